@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(kernsmith VERSION 0.1.0 LANGUAGES CXX)
+
+option(KERNSMITH_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(KERNSMITH_BUILD_CLI "Build the kernsmith command" ${PROJECT_IS_TOP_LEVEL})
+option(KERNSMITH_WERROR "Treat compiler warnings as errors" OFF)
+set(KERNSMITH_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endif()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+include(GNUInstallDirs)
+include(cmake/Targets.cmake)
+
+add_subdirectory(src)
+if(KERNSMITH_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,25 @@
+# The language level, warnings and sanitizers of every target in the project.
+function(kernsmith_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # g++ 12 reports overlaps that cannot happen in std::string concatenation.
+    target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
+  if(KERNSMITH_WERROR)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+  if(KERNSMITH_SANITIZE)
+    target_compile_options(${target} PRIVATE -fsanitize=${KERNSMITH_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+    target_link_options(${target} PRIVATE -fsanitize=${KERNSMITH_SANITIZE})
+  endif()
+endfunction()
+
+# A program of this project, which may also include the private headers under src/.
+function(kernsmith_add_program target)
+  add_executable(${target} ${ARGN})
+  kernsmith_configure(${target})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${target} PRIVATE kernsmith::core fmt::fmt)
+endfunction()

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <kernsmith/dtype.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kernsmith {
+
+/// The value of an environment variable; empty if it is not set.
+std::string environment(const char* name);
+
+std::string_view trim(std::string_view text);
+
+/// The non-empty pieces between any of the characters in `separators`.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+template <class Range>
+std::string join(const Range& pieces, std::string_view separator) {
+  std::string text;
+  bool first = true;
+  for (const auto& piece : pieces) {
+    if (!first) text += separator;
+    text += piece;
+    first = false;
+  }
+  return text;
+}
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+
+/// Without a byte-order mark, in UTF-8 if the mark said UTF-16, and with "\n" for every line ending.
+std::string normalize_text(std::string bytes);
+
+/// Such as "512 B" or "1.5 GiB".
+std::string format_bytes(std::uint64_t bytes);
+
+/// As NumPy prints it: "(3, 4)", "(3,)" or "()".
+std::string format_shape(const Shape& shape);
+
+}  // namespace kernsmith

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <kernsmith/load_options.hpp>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "io/host_array.hpp"
+
+namespace kernsmith::io {
+
+/// Reads a .npy, .npz, PNG or text table, told apart by content. "FILE.npz:NAME" picks one array of an archive.
+/// Throws FileError.
+HostArray read_array(const std::string& path, const LoadOptions& options = {});
+
+/// Writes the format that the suffix names, whole or not at all. "FILE.npz:NAME" names the archive's one array.
+/// Throws FileError.
+void write_array(const std::string& path, const HostArray& array);
+
+/// Writes a .npz with several arrays, whole or not at all. Throws FileError.
+void write_archive(const std::string& path, const std::vector<std::pair<std::string, HostArray>>& arrays);
+
+/// Throws the FileError that `write_array` would for the suffix, type or shape, so that it can come before the work.
+void check_writable(const std::string& path, DType dtype, const Shape& shape);
+
+/// A line for each row, with the fewest digits that read back to the same values.
+std::string format_table(const HostArray& array, char separator = ' ');
+
+/// `array` as `dtype`. Throws ArgumentError, naming the first element that would change beyond rounding.
+HostArray convert(const HostArray& array, DType dtype);
+
+}  // namespace kernsmith::io
