@@ -1,0 +1,96 @@
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "source/builtins.hpp"
+#include "source/dialect/cxx.hpp"
+#include "source/dialect/thread_loop.hpp"
+#include "source/prelude.hpp"
+
+namespace kernsmith::source {
+namespace {
+
+void adapt_to_host(Declaration& declaration, const std::vector<KernelInfo>& kernels) {
+  if (declaration.is_kernel() && !declaration.body.empty()) {
+    const bool cooperative = std::any_of(kernels.begin(), kernels.end(), [&](const KernelInfo& kernel) {
+      return kernel.cooperative && kernel.name.substr(0, kernel.name.find('<')) == declaration.scope + declaration.names[0];
+    });
+    if (!cooperative) mark_guards(declaration);
+  }
+  const bool kernel = declaration.is_kernel();
+  localize_shared_memory(declaration);
+  for (std::size_t i = 0; i < declaration.tokens.size(); ++i) {
+    Token& token = declaration.tokens[i];
+    // __global__ stands for inline, so that no unused copy of the kernel is compiled.
+    if (kernel && i < declaration.name_at && (token == "inline" || token == "__inline__")) token.text.clear();
+    if (token.kind == Token::Directive && !token.text.starts_with("#pragma pack")) token.text.clear();
+  }
+}
+
+// Tells the probe about the built-in types that hold several numbers.
+std::string describe_vectors(const NameSet& names, const Names& declared, Dialect dialect) {
+  std::string text;
+  const auto describe = [&](std::string_view name, DType dtype) {
+    text += fmt::format("template <> struct ks_numbers<{}> {{ static constexpr unsigned long long code = {}ull; }};\n",
+                        name, type_code::of(dtype, 0, 0));
+  };
+  const auto uses = [&](std::initializer_list<std::string> spellings) {
+    return std::any_of(spellings.begin(), spellings.end(), [&](const std::string& name) {
+      return names.contains(name) && !declared.contains(name);
+    });
+  };
+  for (const std::string& name : names) {
+    const auto type = vector_type(name, Language::Cuda);
+    if (type && name != "float2" && name != "double2" && !declared.contains(name)) describe(name, type->dtype);
+  }
+  if (uses({"float2", "cuComplex", "cuFloatComplex"})) describe("float2", DType::Float32);
+  if (uses({"double2", "cuDoubleComplex"})) describe("double2", DType::Float64);
+  if (dialect == Dialect::CudaCxx && uses({"half", "__half"})) describe("__half", DType::Float16);
+  if (dialect == Dialect::CudaCxx && uses({"half2", "__half2"})) describe("__half2", DType::Float16);
+  return text;
+}
+
+std::string define_half_functions(const NameSet& names, const Names& declared) {
+  static const Words tests("isnan isinf isfinite signbit");
+  std::string text;
+  for (const std::string& name : names) {
+    const bool is_number = is_math_function(name) || name == "min" || name == "max" || name == "abs";
+    if (declared.contains(name) || !(is_number || tests(name))) continue;
+    text += fmt::format("KS_HALF_FUNCTION({}, {})\n", name, is_number ? "H" : "bool");
+  }
+  return text;
+}
+
+}  // namespace
+
+void finish_cxx(const Unit& unit) {
+  for (Declaration& declaration : unit.declarations) {
+    if (unit.target.dialect == Dialect::HostCxx) adapt_to_host(declaration, unit.translation.kernels);
+    for (Token& token : declaration.tokens) {
+      if (token == "register" || token.text.starts_with("#pragma OPENCL")) token.text.clear();
+    }
+  }
+  emit_code(unit);
+}
+
+void cuda_to_cxx(const Unit& unit) {
+  Translation& translation = unit.translation;
+  NameSet& names = translation.names;
+  const Names& declared = translation.declared;
+  finish_cxx(unit);
+  for (const KernelInfo& kernel : translation.kernels) add_names(kernel.symbol, names);
+  // The back ends add what these names need; where the user declares them, nothing is needed.
+  const auto is_ours = [](const std::string& name) { return name == "half" || name == "half2" || name.starts_with("cu"); };
+  std::erase_if(names, [&](const std::string& name) { return declared.contains(name) && is_ours(name); });
+  // On the host, CUDA's half is the same type as half precision's.
+  const auto is_half = [](const std::string& name) { return name == "half" || name == "half2" || (name.starts_with("__") && name.find("half") != std::string::npos); };
+  if (unit.target.dialect == Dialect::HostCxx && std::any_of(names.begin(), names.end(), is_half)) names.insert("ks_half");
+  const std::string vectors = describe_vectors(names, declared, unit.target.dialect);
+  add_names(vectors, names);
+  translation.prelude = select_prelude("source/prelude/probe.h", names) + vectors;
+  if (unit.input.precision == Precision::Half) {
+    translation.prelude += select_prelude("source/prelude/half_math.h", names) + define_half_functions(names, declared);
+  }
+  translation.prelude.insert(0, select_prelude("source/prelude/half.h", names));
+}
+
+}  // namespace kernsmith::source

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "source/declaration.hpp"
+
+namespace kernsmith::source {
+
+/// Marks the tests by which a kernel's idle threads leave, so that a loop over threads can first find the busy ones,
+/// and then run those with no test at all. A compiler vectorizes that loop where it would not the guarded one.
+///
+/// Each test becomes KS_LEAVES(condition), and KS_STAYS follows the last. Only plain arithmetic comes before it.
+void mark_guards(Declaration& kernel);
+
+/// Makes `__shared__` variables thread-local, as each block runs on one thread of the host.
+void localize_shared_memory(Declaration& declaration);
+
+}  // namespace kernsmith::source

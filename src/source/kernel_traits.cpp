@@ -1,0 +1,160 @@
+#include "source/kernel_traits.hpp"
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "source/builtins.hpp"
+#include "source/preprocess/constant.hpp"
+
+namespace kernsmith::source {
+namespace {
+
+// The axis, if the tokens from `i` on are the product of gridDim and blockDim along it; else -1.
+int axis_of_total(const Tokens& tokens, std::size_t i) {
+  const Token& before = at(tokens, i - 1);
+  if (before == "*" || before == "/" || before == "%" || before == "~" || before == "!") return -1;
+  if (!matches(tokens, i + 3, tokens[i] == "gridDim" ? "* blockDim ." : "* gridDim .")) return -1;
+  const Token& axis = at(tokens, i + 2);
+  return axis.text.size() == 1 && at(tokens, i + 6) == axis.text ? axis.text[0] - 'x' : -1;
+}
+
+struct Uses {
+  std::string needs_block;
+  bool shared = false;
+  bool barrier = false;
+  bool warp = false;
+  bool is_volatile = false;
+  bool thread_index = false;
+  bool block_index = false;
+  bool block_size = false;
+  bool grid_size = false;
+  bool global_index = false;
+
+  void note(const Tokens& tokens, std::size_t i, Language language) {
+    const Token& token = tokens[i];
+    const bool cuda = language == Language::Cuda;
+    const bool called = at(tokens, i + 1) == "(" || at(tokens, i + 1) == "<";
+    // Each language leaves the other's names free.
+    const bool is_cuda_name = token.text.starts_with("__") || token == "this_thread_block";
+    const bool waits = called && is_barrier(token) && is_cuda_name == cuda;
+    const bool in_warp = cuda && called && is_warp_operation(token);
+    const bool shares = token == (cuda ? "__shared__" : "__local");
+    const bool opaque = token == "asm" || token == "cub" || token == "wmma";
+    if (needs_block.empty() && (waits || in_warp || shares || opaque)) needs_block = token.text;
+    barrier |= waits;
+    warp |= in_warp;
+    shared |= shares;
+    is_volatile |= token == "volatile";
+    thread_index |= token == (cuda ? "threadIdx" : "get_local_id");
+    block_index |= token == (cuda ? "blockIdx" : "get_group_id");
+    block_size |= token == (cuda ? "blockDim" : "get_local_size");
+    grid_size |= cuda ? token == "gridDim" : token == "get_num_groups" || token == "get_global_size";
+    global_index |= !cuda && token == "get_global_id";
+  }
+};
+
+void choose_rule(const Uses& uses, Language language, KernelInfo& kernel) {
+  const bool cuda = language == Language::Cuda;
+  kernel.block_reason = uses.needs_block;
+  if (kernel.block_reason.empty() && uses.thread_index && !(uses.block_index && uses.block_size)) {
+    const char* missing = uses.block_index ? (cuda ? "blockDim" : "get_local_size") : (cuda ? "blockIdx" : "get_group_id");
+    kernel.block_reason = fmt::format("{} without {}", cuda ? "threadIdx" : "get_local_id", missing);
+  }
+  if (kernel.block_reason.empty() && uses.global_index && uses.block_index && !uses.thread_index) {
+    kernel.block_reason = "get_group_id";
+  }
+  if (!kernel.block_reason.empty()) {
+    kernel.block_rule = BlockRule::Given;
+  } else if (uses.block_index && !uses.thread_index) {
+    kernel.block_rule = BlockRule::Single;
+  } else {
+    kernel.block_rule = uses.grid_size ? BlockRule::Divisor : BlockRule::Any;
+  }
+}
+
+// Calls `visit(range, axis)` for each place in the body that asks for the number of threads; the axis of
+// get_global_size is its argument, and is given as -1.
+template <class Visit>
+void for_each_total(const Declaration& kernel, Language language, Visit visit) {
+  const Tokens& tokens = kernel.tokens;
+  for (std::size_t i = kernel.body.begin; i < kernel.body.end; ++i) {
+    if (language == Language::OpenCL) {
+      if (tokens[i] == "get_global_size") visit(Range{i, i + 1}, -1);
+    } else if (tokens[i] == "gridDim" || tokens[i] == "blockDim") {
+      if (const int axis = axis_of_total(tokens, i); axis >= 0) visit(Range{i, i + 7}, axis);
+    }
+  }
+}
+
+void stop_extra_threads(Declaration& kernel, Language language) {
+  Tokens& tokens = kernel.tokens;
+  for_each_total(kernel, language, [&](Range range, int axis) {
+    erase(tokens, range);
+    // After a cast the product is as wide as the cast makes it.
+    const char* form = at(tokens, range.begin - 1) == ")" ? "KS_THREADS({}) * 1u" : "(unsigned)KS_THREADS({})";
+    tokens[range.begin].text = axis < 0 ? "KS_THREADS" : fmt::format(fmt::runtime(form), axis);
+  });
+  tokens[kernel.body.begin].text += " KS_BEGIN;";
+  kernel.refresh();
+}
+
+void read_signature(const Declaration& definition, KernelInfo& kernel) {
+  const Tokens& tokens = definition.tokens;
+  for (const Variables& parameter : parse_parameters(definition)) {
+    kernel.parameter_names.push_back(at(tokens, parameter.declarators[0].name).text);
+    kernel.is_local.push_back(contains(tokens, parameter.specifiers, "__local"));
+  }
+  for (std::size_t i = 0; i < definition.body.begin; ++i) {
+    if (!matches(tokens, i, "reqd_work_group_size (")) continue;
+    const std::vector<Range> sizes = split_at_commas(tokens, {i + 2, closing(tokens, i + 1)});
+    if (sizes.size() != 3) reject(tokens[i], "reqd_work_group_size takes three numbers");
+    for (int axis = 0; axis < 3; ++axis) kernel.required_block.at(axis) = evaluate_constant(tokens, sizes[axis], tokens[i]);
+  }
+}
+
+}  // namespace
+
+std::vector<Declarator> module_variables(const Declaration& declaration) {
+  const bool marked = declaration.has_specifier("__constant__") || declaration.has_specifier("__device__") ||
+                      declaration.has_specifier("__managed__");
+  if (declaration.kind != Declaration::Variable || !marked || declaration.is_template ||
+      declaration.has_specifier("__shared__") || declaration.has_specifier("constexpr")) {
+    return {};
+  }
+  const Tokens& tokens = declaration.tokens;
+  Variables variables = parse_variables(tokens, {0, tokens.size() - 1});
+  std::erase_if(variables.declarators, [&](const Declarator& declarator) {
+    if (declarator.name == nowhere) return true;
+    return contains(tokens, declarator.pointers > 0 ? Range{declarator.range.begin, declarator.name} : variables.specifiers, "const");
+  });
+  return variables.declarators;
+}
+
+void read_kernel_traits(Declarations& declarations, const References& references,
+                        const std::vector<std::size_t>& definitions, Language language, KernelInfo& kernel) {
+  read_signature(declarations[definitions[0]], kernel);
+  Uses uses;
+  for (const std::size_t index : references.reach(definitions)) {
+    const Declaration& declaration = declarations[index];
+    const Tokens& tokens = declaration.tokens;
+    std::vector<bool> in_total(tokens.size());
+    if (std::count(definitions.begin(), definitions.end(), index) > 0) {
+      for_each_total(declaration, language, [&](Range range, int) {
+        std::fill(in_total.begin() + range.begin, in_total.begin() + range.end, true);
+      });
+    }
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      if (!tokens[i].is_identifier() || in_total[i]) continue;
+      uses.note(tokens, i, language);
+      kernel.dynamic_shared |= tokens[i] == "__shared__" && contains(tokens, {i - std::min<std::size_t>(i, 6), i + 2}, "extern");
+    }
+    kernel.writes_variables |= !module_variables(declaration).empty() && !declaration.has_specifier("__constant__");
+  }
+  kernel.cooperative = uses.barrier || uses.warp;
+  kernel.lock_step = uses.shared && uses.is_volatile && !uses.warp;
+  choose_rule(uses, language, kernel);
+  if (kernel.block_rule != BlockRule::Any) return;
+  for (const std::size_t index : definitions) stop_extra_threads(declarations[index], language);
+}
+
+}  // namespace kernsmith::source

@@ -1,0 +1,155 @@
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "source/dialect/barriers.hpp"
+#include "source/dialect/dialects.hpp"
+#include "source/host_code.hpp"
+#include "source/kernel_traits.hpp"
+#include "source/program_tokens.hpp"
+#include "source/refusals.hpp"
+
+namespace kernsmith::source {
+namespace {
+
+struct Candidate {
+  std::string name;
+  std::vector<std::size_t> definitions;
+  bool is_template = false;
+};
+
+std::vector<Candidate> find_kernels(const Declarations& declarations) {
+  std::vector<Candidate> kernels;
+  for (std::size_t i = 0; i < declarations.size(); ++i) {
+    const Declaration& declaration = declarations[i];
+    if (!declaration.is_kernel() || declaration.body.empty()) continue;
+    const std::string name = declaration.scope + declaration.names[0];
+    auto kernel = std::find_if(kernels.begin(), kernels.end(), [&](const Candidate& other) { return other.name == name; });
+    if (kernel == kernels.end()) kernel = kernels.insert(kernel, {name, {}, declaration.is_template});
+    kernel->definitions.push_back(i);
+  }
+  return kernels;
+}
+
+std::string as_the_user_wrote(const std::string& name) { return replace_all(name, renaming_prefix, ""); }
+
+class Translator {
+ public:
+  Translator(const Input& input, const Target& target, ProgramTokens program)
+      : input_(input),
+        target_(target),
+        instance_(std::move(program.instance)),
+        declarations_(split_declarations(program.code, {0, program.code.size()})) {
+    translation_.language = input.language;
+    translation_.library_headers = std::move(program.library_headers);
+    translation_.warnings = std::move(program.warnings);
+  }
+
+  Translation run() {
+    if (input_.language == Language::Cuda) remove_host_code(declarations_);
+    translation_.declared = declared_names(declarations_);
+    select_kernels();
+    for (const Declaration& declaration : declarations_) {
+      for (const Declarator& variable : module_variables(declaration)) {
+        const std::string name = declaration.scope + declaration.tokens[variable.name].text;
+        if (!declaration.has_specifier("extern")) translation_.variables.push_back({name, name});
+      }
+    }
+    const Unit unit{declarations_, translation_, target_, input_};
+    if (target_.dialect == Dialect::OpenclC) {
+      input_.language == Language::Cuda ? cuda_to_opencl(unit) : opencl_to_opencl(unit);
+    } else {
+      input_.language == Language::Cuda ? cuda_to_cxx(unit) : opencl_to_cxx(unit);
+    }
+    return std::move(translation_);
+  }
+
+ private:
+  std::vector<std::string> find_refusals(const References& references) {
+    const bool whole_barriers = target_.dialect == Dialect::OpenclC && (input_.language == Language::Cuda || target_.needs_whole_barriers);
+    std::vector<std::string> refusals;
+    for (std::size_t i = 0; i < declarations_.size(); ++i) {
+      refusals.push_back(find_refusal(declarations_[i], translation_.declared, input_.language, target_));
+      if (refusals[i].empty() && whole_barriers) {
+        refusals[i] = keep_threads_at_barriers(declarations_, references, i, input_.language, target_);
+      }
+    }
+    return refusals;
+  }
+
+  // A construct that the target lacks costs only the kernels that use it.
+  void select_kernels() {
+    const References references(declarations_);
+    const std::vector<std::string> refusals = find_refusals(references);
+    const auto first_refusal = [&](const std::vector<std::size_t>& roots) {
+      for (const std::size_t index : references.reach(roots)) {
+        if (!refusals[index].empty()) return refusals[index];
+      }
+      return std::string();
+    };
+    const bool all_fine = std::all_of(refusals.begin(), refusals.end(), [](const std::string& text) { return text.empty(); });
+    std::vector<bool> kept(declarations_.size());
+    for (std::size_t i = 0; i < kept.size(); ++i) {
+      kept[i] = !declarations_[i].is_kernel() && (all_fine || first_refusal({i}).empty());
+    }
+    const std::vector<Candidate> candidates = find_kernels(declarations_);
+    const Candidate* wanted = instance_.empty() ? nullptr : &find_template(candidates);
+    for (const Candidate& candidate : candidates) {
+      if (candidate.is_template) translation_.templates.push_back(candidate.name);
+      if (wanted != nullptr ? wanted != &candidate : candidate.is_template) continue;
+      KernelInfo kernel{.name = as_the_user_wrote(candidate.name), .symbol = candidate.name};
+      if (wanted != nullptr) kernel.name = kernel.symbol += spell(instance_, {arguments_at(), instance_.size()});
+      kernel.refusal = first_refusal(candidate.definitions);
+      if (!candidate.is_template && candidate.definitions.size() > 1) {
+        const Declaration& second = declarations_[candidate.definitions[1]];
+        kernel.refusal = fmt::format("{}: error: several kernels are named '{}'; give each its own name",
+                                     place(second.tokens[second.name_at]), kernel.name);
+      }
+      if (kernel.refusal.empty()) {
+        read_kernel_traits(declarations_, references, candidate.definitions, input_.language, kernel);
+        for (std::string& name : kernel.parameter_names) name = as_the_user_wrote(name);
+        for (const std::size_t index : candidate.definitions) kept[index] = true;
+      }
+      translation_.kernels.push_back(std::move(kernel));
+    }
+    keep_only(declarations_, kept);
+  }
+
+  std::size_t arguments_at() const { return std::find(instance_.begin(), instance_.end(), "<") - instance_.begin(); }
+
+  const Candidate& find_template(const std::vector<Candidate>& candidates) const {
+    const std::string name = replace_all(spell(instance_, {0, arguments_at()}), " ", "");
+    std::vector<std::string> templates;
+    std::vector<const Candidate*> partial;
+    for (const Candidate& candidate : candidates) {
+      if (!candidate.is_template) continue;
+      if (candidate.name == name) return candidate;
+      if (candidate.name.ends_with("::" + name)) partial.push_back(&candidate);
+      templates.push_back(candidate.name);
+    }
+    if (partial.size() == 1) return *partial[0];
+    fail<ArgumentError>("{} has no kernel template '{}'; it has {}", input_.rendered.files[0], name,
+                        templates.empty() ? "none" : join(templates, ", "));
+  }
+
+  const Input& input_;
+  const Target& target_;
+  Tokens instance_;
+  Declarations declarations_;
+  Translation translation_;
+};
+
+}  // namespace
+
+Translation translate(const Input& input, SourceFiles& files, const Target& target, const std::string& instance) {
+  if (input.precision == Precision::Double && !target.has_double) {
+    fail<UnsupportedError>("{} has no double precision; ask for single, or use another device", target.name);
+  }
+  const bool half_is_storage = target.dialect == Dialect::OpenclC && input.language == Language::Cuda;
+  if (input.precision == Precision::Half && (!target.has_half_arithmetic || half_is_storage)) {
+    fail<UnsupportedError>("{} has no half-precision arithmetic; ask for single, or use another device", target.name);
+  }
+  return Translator(input, target, read_program(input, files, target, instance)).run();
+}
+
+}  // namespace kernsmith::source
