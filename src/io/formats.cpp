@@ -1,0 +1,134 @@
+#include "io/formats.hpp"
+
+#include <unistd.h>
+
+#include <new>
+
+#include "base/text.hpp"
+#include "io/elements.hpp"
+#include "io/input_file.hpp"
+#include "io/npy.hpp"
+#include "io/npz.hpp"
+#include "io/png.hpp"
+#include "io/refusal.hpp"
+#include "io/signatures.hpp"
+#include "io/table/table.hpp"
+
+namespace kernsmith::io {
+namespace {
+
+template <class Work>
+auto naming_the_file(std::string_view operation, const std::string& path, Work work) {
+  try {
+    return work();
+  } catch (const Refusal& refusal) {
+    fail<FileError>("cannot {} '{}': {}", operation, path, refusal.what());
+  } catch (const std::bad_alloc&) {
+    fail<FileError>("cannot {} '{}': the array does not fit in host memory", operation, path);
+  }
+}
+
+std::string lowercase(std::string text) {
+  for (char& c : text) c = c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+  return text;
+}
+
+struct Location {
+  std::string file;
+  std::string member;
+
+  explicit Location(const std::string& path) : file(path) {
+    const std::size_t suffix = lowercase(path).rfind(".npz:");
+    if (suffix == std::string::npos || access(path.c_str(), F_OK) == 0) return;
+    file = path.substr(0, suffix + 4);
+    member = path.substr(suffix + 5);
+  }
+
+  bool has_suffix(std::string_view suffix) const { return lowercase(file).ends_with(suffix); }
+};
+
+Format format_for_writing(const Location& location, DType dtype, const Shape& shape) {
+  if (location.has_suffix(".npy")) return Format::Npy;
+  if (location.has_suffix(".npz")) {
+    require_npz_support();
+    return Format::Npz;
+  }
+  if (location.has_suffix(".png")) {
+    check_png_writable(dtype, shape);
+    return Format::Png;
+  }
+  for (const std::string_view suffix : {".csv", ".tsv", ".txt", ".dat"}) {
+    if (!location.has_suffix(suffix)) continue;
+    check_table_writable(shape);
+    return Format::Table;
+  }
+  throw Refusal("the suffix names no format that can be written; expected .npy, .npz, .png, .csv, .tsv, .txt or .dat");
+}
+
+void check_size(const HostArray& array) {
+  if (byte_count(array.shape, size_of(array.dtype)) == array.data.size()) return;
+  fail<Refusal>("{} bytes are not shape {} of {}", array.data.size(), format_shape(array.shape), name_of(array.dtype));
+}
+
+HostArray convert_image(HostArray image, std::optional<DType> wanted) {
+  if (!wanted || *wanted == image.dtype) return image;
+  try {
+    return convert(image, *wanted);
+  } catch (const ArgumentError& error) {
+    throw Refusal(error.what());
+  }
+}
+
+}  // namespace
+
+HostArray read_array(const std::string& path, const LoadOptions& options) {
+  const Location location(path);
+  return naming_the_file("read", location.file, [&] {
+    const InputFile file(location.file);
+    const Format format = identify(file.head(signature_bytes));
+    if (format == Format::Npz) return read_npz(file, location.member, options.dtype);
+    if (!location.member.empty()) fail<Refusal>("it is not an archive, so it has no array '{}'", location.member);
+    if (format == Format::Png) return convert_image(read_png(file.head(file.size())), options.dtype);
+    if (format == Format::Table) return read_table(file.head(file.size()), path, location.has_suffix(".csv"), options);
+    std::uint64_t offset = 0;
+    const auto read = [&](void* destination, std::size_t count) {
+      file.read(offset, destination, count);
+      offset += count;
+    };
+    return read_npy(read, file.size(), options.dtype);
+  });
+}
+
+void write_array(const std::string& path, const HostArray& array) {
+  const Location location(path);
+  naming_the_file("write", location.file, [&] {
+    check_size(array);
+    switch (format_for_writing(location, array.dtype, array.shape)) {
+      case Format::Npy: return write_npy(path, array);
+      case Format::Npz:
+        return write_npz(location.file, {{location.member.empty() ? "arr_0" : location.member, &array}});
+      case Format::Png: return write_png(path, array);
+      case Format::Table:
+        return write_table(path, array, location.has_suffix(".csv") ? ',' : location.has_suffix(".tsv") ? '\t' : ' ');
+    }
+  });
+}
+
+void write_archive(const std::string& path, const std::vector<std::pair<std::string, HostArray>>& arrays) {
+  naming_the_file("write", path, [&] {
+    std::vector<NamedArray> members;
+    members.reserve(arrays.size());
+    for (const auto& [name, array] : arrays) {
+      check_size(array);
+      members.push_back({name, &array});
+    }
+    write_npz(path, members);
+  });
+}
+
+void check_writable(const std::string& path, DType dtype, const Shape& shape) {
+  const Location location(path);
+  naming_the_file("write", location.file, [&] { format_for_writing(location, dtype, shape); });
+}
+
+}  // namespace kernsmith::io

@@ -1,0 +1,92 @@
+#include "io/signatures.hpp"
+
+#include <algorithm>
+
+#include "io/npy_header.hpp"
+#include "io/refusal.hpp"
+
+namespace kernsmith::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Signature {
+  std::string_view start;
+  std::string_view name;
+  std::string_view advice;
+};
+
+constexpr std::string_view as_image = "convert it to PNG or .npy";
+constexpr std::string_view as_array = "save the array as .npy";
+constexpr std::string_view as_table = "save the table as CSV in UTF-8";
+constexpr std::string_view unpack = "unpack it first";
+
+// Tried only on files that are not text, since a table's header may start with "BM".
+constexpr Signature binary_signatures[] = {
+    {"\xff\xd8\xff", "a JPEG image", as_image},
+    {"II*\0"sv, "a TIFF image", as_image},
+    {"MM\0*"sv, "a TIFF image", as_image},
+    {"II+\0"sv, "a BigTIFF image", as_image},
+    {"MM\0+"sv, "a BigTIFF image", as_image},
+    {"BM", "a BMP image", as_image},
+    {"GIF8", "a GIF image", as_image},
+    {"RIFF", "a RIFF file (WebP, WAV or AVI)", as_array},
+    {"\x89HDF", "an HDF5 file", as_array},
+    {"CDF", "a NetCDF file", as_array},
+    {"MATLAB", "a MATLAB file", as_array},
+    {"PAR1", "a Parquet file", as_array},
+    {"SQLite", "an SQLite database", as_table},
+    {"\x80\x04", "a Python pickle", as_array},
+    {"\x80\x05", "a Python pickle", as_array},
+    {"\xd0\xcf\x11\xe0", "an Excel workbook (xls) or other Office file", as_table},
+    {"\x1f\x8b", "compressed with gzip", unpack},
+    {"BZh", "compressed with bzip2", unpack},
+    {"\xfd\x37zXZ", "compressed with xz", unpack},
+    {"\x28\xb5\x2f\xfd", "compressed with zstd", unpack},
+    {"7z\xbc\xaf", "a 7-Zip archive", unpack},
+};
+
+// These pass for text, and some would leave numbers below what looks like a title.
+constexpr Signature text_signatures[] = {
+    {"%PDF-", "a PDF document", as_table},
+    {"<?xml", "an XML document", as_table},
+    {"{\"", "a JSON document", as_array},
+    {"SIMPLE  =", "a FITS file", as_array},
+    {"%%MatrixMarket", "a Matrix Market file", as_array},
+    {"\xff\xfe\0\0"sv, "UTF-32 text", as_table},
+    {"\0\0\xfe\xff"sv, "UTF-32 text", as_table},
+};
+
+void refuse_if_matching(std::string_view head, const Signature& signature) {
+  if (head.starts_with(signature.start)) fail<Refusal>("it is {}; {}", signature.name, signature.advice);
+}
+
+bool is_control(char c) {
+  constexpr char dos_end_of_file = 0x1a;
+  return static_cast<unsigned char>(c) < ' ' && (c < '\t' || c > '\r') && c != dos_end_of_file;
+}
+
+}  // namespace
+
+std::string_view missing_utf16_mark(std::string_view head) {
+  if (head.size() < 4) return {};
+  const std::size_t high = head[0] == 0 ? 0 : 1;
+  for (std::size_t i = 0; i < std::min<std::size_t>(head.size(), 16); ++i) {
+    if (i % 2 == high ? head[i] != 0 : is_control(head[i])) return {};
+  }
+  return high == 0 ? "\xfe\xff" : "\xff\xfe";
+}
+
+Format identify(std::string_view head) {
+  if (head.empty()) throw Refusal("the file is empty");
+  if (head.starts_with(npy_magic)) return Format::Npy;
+  if (head.starts_with("PK\3\4") || head.starts_with("PK\5\6")) return Format::Npz;
+  if (head.starts_with("\x89PNG")) return Format::Png;
+  for (const Signature& signature : text_signatures) refuse_if_matching(head, signature);
+  const bool utf16 = head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff") || !missing_utf16_mark(head).empty();
+  if (utf16 || std::ranges::none_of(head, is_control)) return Format::Table;
+  for (const Signature& signature : binary_signatures) refuse_if_matching(head, signature);
+  throw Refusal("it is binary data of an unknown kind; expected .npy, .npz, PNG or a text table");
+}
+
+}  // namespace kernsmith::io
