@@ -1,24 +1,38 @@
 find_package(PNG REQUIRED)
 find_path(LIBMD_INCLUDE_DIR sha2.h REQUIRED)
 find_library(LIBMD_LIBRARY md REQUIRED)
+find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_path(BOOST_CONTEXT_INCLUDE_DIR boost/context/detail/fcontext.hpp REQUIRED)
+find_library(BOOST_CONTEXT_LIBRARY boost_context REQUIRED)
 find_path(LIBZIP_INCLUDE_DIR zip.h)
 find_library(LIBZIP_LIBRARY zip)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(kernsmith_core SHARED ${sources})
+# Device code: text that is compiled when a kernel is.
+file(GLOB_RECURSE embedded RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.h *.cu)
+add_custom_command(OUTPUT embedded.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR} "-DFILES=${embedded}"
+          -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  VERBATIM)
+set_source_files_properties(backend/cpu/fibers.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+
+add_library(kernsmith_core SHARED ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_library(kernsmith::core ALIAS kernsmith_core)
 kernsmith_configure(kernsmith_core)
 set_target_properties(kernsmith_core PROPERTIES EXPORT_NAME core VERSION ${PROJECT_VERSION})
 target_include_directories(kernsmith_core
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(kernsmith_core SYSTEM PRIVATE ${LIBMD_INCLUDE_DIR})
+target_include_directories(kernsmith_core SYSTEM PRIVATE
+  ${LIBMD_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR} ${BOOST_CONTEXT_INCLUDE_DIR})
 target_compile_definitions(kernsmith_core PRIVATE KERNSMITH_VERSION="${PROJECT_VERSION}")
 target_compile_options(kernsmith_core PRIVATE -fno-semantic-interposition)
 # The library's threads and signal handlers outlive a dlclose of whatever loaded it.
 target_link_options(kernsmith_core PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 target_link_libraries(kernsmith_core PRIVATE
-  fmt::fmt nlohmann_json::nlohmann_json PNG::PNG Threads::Threads ${LIBMD_LIBRARY} ${CMAKE_DL_LIBS})
+  fmt::fmt nlohmann_json::nlohmann_json PNG::PNG Threads::Threads ${LIBMD_LIBRARY} ${BOOST_CONTEXT_LIBRARY}
+  ${CMAKE_DL_LIBS})
 
 if(LIBZIP_INCLUDE_DIR AND LIBZIP_LIBRARY)
   target_compile_definitions(kernsmith_core PRIVATE KERNSMITH_HAS_LIBZIP)

@@ -109,6 +109,11 @@ void write_file(const std::string& path, std::string_view bytes) {
   file.commit();
 }
 
+void write_scratch_file(const std::string& path, std::string_view bytes) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  if (!file || !write_all(file.get(), bytes)) fail_on("write", path);
+}
+
 std::string file_identity(const std::string& path) {
   std::error_code error;
   const std::string resolved = std::filesystem::canonical(path, error);

@@ -59,6 +59,9 @@ class OutputFile {
 /// Writes through an OutputFile.
 void write_file(const std::string& path, std::string_view bytes);
 
+/// Writes a new file that need not survive a crash. Throws FileError.
+void write_scratch_file(const std::string& path, std::string_view bytes);
+
 /// The resolved path, size and modification time: changes when the file is replaced. Empty if there is no such file.
 std::string file_identity(const std::string& path);
 

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <kernsmith/device_info.hpp>
+#include <memory>
+#include <span>
+
+#include "source/translation.hpp"
+
+/// The seam between the runtime and the drivers. Nothing here checks its arguments, caches or pools.
+/// Every object is safe from several threads, and no destructor throws.
+namespace kernsmith::backend {
+
+/// All that decides a compiler's output, and so all that a cache key must cover.
+struct Job {
+  std::string text;
+  std::vector<std::string> flags;
+  std::string identity;  ///< Of the compiler and the target.
+};
+
+/// A compiled program. `symbols` and `types` list the kernels that were not refused, and then the variables.
+struct Image {
+  std::string code;
+  std::string log;
+  std::vector<std::string> symbols;
+  /// A kernel's parameters; for a variable, its elements and its size in bytes.
+  std::vector<std::vector<source::TypeCode>> types;
+  /// Each variable's first content, where `code` does not hold it.
+  std::vector<std::string> initial_values;
+};
+
+class Compiler {
+ public:
+  virtual ~Compiler() = default;
+  virtual source::Target target() const = 0;
+  /// Loads no compiler.
+  virtual Job prepare(const source::Translation& translation, const source::CompilerOptions& options) const = 0;
+  /// Throws CompileError with the compiler's log.
+  virtual Image compile(const Job& job, const source::Translation& translation) const = 0;
+};
+
+class Memory {
+ public:
+  virtual ~Memory() = default;
+  /// 0 on a device without addresses.
+  std::uint64_t address = 0;
+};
+
+/// Host memory that the device can reach without the host's help.
+class PinnedMemory {
+ public:
+  virtual ~PinnedMemory() = default;
+  std::byte* data = nullptr;
+};
+
+struct Region {
+  const Memory* memory = nullptr;
+  std::size_t offset = 0;
+
+  std::uint64_t address() const { return memory != nullptr ? memory->address + offset : 0; }
+};
+
+struct Argument {
+  enum Kind : std::uint8_t { Bytes, Pointer, Local };
+
+  Kind kind;
+  const void* bytes;
+  std::size_t size;  ///< Of Bytes and Local.
+  Region region;     ///< Of a Pointer. For Local, the offset is its place in the dynamic shared memory.
+};
+
+struct LaunchShape {
+  std::array<std::uint32_t, 3> grid;
+  std::array<std::uint32_t, 3> block;
+  /// Less than grid times block only under BlockRule::Any, and then each side of the block is a power of two.
+  std::array<std::uint64_t, 3> threads;
+  std::size_t shared;
+};
+
+class Function {
+ public:
+  virtual ~Function() = default;
+  virtual KernelAttributes attributes() const = 0;
+};
+
+/// Outlives its functions and variables.
+class Module {
+ public:
+  virtual ~Module() = default;
+  /// By position in the image.
+  virtual std::unique_ptr<Function> function(std::size_t index, const source::KernelInfo& kernel) = 0;
+  /// By position among the variables.
+  virtual std::unique_ptr<Memory> variable(std::size_t index) = 0;
+};
+
+class Event {
+ public:
+  virtual ~Event() = default;
+  virtual void wait() const = 0;
+  virtual bool is_done() const = 0;
+  /// Both must be timed, and done.
+  virtual double seconds_since(const Event& start) const = 0;
+};
+
+/// Runs work in order. A back end may finish the work before it returns.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+  virtual void launch(const Function& function, const LaunchShape& shape, std::span<const Argument> arguments) = 0;
+  virtual void copy(Region to, Region from, std::size_t bytes) = 0;
+  /// `pattern` has 1, 2, 4, 8 or 16 bytes, and `bytes` and the offset are multiples of that.
+  virtual void fill(Region to, std::size_t bytes, std::span<const std::byte> pattern) = 0;
+  /// With `pinned` host memory these return at once; otherwise when they are done with it.
+  virtual void upload(Region to, const void* from, std::size_t bytes, bool pinned) = 0;
+  virtual void download(void* to, Region from, std::size_t bytes, bool pinned) = 0;
+  virtual std::unique_ptr<Event> record(bool timed) = 0;
+  virtual void wait(const Event& event) = 0;
+  virtual void synchronize() = 0;
+};
+
+/// Outlives all that it makes.
+class Device {
+ public:
+  virtual ~Device() = default;
+  virtual std::unique_ptr<Module> load(const Image& image, const source::Translation& translation) = 0;
+  /// Null if there is no room. `bytes` is not 0.
+  virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
+  virtual std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) = 0;
+  virtual std::unique_ptr<Stream> create_stream() = 0;
+
+  std::unique_ptr<Compiler> compiler;
+};
+
+struct Backend {
+  std::string_view name;
+  /// Best first, with no `id` yet. Throws DeviceError with the reason if the driver is missing.
+  std::vector<DeviceInfo> (*list)();
+  std::unique_ptr<Device> (*open)(const DeviceInfo& info, int index);
+  /// A compiler that needs no device; null if `architecture` is not one of this back end's.
+  std::unique_ptr<Compiler> (*cross_compiler)(const std::string& architecture);
+  /// Whether a child may open it anew when the parent had it open at the fork.
+  bool survives_fork;
+};
+
+/// In the order of preference.
+std::span<const Backend> backends();
+
+}  // namespace kernsmith::backend

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "backend/backend.hpp"
+#include "backend/cpu/prelude/abi.h"
+
+namespace kernsmith::backend::cpu {
+
+/// Dynamic shared memory of a block, in bytes: that of an H100.
+constexpr std::size_t max_shared_bytes = 227 << 10;
+
+struct HostFunction final : Function {
+  ks_entry* entry = nullptr;
+  bool cooperative = false;
+
+  KernelAttributes attributes() const override { return {.best_block_threads = cooperative ? 64U : 1024U}; }
+};
+
+std::unique_ptr<Module> load_module(const Image& image, const source::Translation& translation);
+
+}  // namespace kernsmith::backend::cpu

@@ -1,0 +1,53 @@
+#define KS_BASE
+template <class T>
+__device__ char ks_probe;
+
+// @ KS_BEGIN KS_THREADS
+// A kernel that runs on any block has no shared memory. A launch uses the size of its dynamic shared memory to say how
+// many threads of the last blocks are past the end, so that the kernel's parameters stay as they were written.
+__device__ __forceinline__ unsigned ks_extra_threads() {
+  unsigned packed;
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(packed));
+  return packed;
+}
+__device__ __forceinline__ unsigned long KS_THREADS(unsigned axis) {
+  // There are extra threads only where the sides of the block are powers of two.
+  const unsigned x = ks_extra_threads(), y = x >> __popc(blockDim.x - 1), z = y >> __popc(blockDim.y - 1);
+  if (axis == 0) return (unsigned long)gridDim.x * blockDim.x - (x & (blockDim.x - 1));
+  if (axis == 1) return gridDim.y * blockDim.y - (y & (blockDim.y - 1));
+  return axis == 2 ? gridDim.z * blockDim.z - z : 1;
+}
+#define KS_PAST(v, axis) ((unsigned long)blockIdx.v * blockDim.v + threadIdx.v >= KS_THREADS(axis))
+#define KS_BEGIN \
+  if (ks_extra_threads() != 0 && (KS_PAST(x, 0) || KS_PAST(y, 1) || KS_PAST(z, 2))) return
+
+// @ ks_dynamic_shared
+extern __shared__ __align__(128) char ks_shared_bytes[];
+__device__ __forceinline__ char* ks_dynamic_shared() { return ks_shared_bytes; }
+
+// @ __shfl __shfl_up __shfl_down __shfl_xor __ballot __any __all
+// Removed with Volta. On the lanes that are active they do what they always did.
+#define __shfl(...) __shfl_sync(__activemask(), __VA_ARGS__)
+#define __shfl_up(...) __shfl_up_sync(__activemask(), __VA_ARGS__)
+#define __shfl_down(...) __shfl_down_sync(__activemask(), __VA_ARGS__)
+#define __shfl_xor(...) __shfl_xor_sync(__activemask(), __VA_ARGS__)
+#define __ballot(predicate) __ballot_sync(__activemask(), predicate)
+#define __any(predicate) __any_sync(__activemask(), predicate)
+#define __all(predicate) __all_sync(__activemask(), predicate)
+
+// @ ks_half_bits ks_half_value
+__device__ __forceinline__ unsigned short ks_half_bits(float x) {
+  unsigned short bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+  return bits;
+}
+__device__ __forceinline__ unsigned short ks_half_bits(double x) {
+  unsigned short bits;
+  asm("cvt.rn.f16.f64 %0, %1;" : "=h"(bits) : "d"(x));
+  return bits;
+}
+__device__ __forceinline__ float ks_half_value(unsigned short bits) {
+  float x;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
+  return x;
+}

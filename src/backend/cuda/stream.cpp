@@ -1,0 +1,122 @@
+#include "backend/cuda/stream.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "backend/cuda/module.hpp"
+#include "base/small_buffer.hpp"
+
+namespace kernsmith::backend::cuda {
+namespace {
+
+struct CudaEvent final : Event {
+  CudaEvent(const Context& owner, bool timed) : context(owner) {
+    constexpr unsigned without_timing = 2;
+    check(InContext(context)->create_event(&handle, timed ? 0 : without_timing), "make an event");
+  }
+  ~CudaEvent() override { InContext(context)->destroy_event(handle); }
+
+  void wait() const override { check(InContext(context)->synchronize_event(handle), "wait for an event"); }
+
+  bool is_done() const override {
+    const Result result = InContext(context)->query_event(handle);
+    if (result != not_ready) check(result, "query an event");
+    return result == 0;
+  }
+
+  double seconds_since(const Event& start) const override {
+    float milliseconds = 0;
+    check(InContext(context)->elapsed(&milliseconds, static_cast<const CudaEvent&>(start).handle, handle), "time events");
+    return milliseconds / 1e3;
+  }
+
+  const Context& context;
+  EventHandle handle = nullptr;
+};
+
+// How many threads of the last block on each axis are past the end, packed as prelude/threads.h reads it.
+unsigned extra_threads(const LaunchShape& shape) {
+  unsigned packed = 0;
+  for (int axis = 2; axis >= 0; --axis) {
+    packed = packed * shape.block[axis] + static_cast<unsigned>(std::uint64_t{shape.grid[axis]} * shape.block[axis] - shape.threads[axis]);
+  }
+  return packed;
+}
+
+class CudaStream final : public Stream {
+ public:
+  explicit CudaStream(const Context& context) : context_(context) {
+    constexpr unsigned non_blocking = 1;
+    check(InContext(context_)->create_stream(&handle_, non_blocking), "make a queue");
+  }
+  ~CudaStream() override { InContext(context_)->destroy_stream(handle_); }
+
+  void launch(const Function& function, const LaunchShape& shape, std::span<const Argument> arguments) override {
+    const auto& kernel = static_cast<const CudaFunction&>(function);
+    SmallBuffer<Address> addresses(arguments.size());
+    SmallBuffer<void*> values(arguments.size());
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const Argument& argument = arguments[i];
+      addresses[i] = argument.kind == Argument::Local ? argument.region.offset : argument.region.address();
+      values[i] = argument.kind == Argument::Bytes ? const_cast<void*>(argument.bytes) : &addresses[i];
+    }
+    const unsigned shared = kernel.stops_extra_threads ? extra_threads(shape) : shape.shared;
+    check(InContext(context_)->launch(kernel.handle, shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0],
+                                      shape.block[1], shape.block[2], shared, handle_, values.data(), nullptr),
+          "launch a kernel");
+  }
+
+  void copy(Region to, Region from, std::size_t bytes) override {
+    check(InContext(context_)->copy(to.address(), from.address(), bytes, handle_), "copy memory");
+  }
+
+  void fill(Region to, std::size_t bytes, std::span<const std::byte> pattern) override {
+    const InContext api(context_);
+    const Address at = to.address();
+    std::array<unsigned, 4> words{};
+    std::memcpy(words.data(), pattern.data(), pattern.size());
+    if (pattern.size() == 1) return check(api->fill8(at, words[0], bytes, handle_), "fill memory");
+    if (pattern.size() == 2) return check(api->fill16(at, words[0], bytes / 2, handle_), "fill memory");
+    if (pattern.size() == 4) return check(api->fill32(at, words[0], bytes / 4, handle_), "fill memory");
+    // The driver has no wider fill: write a first stretch, and keep doubling it.
+    std::vector<std::byte> start(std::min<std::size_t>(bytes, 32 << 10));
+    for (std::size_t i = 0; i < start.size(); ++i) start[i] = pattern[i % pattern.size()];
+    upload(to, start.data(), start.size(), false);
+    for (std::size_t done = start.size(); done < bytes; done *= 2) {
+      check(api->copy(at + done, at, std::min(done, bytes - done), handle_), "fill memory");
+    }
+  }
+
+  void upload(Region to, const void* from, std::size_t bytes, bool pinned) override {
+    check(InContext(context_)->upload(to.address(), from, bytes, handle_), "upload data");
+    // The driver returns early from memory that someone else has pinned, and there is no cheap way to tell.
+    if (!pinned) synchronize();
+  }
+
+  void download(void* to, Region from, std::size_t bytes, bool pinned) override {
+    check(InContext(context_)->download(to, from.address(), bytes, handle_), "download data");
+    if (!pinned) synchronize();
+  }
+
+  std::unique_ptr<Event> record(bool timed) override {
+    auto event = std::make_unique<CudaEvent>(context_, timed);
+    check(InContext(context_)->record_event(event->handle, handle_), "record an event");
+    return event;
+  }
+
+  void wait(const Event& event) override {
+    check(InContext(context_)->stream_wait(handle_, static_cast<const CudaEvent&>(event).handle, 0), "order two queues");
+  }
+
+  void synchronize() override { check(InContext(context_)->synchronize_stream(handle_), "wait for a queue"); }
+
+ private:
+  const Context& context_;
+  StreamHandle handle_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> make_stream(const Context& context) { return std::make_unique<CudaStream>(context); }
+
+}  // namespace kernsmith::backend::cuda

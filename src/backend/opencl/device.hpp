@@ -1,0 +1,10 @@
+#pragma once
+
+#include "backend/backend.hpp"
+
+namespace kernsmith::backend::opencl {
+
+std::vector<DeviceInfo> list();
+std::unique_ptr<Device> open(const DeviceInfo& info, int index);
+
+}  // namespace kernsmith::backend::opencl

@@ -1,0 +1,131 @@
+#include "base/faults.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <ucontext.h>
+
+#include <atomic>
+#include <csetjmp>
+#include <csignal>
+#include <cstring>
+#include <mutex>
+#include <vector>
+
+#include "base/files.hpp"
+
+namespace kernsmith {
+namespace {
+
+struct Guard {
+  sigjmp_buf exit;
+  int signal;
+  void* address;
+  char cause[512];
+};
+
+// Initial-exec, because the handler may run on a thread that has never touched it, and must not allocate.
+[[gnu::tls_model("initial-exec")]] thread_local Guard* current_guard = nullptr;
+struct sigaction previous[NSIG];
+std::atomic<const char*> foreign_marker;
+std::atomic<const char*> foreign_explanation;
+
+void explain_if_foreign([[maybe_unused]] void* context) {
+#ifdef __x86_64__
+  const auto instruction = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
+#elif defined(__aarch64__)
+  const auto instruction = static_cast<ucontext_t*>(context)->uc_mcontext.pc;
+#else
+  const long instruction = 0;
+#endif
+  Dl_info code{};
+  const char* marker = foreign_marker;
+  if (marker == nullptr || dladdr(reinterpret_cast<void*>(instruction), &code) == 0) return;
+  if (std::strstr(code.dli_fname, marker) == nullptr) return;
+  if (const char* explanation = foreign_explanation.exchange(nullptr)) write_all(2, explanation);
+}
+
+void on_fault(int signal, siginfo_t* details, void* context) {
+  if (Guard* guard = current_guard; guard != nullptr && details->si_code > 0) {
+    guard->signal = signal;
+    guard->address = details->si_addr;
+    siglongjmp(guard->exit, 1);
+  }
+  if (signal != SIGFPE) explain_if_foreign(context);
+  const struct sigaction& before = previous[signal];
+  if (before.sa_handler == SIG_DFL || before.sa_handler == SIG_IGN) {
+    sigaction(signal, &before, nullptr);
+    if (details->si_code <= 0) raise(signal);
+  } else if ((before.sa_flags & SA_SIGINFO) != 0) {
+    before.sa_sigaction(signal, details, context);
+  } else {
+    before.sa_handler(signal);
+  }
+}
+
+void install_handlers() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    // SA_NODEFER leaves the signal mask as it is, so that no system call is needed to save and restore it.
+    struct sigaction action {};
+    action.sa_sigaction = on_fault;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP}) sigaction(signal, &action, &previous[signal]);
+  });
+}
+
+// The handler needs a stack of its own when the fault is an overflow.
+class SignalStack {
+ public:
+  SignalStack() {
+    install_handlers();
+    stack_t stack{};
+    if (sigaltstack(nullptr, &stack) != 0 || (stack.ss_flags & SS_DISABLE) == 0) return;
+    memory_.resize(128 << 10);
+    stack = {.ss_sp = memory_.data(), .ss_flags = 0, .ss_size = memory_.size()};
+    sigaltstack(&stack, nullptr);
+  }
+  ~SignalStack() {
+    const stack_t none{.ss_sp = nullptr, .ss_flags = SS_DISABLE, .ss_size = 0};
+    if (!memory_.empty()) sigaltstack(&none, nullptr);
+  }
+
+ private:
+  std::vector<char> memory_;
+};
+
+std::string describe(const Guard& guard) {
+  if (guard.signal == 0) return guard.cause;
+  if (guard.signal == SIGFPE) return "an integer was divided by zero";
+  if (guard.signal == SIGILL || guard.signal == SIGTRAP) return "it trapped, or reached code that cannot run";
+  return fmt::format("it touched an invalid or misaligned address ({}), or overflowed its stack", guard.address);
+}
+
+}  // namespace
+
+std::optional<std::string> run_guarded(void (*function)(void*), void* argument) {
+  thread_local const SignalStack stack;
+  thread_local Guard guard;
+  if (sigsetjmp(guard.exit, 0) != 0) {
+    current_guard = nullptr;
+    return describe(guard);
+  }
+  current_guard = &guard;
+  function(argument);
+  current_guard = nullptr;
+  return std::nullopt;
+}
+
+void abandon(const char* cause) {
+  Guard& guard = *current_guard;
+  guard.signal = 0;
+  std::snprintf(guard.cause, sizeof guard.cause, "%s", cause);
+  siglongjmp(guard.exit, 1);
+}
+
+void explain_foreign_faults(const char* marker, const char* explanation) {
+  foreign_explanation = explanation;
+  foreign_marker = marker;
+  install_handlers();
+}
+
+}  // namespace kernsmith
