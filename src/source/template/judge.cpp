@@ -25,6 +25,12 @@ bool is_standard_name(std::string_view word) {
                              [&](const char* prefix) { return word.starts_with(prefix); });
 }
 
+// Whether token `i` is one of Jinja's words between two operands. Elsewhere, `in` is a popular name for a pointer.
+bool is_infix_word(const std::vector<Token>& tokens, std::size_t i) {
+  return i > 0 && is_listed(tokens[i].text, "if in is") &&
+         (tokens[i - 1].kind != Token::Kind::Symbol || is_listed(tokens[i - 1].text, ") ] }"));
+}
+
 struct Mention {
   std::string_view name;
   bool is_called;
@@ -36,7 +42,7 @@ std::vector<Mention> mentions_of(const Tag& tag) {
   for (std::size_t i = 0; i + 1 < tag.tokens.size(); ++i) {
     const Token& token = tag.tokens[i];
     if (token.kind != Token::Kind::Name || (i > 0 && is_listed(tag.tokens[i - 1].text, ". | is"))) continue;
-    if (is_listed(token.text, "and or not in is if else true false")) continue;
+    if (is_infix_word(tag.tokens, i) || is_listed(token.text, "and or not if else true false")) continue;
     mentions.push_back({token.text, tag.tokens[i + 1].is("(")});
   }
   return mentions;
@@ -68,11 +74,22 @@ bool is_only_jinja(const Tag& tag) {
   for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
     const Token& token = tokens[i];
     const Token& next = tokens[i + 1];
-    if (is_listed(token.text, "if is in ~ : **") || (token.is("//") && is_one_line)) return true;
-    if (token.is("|") && is_filter(next.text)) return true;
+    if (is_infix_word(tokens, i) || is_listed(token.text, "~ : **") || (token.is("//") && is_one_line)) return true;
+    if (token.is("|") && next.is("default")) return true;
     if (is_listed(token.text, "range dict namespace") && next.is("(")) return true;
-    if (token.kind == Token::Kind::String && (next.is("%") || next.is("."))) return true;
+    if (token.text.starts_with('"') && is_listed(next.text, "% . |")) return true;
     if (token.text.starts_with('\'') && token.text.size() != 3 && token.text[1] != '\\') return true;
+  }
+  return false;
+}
+
+// `x|first` is C only if the code has something called `first`; `x|max(a, b)` may always be.
+bool has_filter(const Tag& tag, const CCursor& code) {
+  for (std::size_t i = 1; i + 1 < tag.tokens.size(); ++i) {
+    const std::string_view name = tag.tokens[i].text;
+    if (!tag.tokens[i - 1].is("|") || !is_filter(name)) continue;
+    const bool is_c_call = tag.tokens[i + 1].is("(") && is_listed(name, "abs min max int");
+    if (!is_c_call && (is_scalar_type(name) || !code.is_identifier(name))) return true;
   }
   return false;
 }
@@ -173,7 +190,7 @@ bool Judge::is_print(const Site& site, const CCursor& code) const {
   const std::vector<Mention> mentions = mentions_of(tag);
   if (!in_code) {
     const bool needs_value = around.context == Context::String && !mentions.empty();
-    return has_jinja_ && (needs_value || is_only_jinja(tag)) && parses(tag);
+    return has_jinja_ && (needs_value || is_only_jinja(tag) || has_filter(tag, code)) && parses(tag);
   }
   if (has_braces(tag)) return false;
   if (is_padded(text_, site) && !is_lone_literal(tag) && (has_jinja_ || !fits_initializer(site))) {
@@ -185,7 +202,7 @@ bool Judge::is_print(const Site& site, const CCursor& code) const {
     if (defines_subject && mention.name == around.subject) return false;
     return mention.is_called || is_standard_name(mention.name) || code.is_identifier(mention.name);
   };
-  return !std::ranges::all_of(mentions, is_c_name) && parses(tag);
+  return (has_filter(tag, code) || !std::ranges::all_of(mentions, is_c_name)) && parses(tag);
 }
 
 // C has `{#` where a macro makes a string of its parameter, before a directive, and in format strings.
@@ -193,10 +210,10 @@ bool Judge::is_comment(const Site& site) const {
   const std::string_view body = text_.substr(site.begin + 2, site.end() - site.begin - 3);
   const Surroundings& around = site.surroundings;
   const bool is_spaced = is_space(body[0]) || is_one_of(body[0], "+-");
-  if (is_spaced && !around.in_directive && around.context != Context::String) return true;
+  if (is_spaced && !around.in_directive && around.context == Context::Code) return true;
   if (body.find("{#") != body.npos) return false;
   if (!is_one_of('\n', body)) return is_spaced || around.context == Context::Code;
-  if (around.context != Context::Code) return false;
+  if (around.context != Context::Code) return is_spaced && around.context == Context::Comment;
   const std::string_view word = name_at(body, skip(body, 0, is_space));
   if (around.in_directive) {
     return is_spaced && !is_one_of(char_at(from_next_token(strip_left(body), word.size(), true), 0), ",}");
