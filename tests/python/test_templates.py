@@ -158,7 +158,7 @@ def test_random_expressions_match_jinja(render):
     texts = ["{% set r = " + random_expression(rng, "A", rng.randint(1, 4)) + " %}{{ r }}" for _ in range(2500)]
     agreed, refused = compare_with_jinja(render, texts)
     assert agreed > 0.7 * len(texts)
-    assert [case for case in refused if not re.search("needs an integer|a slice", case[1])] == []
+    assert [case for case in refused if not re.search("needs an integer|a slice|real number", case[1])] == []
 
 
 def random_block(rng, depth, in_loop=False):

@@ -46,7 +46,7 @@ void CCursor::advance_in_code() {
   const char next = char_at(text_, at_ + 1);
   if (is_space(c)) {
     if (c == '\n' && here_.in_directive) here_ = before_directive_;
-    ++at_;
+    at_ = skip(text_, at_ + 1, [](char other) { return other == ' '; });
   } else if (is_name_start(c)) {
     read_identifier();
   } else if (is_digit(c)) {

@@ -219,8 +219,9 @@ Object sorted(const Objects& items, Objects keys, bool case_sensitive, bool desc
   }
   std::vector<std::size_t> order(items.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(
-      order, [&](std::size_t a, std::size_t b) { return compare(descending ? ">" : "<", keys[a], keys[b]); });
+  std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
+    return compare("==", keys[a], keys[b]) ? a < b : compare(descending ? ">" : "<", keys[a], keys[b]);
+  });
   Objects result(items.size());
   std::ranges::transform(order, result.begin(), [&](std::size_t index) { return items[index]; });
   return make_sequence(Kind::List, std::move(result));

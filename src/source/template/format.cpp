@@ -94,7 +94,7 @@ std::string format_float(double value, FormatSpec spec) {
 }
 
 std::string format_text(std::string text, const FormatSpec& spec) {
-  if (spec.precision >= 0) text = require_ascii(text, "a precision").substr(0, spec.precision);
+  if (spec.precision >= 0) text = std::string(require_ascii(text, "a precision").substr(0, spec.precision));
   return pad("", text, spec);
 }
 

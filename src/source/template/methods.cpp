@@ -81,7 +81,7 @@ std::optional<Object> text_method(const Text& text, std::string_view name, const
   if (is_listed(name, "startswith endswith")) return make_bool(has_affix(text.chars, name, take("affix").required(0)));
   if (is_listed(name, "upper lower capitalize")) {
     take("");
-    std::string result = require_ascii(text.chars, name);
+    std::string result(require_ascii(text.chars, name));
     std::ranges::transform(result, result.begin(), name == "upper" ? to_upper : to_lower);
     if (name == "capitalize" && !result.empty()) result[0] = to_upper(result[0]);
     return make_text(std::move(result), text.lines);

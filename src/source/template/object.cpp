@@ -194,7 +194,7 @@ std::string key_of(const Object& object) {
   return key + ")";
 }
 
-const std::string& require_ascii(const std::string& text, std::string_view operation) {
+std::string_view require_ascii(std::string_view text, std::string_view operation) {
   if (std::any_of(text.begin(), text.end(), [](char c) { return (c & 0x80) != 0; })) {
     fail_unsupported(fmt::format("{} on text that is not ASCII", operation));
   }

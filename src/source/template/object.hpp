@@ -161,6 +161,6 @@ Objects items_of(const Object& object);
 std::string key_of(const Object& object);
 
 /// Returns `text`. Python counts and cases characters where this engine has bytes, so the two agree only on ASCII.
-const std::string& require_ascii(const std::string& text, std::string_view operation);
+std::string_view require_ascii(std::string_view text, std::string_view operation);
 
 }  // namespace kernsmith::source::templates

@@ -75,8 +75,8 @@ class Parser {
 
   void add_text(std::string_view text, Block& body) const {
     if (text.empty()) return;
-    const char* const known = text_.data() + (site_ != nullptr ? site_->begin : 0);
-    const int line = (site_ != nullptr ? site_->line : 1) + count_newlines({known, text.data()});
+    const std::string_view before = text_.substr(0, text.data() - text_.data());
+    const int line = site_ != nullptr ? site_->line + count_newlines(before.substr(site_->begin)) : 1;
     body.push_back({line, TextStatement{text}});
   }
 

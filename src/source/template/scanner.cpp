@@ -47,7 +47,9 @@ std::string jinja_for_mako(std::string_view text, std::size_t at) {
 bool may_be_template(std::string_view text) {
   if (text.find('$') != nowhere || text.find("{{") != nowhere || text.find("{#") != nowhere) return true;
   for (std::size_t at = text.find('%'); at != nowhere; at = text.find('%', at + 1)) {
-    if (char_at(text, at + 1) == '(' || is_one_of(char_at(text, at - 1), "{<") || starts_line(text, at)) return true;
+    std::size_t end = at + 3 + name_at(text, at + 2).size();
+    if (char_at(text, at + 1) == '(' && char_at(text, end - 1) == ')' && parse_percent_spec(text, end)) return true;
+    if (is_one_of(char_at(text, at - 1), "{<") || starts_line(text, at)) return true;
   }
   return false;
 }
