@@ -128,6 +128,8 @@ class Device {
   virtual std::unique_ptr<Stream> create_stream() = 0;
 
   std::unique_ptr<Compiler> compiler;
+  /// Its streams finish each piece of work before they return.
+  bool is_synchronous = false;
 };
 
 struct Backend {
@@ -141,7 +143,7 @@ struct Backend {
   bool survives_fork;
 };
 
-/// In the order of preference.
+/// In the order of preference. The last is the host, which is always there, and has one device.
 std::span<const Backend> backends();
 
 }  // namespace kernsmith::backend

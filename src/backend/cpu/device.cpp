@@ -56,6 +56,7 @@ struct OnPages final : Base {
 class HostDevice final : public Device {
  public:
   explicit HostDevice(const DeviceInfo& info) : workers_(info.compute_units) {
+    is_synchronous = true;
     compiler = make_compiler(processor_fields({"vendor_id", "cpu family", "model", "flags", "Features", "CPU implementer", "CPU part"}));
   }
 

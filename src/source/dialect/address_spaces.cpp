@@ -224,7 +224,7 @@ class AddressSpaces::Walk {
     }
     for (const Declarator& declarator : variables.declarators) {
       visit_expression({declarator.name + 1, declarator.range.end});
-      const auto start = declarator.pointers > 0 ? space_of(declarator.initializer) : std::nullopt;
+      const auto start = space_of(declarator.pointers > 0 ? declarator.initializer : Range());
       Local& local = declare(variables.specifiers, declarator, false);
       if (shared && !local.symbol.is_pointer) local.symbol.space = Space::Local;
       if (has_pointers && declarator.range.begin > variables.specifiers.end) {

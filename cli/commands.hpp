@@ -1,0 +1,54 @@
+#pragma once
+
+#include <kernsmith/kernsmith.hpp>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+/// The subcommands, each over the words of its command line. Only main.cpp knows the parser.
+namespace kernsmith::cli {
+
+/// The command line is malformed, whatever the files hold. Exit status 2.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// What `run` and `compile` share.
+struct ProgramFlags {
+  std::string file;
+  std::string kernel;
+  std::string device;
+  std::vector<std::string> values;
+  std::vector<std::string> include_dirs;
+  std::vector<std::string> options;
+  std::string precision;
+  std::string language;
+  bool fast_math = false;
+};
+
+struct RunFlags {
+  ProgramFlags program;
+  std::string threads;
+  std::string grid;
+  std::string block;
+  std::string shared;
+  std::string separator;
+  std::string decimal;
+  std::vector<std::string> arguments;
+  std::vector<std::string> saves;
+};
+
+struct CompileFlags {
+  ProgramFlags program;
+  std::string architecture;
+  std::string bundle;
+  bool show_source = false;
+};
+
+void devices(bool json);
+void run(const RunFlags& flags, bool json);
+void compile(const CompileFlags& flags, bool json);
+void cache(bool clear, bool json);
+
+}  // namespace kernsmith::cli

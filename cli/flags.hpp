@@ -1,0 +1,29 @@
+#pragma once
+
+#include <utility>
+
+#include "commands.hpp"
+
+/// The meaning of the words on a command line. All of these throw UsageError.
+namespace kernsmith::cli {
+
+/// The two sides of NAME=VALUE. `what` is the form, for the message.
+std::pair<std::string, std::string> split_assignment(const std::string& word, std::string_view what);
+
+/// Whole numbers between any of `separators`; nothing if `text` holds anything else.
+std::optional<Shape> parse_extents(std::string_view text, std::string_view separators);
+
+/// A whole number, also as 0x10 or 1e6; nothing if `text` is not one.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+/// A number, also as 2.5f, inf or nan; nothing if `text` is not one.
+std::optional<double> parse_real(std::string_view text);
+
+Geometry parse_geometry(const RunFlags& flags);
+LoadOptions parse_load_options(const RunFlags& flags);
+
+/// Also throws what Program does.
+Program open_program(const ProgramFlags& flags);
+Device open_device(const ProgramFlags& flags);
+
+}  // namespace kernsmith::cli

@@ -1,0 +1,92 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "commands.hpp"
+
+namespace {
+
+namespace cli = kernsmith::cli;
+
+// An option that may be repeated, and takes one word each time.
+void add_list(CLI::App& command, const std::string& name, std::vector<std::string>& words, const std::string& type, const std::string& help) {
+  command.add_option_function<std::string>(name, [&words](const std::string& word) { words.push_back(word); }, help)
+      ->type_name(type)->trigger_on_parse();
+}
+
+void add_program_flags(CLI::App& command, cli::ProgramFlags& flags) {
+  command.add_option("FILE", flags.file, "CUDA or OpenCL source, or a saved program (.json)")->required()->type_name("");
+  command.add_option("--kernel", flags.kernel, "Which kernel; a template as in total<float,128>")->type_name("NAME");
+  command.add_option("--device", flags.device, "cpu, cuda[:N] or opencl[:N]; by default the best")->type_name("D");
+  add_list(command, "--set", flags.values, "NAME=VALUE", "A value for a placeholder, or a macro");
+  add_list(command, "-I", flags.include_dirs, "DIR", "Where #include looks");
+  add_list(command, "--option", flags.options, "FLAG", "A compiler option");
+  command.add_option("--precision", flags.precision, "Make every float and double half, single or double")->type_name("P");
+  command.add_option("--language", flags.language, "cuda or opencl; by default from the file")->type_name("L");
+  command.add_flag("--fast-math", flags.fast_math, "Trade accuracy for speed");
+}
+
+void add_run_flags(CLI::App& command, cli::RunFlags& flags) {
+  add_program_flags(command, flags.program);
+  command.add_option("ARGUMENTS", flags.arguments, "PARAMETER=VALUE: a number, numbers with commas, a file, zeros:512x512 or local:256")->type_name("");
+  command.add_option("--threads", flags.threads, "How many threads run")->type_name("X[,Y[,Z]]");
+  command.add_option("--grid", flags.grid, "How many blocks run")->type_name("X[,Y[,Z]]");
+  command.add_option("--block", flags.block, "The threads of a block")->type_name("X[,Y[,Z]]");
+  command.add_option("--shared", flags.shared, "Dynamic shared memory of a block")->type_name("BYTES");
+  add_list(command, "--save", flags.saves, "PARAMETER=FILE", "Write an array afterwards; - prints it");
+  command.add_option("--separator", flags.separator, "The character between a table's columns, or tab")->type_name("C");
+  command.add_option("--decimal", flags.decimal, "A table's decimal mark, . or ,")->type_name("C");
+}
+
+int report(const char* message, int status) {
+  std::fprintf(stderr, "kernsmith: %s\n", message);
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  CLI::App app("Runs CUDA and OpenCL kernels on CUDA, OpenCL or the CPU.", "kernsmith");
+  app.set_version_flag("--version", "kernsmith " + std::string(kernsmith::version()));
+  app.require_subcommand(0, 1);
+  bool json = false;
+  const auto add_command = [&](const char* name, const char* help) -> CLI::App& {
+    CLI::App* command = app.add_subcommand(name, help);
+    command->add_flag("--json", json, "Report as JSON");
+    return *command;
+  };
+
+  add_command("devices", "List the devices of this machine").callback([&] { cli::devices(json); });
+
+  cli::RunFlags run;
+  add_run_flags(*add_command("run", "Run a kernel on data from files").callback([&] { cli::run(run, json); }), run);
+
+  cli::CompileFlags compile;
+  CLI::App& compile_command = add_command("compile", "Check a file, list its kernels and warm the cache");
+  add_program_flags(compile_command, compile.program);
+  compile_command.add_option("--arch", compile.architecture, "Compile for a GPU such as sm_90, which need not be here")->type_name("ARCH")->excludes("--device");
+  compile_command.add_flag("--show-source", compile.show_source, "Print what the compiler would be given, and compile nothing");
+  compile_command.add_option("--bundle", compile.bundle, "Also save the program with its values and headers")->type_name("FILE.json");
+  compile_command.callback([&] { cli::compile(compile, json); });
+
+  std::string action = "info";
+  CLI::App& cache_command = add_command("cache", "Show or clear the cache of compiled programs");
+  cache_command.add_option("ACTION", action, "info or clear")->check(CLI::IsMember({"info", "clear"}))->type_name("");
+  cache_command.callback([&] { cli::cache(action == "clear", json); });
+
+  try {
+    app.parse(argc, argv);
+    if (app.get_subcommands().empty()) {
+      std::fputs(app.help().c_str(), stderr);
+      return 2;
+    }
+  } catch (const CLI::ParseError& error) {
+    return error.get_exit_code() == 0 ? app.exit(error) : report((std::string(error.what()) + "; see --help").c_str(), 2);
+  } catch (const cli::UsageError& error) {
+    return report(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return report("out of memory on the host", 1);
+  } catch (const std::exception& error) {
+    return report(error.what(), 1);
+  }
+  return std::fflush(stdout) == 0 && std::ferror(stdout) == 0 ? 0 : report("cannot write to standard output", 1);
+}

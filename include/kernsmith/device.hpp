@@ -1,0 +1,68 @@
+#pragma once
+
+#include <kernsmith/device_info.hpp>
+#include <string_view>
+#include <vector>
+
+namespace kernsmith {
+
+class Queue;
+
+namespace detail {
+class DeviceState;
+}
+
+/// What `Device::best` must find.
+struct DeviceNeeds {
+  bool float64 = false;
+};
+
+/// A back end that has no device to offer, and why.
+struct MissingBackend {
+  std::string name;
+  std::string reason;
+};
+
+/// The memory that kernsmith holds on a device, in bytes.
+struct MemoryUse {
+  std::uint64_t in_buffers = 0;
+  std::uint64_t in_pool = 0;  ///< Free for new buffers.
+};
+
+/// A handle to a device. A device stays open until the process ends. Safe from several threads.
+class Device {
+ public:
+  /// Opens "cuda:0", "opencl:1" or "cpu"; "cuda" and "opencl" are their first devices.
+  /// Throws DeviceError if there is no such device.
+  explicit Device(std::string_view id);
+  explicit Device(detail::DeviceState& state) : state_(&state) {}
+
+  /// KERNSMITH_DEVICE, else CUDA, else an OpenCL GPU, else `cpu`.
+  /// Throws UnsupportedError if KERNSMITH_DEVICE names a device that does not meet `needs`.
+  static Device best(const DeviceNeeds& needs = {});
+
+  /// Every device of this machine. Opens none.
+  static std::vector<DeviceInfo> list();
+  static std::vector<MissingBackend> missing_backends();
+
+  const DeviceInfo& info() const;
+  const std::string& id() const { return info().id; }
+
+  /// The queue that work goes to when none is named.
+  Queue queue() const;
+
+  /// Waits for all its queues. Throws KernelFaultError if a kernel faulted.
+  void synchronize() const;
+
+  MemoryUse memory_use() const;
+  /// Waits for all its queues, and returns the pool's free memory to the system.
+  void release_memory() const;
+
+  bool operator==(const Device&) const = default;
+  detail::DeviceState& state() const { return *state_; }
+
+ private:
+  detail::DeviceState* state_;
+};
+
+}  // namespace kernsmith

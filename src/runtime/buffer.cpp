@@ -1,0 +1,71 @@
+#include <kernsmith/buffer.hpp>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "runtime/device_state.hpp"
+
+namespace kernsmith {
+namespace detail {
+
+Storage::~Storage() {
+  if (block == nullptr) return;
+  if (device->is_inherited()) {
+    leave_to_parent(std::move(block));
+  } else {
+    device->pool.give_back(std::move(block));
+  }
+}
+
+void PinnedStorage::wait() {
+  device->explaining_faults([&] {
+    const std::lock_guard lock(mutex);
+    for (const auto& [lane, event] : last_copies) event->wait();
+    last_copies.clear();
+  });
+}
+
+PinnedStorage::~PinnedStorage() {
+  if (device->is_inherited()) {
+    leave_to_parent(std::move(memory));
+    for (auto& [lane, event] : last_copies) leave_to_parent(std::move(event));
+    return;
+  }
+  try {
+    if (!is_exiting()) wait();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): after a fault nothing is in flight.
+  }
+}
+
+}  // namespace detail
+
+Buffer::Buffer(std::size_t bytes, const Device& device) : storage_(std::make_shared<detail::Storage>()) {
+  detail::DeviceState& state = device.state();
+  state.check_process();
+  storage_->device = &state;
+  storage_->size = bytes;
+  storage_->block = state.pool.take(bytes);
+  storage_->memory = storage_->block->memory.get();
+  storage_->usage = &storage_->block->usage;
+}
+
+std::size_t Buffer::size() const { return storage_->size; }
+Device Buffer::device() const { return Device(*storage_->device); }
+
+PinnedBuffer::PinnedBuffer(std::size_t bytes, const Device& device) : storage_(std::make_shared<detail::PinnedStorage>()) {
+  detail::DeviceState& state = device.state();
+  storage_->device = &state;
+  storage_->size = bytes;
+  if (bytes <= INT64_MAX) {
+    storage_->memory = state.explaining_faults([&] { return state.driver->allocate_pinned(std::max<std::size_t>(bytes, 1)); });
+  }
+  if (storage_->memory == nullptr) fail<OutOfMemoryError>("cannot pin {} of host memory for {}", format_bytes(bytes), device.id());
+}
+
+std::size_t PinnedBuffer::size() const { return storage_->size; }
+
+std::byte* PinnedBuffer::data() const {
+  storage_->wait();
+  return storage_->memory->data;
+}
+
+}  // namespace kernsmith

@@ -1,0 +1,129 @@
+#include "runtime/build.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/errors.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "runtime/disk_cache.hpp"
+#include "source/dialect/dialects.hpp"
+
+namespace kernsmith::detail {
+namespace {
+
+// Part of every key, so that an entry is only ever read by the code that wrote it.
+constexpr std::string_view image_format = "kernsmith image 1";
+
+// One description of the layout serves both directions.
+template <class Archive, class Image>
+void transfer(Archive& archive, Image& image) {
+  archive(image.code);
+  archive(image.log);
+  archive(image.symbols);
+  archive(image.types);
+  archive(image.initial_values);
+}
+
+struct Writer {
+  std::string bytes;
+
+  void operator()(std::uint64_t number) { bytes.append(reinterpret_cast<const char*>(&number), sizeof number); }
+  void operator()(const std::string& text) {
+    (*this)(text.size());
+    bytes += text;
+  }
+  template <class T>
+  void operator()(const std::vector<T>& items) {
+    (*this)(items.size());
+    for (const T& item : items) (*this)(item);
+  }
+};
+
+// Reads what the cache has verified.
+struct Reader {
+  std::string_view bytes;
+
+  void operator()(std::uint64_t& number) {
+    std::memcpy(&number, bytes.data(), sizeof number);
+    bytes.remove_prefix(sizeof number);
+  }
+  void operator()(std::string& text) {
+    std::uint64_t size = 0;
+    (*this)(size);
+    text = bytes.substr(0, size);
+    bytes.remove_prefix(size);
+  }
+  template <class T>
+  void operator()(std::vector<T>& items) {
+    std::uint64_t size = 0;
+    (*this)(size);
+    items.resize(size);
+    for (T& item : items) (*this)(item);
+  }
+};
+
+std::string for_the_user(const std::string& log) { return std::string(trim(replace_all(log, source::renaming_prefix, ""))); }
+
+}  // namespace
+
+Build build(source::Translation translation, const backend::Compiler& compiler, const source::CompilerOptions& options) {
+  Build result{.translation = std::move(translation), .from_cache = true};
+  const backend::Job job = compiler.prepare(result.translation, options);
+  std::vector<std::string_view> fields{image_format, job.identity, job.text};
+  fields.insert(fields.end(), job.flags.begin(), job.flags.end());
+  const std::string payload = cached(digest(fields), [&] {
+    result.from_cache = false;
+    try {
+      const backend::Image image = compiler.compile(job, result.translation);
+      Writer writer;
+      transfer(writer, image);
+      return std::move(writer.bytes);
+    } catch (const CompileError& error) {
+      throw CompileError(for_the_user(error.what()));
+    }
+  });
+  Reader reader{payload};
+  transfer(reader, result.image);
+  result.image.log = for_the_user(result.image.log);
+  return result;
+}
+
+std::size_t Build::position_of(const source::KernelInfo& kernel) const {
+  return std::count_if(translation.kernels.data(), &kernel, [](const auto& other) { return other.refusal.empty(); });
+}
+
+std::vector<Parameter> Build::parameters_of(const source::KernelInfo& kernel) const {
+  const std::vector<source::TypeCode>& types = image.types[position_of(kernel)];
+  // A parameter pack has one name for any number of parameters.
+  const bool named = kernel.parameter_names.size() == types.size();
+  std::vector<Parameter> parameters;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    Parameter& parameter = parameters.emplace_back(source::type_code::decode(types[i]));
+    parameter.name = named && !kernel.parameter_names[i].empty() ? kernel.parameter_names[i] : fmt::format("#{}", i + 1);
+    if (named && kernel.is_local[i]) parameter.kind = Parameter::Kind::Local;
+    parameter.is_const &= parameter.kind == Parameter::Kind::Pointer;
+  }
+  return parameters;
+}
+
+Parameter Build::variable_type(std::size_t index) const {
+  Parameter type = source::type_code::decode(image.types[image.types.size() - translation.variables.size() + index].at(0));
+  type.name = translation.variables[index].name;
+  return type;
+}
+
+std::size_t Build::variable_bytes(std::size_t index) const {
+  return image.types[image.types.size() - translation.variables.size() + index].at(1);
+}
+
+CompileReport Build::report() const {
+  CompileReport report{.templates = translation.templates, .log = image.log, .from_cache = from_cache};
+  for (const source::KernelInfo& kernel : translation.kernels) {
+    report.kernels.push_back({kernel.name, kernel.refusal.empty() ? parameters_of(kernel) : std::vector<Parameter>(), for_the_user(kernel.refusal)});
+  }
+  for (std::size_t i = 0; i < translation.variables.size(); ++i) report.variables.push_back(variable_type(i));
+  return report;
+}
+
+}  // namespace kernsmith::detail

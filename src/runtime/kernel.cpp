@@ -1,0 +1,149 @@
+#include <kernsmith/kernel.hpp>
+
+#include "base/errors.hpp"
+#include "base/small_buffer.hpp"
+#include "base/text.hpp"
+#include "runtime/argument_checks.hpp"
+#include "runtime/launch_shape.hpp"
+
+namespace kernsmith {
+namespace {
+
+using detail::Access;
+using detail::Command;
+using detail::KernelState;
+using detail::Lane;
+using Kind = Argument::Kind;
+
+[[noreturn]] void refuse_count(const KernelState& kernel, std::size_t count) {
+  std::vector<std::string> parameters;
+  parameters.reserve(kernel.parameters.size());
+  for (const Parameter& parameter : kernel.parameters) parameters.push_back(parameter.type_name() + " " + parameter.name);
+  const std::string missing = count < parameters.size() ? fmt::format("; '{}' is missing", kernel.parameters[count].name) : "";
+  fail<ArgumentError>("cannot launch '{}': it takes {} arguments ({}), and got {}{}", kernel.info->name, parameters.size(),
+                      join(parameters, ", "), count, missing);
+}
+
+// The arguments of one launch, in the form that crosses the seam.
+class Binding {
+ public:
+  Binding(const KernelState& kernel, std::size_t shared)
+      : kernel_(kernel), bound_(kernel.parameters.size()), accesses_(kernel.parameters.size() + 1), values_(kernel.value_bytes / 16), shared_(shared) {
+    accesses_[access_count_++] = {&kernel.module->usage, kernel.info->writes_variables};
+  }
+
+  void check_and_bind(std::size_t index, const Argument& argument) {
+    const Parameter& parameter = kernel_.parameters[index];
+    detail::Misfit misfit;
+    if (parameter.kind == Parameter::Kind::Value) {
+      const bool as_is = argument.kind() == Kind::Number && parameter.lanes == 1 && argument.dtype() == parameter.dtype;
+      std::byte* converted = reinterpret_cast<std::byte*>(values_.data() + next_value_);
+      next_value_ += (parameter.size + 15) / 16;
+      if (!as_is) misfit = detail::convert_value(parameter, argument, converted);
+      bound_[index] = {backend::Argument::Bytes, as_is ? argument.data() : converted, parameter.size, {}};
+      if (!misfit) return;
+    } else if (parameter.kind == Parameter::Kind::Pointer && argument.kind() == Kind::View) {
+      misfit = detail::check_array(parameter, argument.as_view(), kernel_.module->device);
+    } else if (argument.kind() != (parameter.kind == Parameter::Kind::Local ? Kind::Local : Kind::Null)) {
+      misfit = detail::describe(argument);
+    }
+    if (misfit) [[unlikely]] {
+      fail<ArgumentError>("cannot launch '{}': the parameter '{}' is {}, and got {}", kernel_.info->name, parameter.name, parameter.type_name(), *misfit);
+    }
+    bind(index, argument);
+  }
+
+  void bind(std::size_t index, const Argument& argument) {
+    const Parameter& parameter = kernel_.parameters[index];
+    if (argument.kind() == Kind::View) {
+      const View& view = argument.as_view();
+      bound_[index] = {backend::Argument::Pointer, nullptr, 0, detail::region_of(view)};
+      accesses_[access_count_++] = {view.buffer().storage().usage, !parameter.is_const};
+    } else if (argument.kind() == Kind::Local) {
+      // Both are capped far above any device's limit, so that the sum cannot wrap.
+      const std::size_t alignment = std::max<std::size_t>(parameter.alignment, 16);
+      const std::size_t offset = (std::min<std::size_t>(shared_, 1ULL << 50) + alignment - 1) / alignment * alignment;
+      const std::size_t bytes = std::min<std::size_t>(argument.count(), UINT32_MAX) * std::max<std::size_t>(parameter.size, 1);
+      bound_[index] = {backend::Argument::Local, nullptr, bytes, {nullptr, offset}};
+      shared_ = offset + bytes;
+    } else {
+      const auto kind = argument.kind() == Kind::Null ? backend::Argument::Pointer : backend::Argument::Bytes;
+      bound_[index] = {kind, argument.data(), parameter.size, {}};
+    }
+  }
+
+  std::size_t shared() const { return shared_; }
+
+  Command command(backend::LaunchShape shape) {
+    shape.shared = shared_;
+    return {.label = kernel_.info->name,
+            .action = Command::Launch{kernel_.function, shape, bound_.span()},
+            .accesses = accesses_.span().first(access_count_),
+            .touches_everything = kernel_.touches_everything};
+  }
+
+ private:
+  struct alignas(16) Slot {
+    std::byte bytes[16];
+  };
+
+  const KernelState& kernel_;
+  SmallBuffer<backend::Argument> bound_;
+  SmallBuffer<Access> accesses_;
+  SmallBuffer<Slot> values_;
+  std::size_t access_count_ = 0;
+  std::size_t next_value_ = 0;
+  std::size_t shared_;
+};
+
+void copy_variables(Lane& lane, detail::LoadedModule& to, detail::LoadedModule& from) {
+  const Access accesses[] = {{&from.usage, false}, {&to.usage, true}};
+  for (std::size_t i = 0; i < to.handles->variables.size(); ++i) {
+    const Command::Copy copy{{to.handles->variables[i].get()}, {from.handles->variables[i].get()}, to.build.variable_bytes(i)};
+    lane.device->submit(lane, {.label = "copy", .action = copy, .accesses = accesses});
+  }
+}
+
+void run(const KernelState& kernel, Lane& lane, const Geometry& geometry, std::span<const Argument> arguments, bool checked) {
+  detail::DeviceState& device = kernel.module->device;
+  if (lane.device != &device) {
+    device.check_process();
+    fail<ArgumentError>("cannot launch '{}', which is on {}, through a queue of {}", kernel.info->name, device.info.id, lane.device->info.id);
+  }
+  if (arguments.size() != kernel.parameters.size()) refuse_count(kernel, arguments.size());
+  Binding binding(kernel, geometry.shared);
+  for (std::size_t i = 0; i < arguments.size(); ++i) checked ? binding.check_and_bind(i, arguments[i]) : binding.bind(i, arguments[i]);
+  const backend::LaunchShape shape = detail::resolve_geometry(kernel, geometry);
+  if (checked) detail::check_shared_memory(kernel, binding.shared());
+  if (shape.grid[0] == 0 || shape.grid[1] == 0 || shape.grid[2] == 0) return;
+  if (kernel.home_of_variables == nullptr) return device.submit(lane, binding.command(shape));
+
+  // Each template instance is a module with variables of its own, yet to the user a program has one set.
+  device.check_process();
+  const std::lock_guard lock(kernel.home_of_variables->lending);
+  copy_variables(lane, *kernel.module, *kernel.home_of_variables);
+  device.submit(lane, binding.command(shape));
+  if (kernel.info->writes_variables) copy_variables(lane, *kernel.home_of_variables, *kernel.module);
+}
+
+}  // namespace
+
+const std::string& Kernel::name() const { return state_->info->name; }
+Device Kernel::device() const { return Device(state_->module->device); }
+const std::vector<Parameter>& Kernel::parameters() const { return state_->parameters; }
+const KernelAttributes& Kernel::attributes() const { return state_->attributes; }
+const std::string& Kernel::compile_log() const { return state_->module->build.image.log; }
+
+void Kernel::launch(const Geometry& geometry, std::span<const Argument> arguments) const {
+  run(*state_, state_->module->device.default_lane, geometry, arguments, true);
+}
+
+void Kernel::launch(const Queue& queue, const Geometry& geometry, std::span<const Argument> arguments) const {
+  run(*state_, queue.lane(), geometry, arguments, true);
+}
+
+void Kernel::launch_unchecked(const Queue& queue, const Geometry& geometry, std::span<const Argument> arguments) const {
+  run(*state_, queue.lane(), geometry, arguments, false);
+}
+
+}  // namespace kernsmith

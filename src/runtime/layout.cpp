@@ -1,0 +1,51 @@
+#include "runtime/layout.hpp"
+
+#include <cstring>
+
+namespace kernsmith::detail {
+namespace {
+
+// Calls `visit` with the offset of each element within the extent, in C order.
+template <class Visit>
+void for_each_offset(const View& view, Visit visit) {
+  Shape index(view.ndim());
+  std::int64_t offset = view.offset() - extent_of(view).begin;
+  for (std::int64_t left = view.size(); left > 0; --left) {
+    visit(offset);
+    for (int axis = view.ndim() - 1; axis >= 0; --axis) {
+      offset += view.strides()[axis];
+      if (++index[axis] < view.shape()[axis]) break;
+      offset -= view.strides()[axis] * index[axis];
+      index[axis] = 0;
+    }
+  }
+}
+
+}  // namespace
+
+Extent extent_of(const View& view) {
+  Extent extent{view.offset(), view.offset() + static_cast<std::int64_t>(size_of(view.dtype()))};
+  for (int axis = 0; axis < view.ndim(); ++axis) {
+    const std::int64_t reach = (view.shape()[axis] - 1) * view.strides()[axis];
+    (reach < 0 ? extent.begin : extent.end) += reach;
+  }
+  return extent;
+}
+
+void gather(const View& view, const std::byte* spread, std::byte* packed) {
+  const std::size_t size = size_of(view.dtype());
+  for_each_offset(view, [&](std::int64_t offset) {
+    std::memcpy(packed, spread + offset, size);
+    packed += size;
+  });
+}
+
+void scatter(const View& view, const std::byte* packed, std::byte* spread) {
+  const std::size_t size = size_of(view.dtype());
+  for_each_offset(view, [&](std::int64_t offset) {
+    std::memcpy(spread + offset, packed, size);
+    packed += size;
+  });
+}
+
+}  // namespace kernsmith::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <kernsmith/dtype.hpp>
+#include <string>
+
+namespace kernsmith::detail {
+
+/// Converts one number, if nothing but rounding is lost. A floating number never becomes an integer.
+bool convert_number(DType from_type, const void* from, DType to_type, void* to);
+
+/// Why `convert_number` refused, such as "the integer 300, which is outside the range of uint8".
+std::string describe_misfit(DType from_type, const void* from, DType to_type);
+
+}  // namespace kernsmith::detail

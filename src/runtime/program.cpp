@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <kernsmith/program.hpp>
+#include <utility>
+
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "runtime/argument_checks.hpp"
+#include "runtime/program_state.hpp"
+
+namespace kernsmith {
+namespace {
+
+// The compiler of a device, or one for an architecture alone.
+class CompilerFor {
+ public:
+  explicit CompilerFor(std::string_view target) {
+    for (const backend::Backend& backend : backend::backends()) {
+      if (backend.cross_compiler != nullptr && cross_ == nullptr) cross_ = backend.cross_compiler(std::string(target));
+    }
+    if (cross_ == nullptr) device_ = &Device(target).state();
+  }
+
+  const backend::Compiler& operator*() const { return cross_ != nullptr ? *cross_ : *device_->driver->compiler; }
+  detail::DeviceState* device() const { return device_; }
+
+ private:
+  std::unique_ptr<backend::Compiler> cross_;
+  detail::DeviceState* device_ = nullptr;
+};
+
+std::size_t find_variable(const detail::Build& build, std::string_view name, const std::string& program) {
+  std::vector<std::string> names;
+  for (const source::VariableInfo& variable : build.translation.variables) {
+    if (variable.name == name) return names.size();
+    names.push_back(variable.name);
+  }
+  fail<ArgumentError>("{} has no __constant__ or __device__ variable '{}' that is not const; it has {}", program, name,
+                      names.empty() ? "none" : join(names, ", "));
+}
+
+// The bytes of as many elements as `value` holds.
+std::vector<std::byte> convert_elements(const Parameter& type, const Argument& value, detail::Misfit& misfit) {
+  const auto* from = static_cast<const std::byte*>(value.data());
+  const bool raw = value.kind() == Argument::Kind::Bytes;
+  const bool pairs = type.lanes == 2 && is_complex(value.dtype());
+  const std::size_t each = raw || !type.dtype ? type.size / size_of(value.dtype()) : pairs ? 1 : type.lanes;
+  const bool has_numbers = value.kind() == Argument::Kind::Number || value.kind() == Argument::Kind::Numbers;
+  if ((!raw && !has_numbers) || each == 0 || value.count() % each != 0) {
+    misfit = detail::describe(value);
+    return {};
+  }
+  std::vector<std::byte> bytes(value.count() / each * type.size);
+  for (std::size_t at = 0; at < bytes.size() && !misfit; at += type.size, from += each * size_of(value.dtype())) {
+    misfit = detail::convert_value(type, raw ? Argument::bytes(from, each) : Argument::numbers(value.dtype(), from, each), &bytes[at]);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Program::Program(std::string source, ProgramOptions options)
+    : state_(std::make_shared<detail::ProgramState>(std::move(source), std::move(options), std::make_unique<source::SourceFiles>())) {}
+
+Program Program::from_file(const std::string& path, ProgramOptions options) {
+  options.name = path;
+  return Program(read_file(path), std::move(options));
+}
+
+Kernel Program::kernel(std::string_view name, const Device& device) const { return Kernel(state_->kernel(device.state(), name)); }
+
+View Program::variable(std::string_view name, const Device& device) const {
+  const std::shared_ptr<detail::LoadedModule> module = state_->module(device.state(), "");
+  const std::size_t index = find_variable(module->build, name, state_->file.name);
+  auto storage = std::make_shared<detail::Storage>();
+  storage->device = &device.state();
+  storage->size = module->build.variable_bytes(index);
+  storage->memory = module->handles->variables[index].get();
+  storage->usage = &module->usage;
+  storage->owner = module;
+  const Parameter type = module->build.variable_type(index);
+  const DType dtype = type.dtype.value_or(DType::UInt8);
+  Shape shape{static_cast<std::int64_t>(storage->size / type.size)};
+  if (type.lanes != 1) shape.push_back(static_cast<std::int64_t>(type.size / size_of(dtype)));
+  return {Buffer(std::move(storage)), dtype, shape};
+}
+
+void Program::set(std::string_view name, const Argument& value, const Device& device) const {
+  const View whole = variable(name, device);
+  const detail::Build& build = state_->module(device.state(), "")->build;
+  Parameter type = build.variable_type(find_variable(build, name, state_->file.name));
+  detail::Misfit misfit;
+  std::vector<std::byte> bytes;
+  if (value.kind() == Argument::Kind::View) {
+    const View& view = value.as_view();
+    bytes.resize(view.nbytes());
+    view.device().queue().download(bytes.data(), bytes.size(), view);
+    type.is_const = true;
+    const View packed(Buffer(bytes.size(), view.device()), view.dtype(), view.shape());
+    misfit = detail::check_array(type, packed, view.device().state());
+  } else {
+    bytes = convert_elements(type, value, misfit);
+  }
+  if (!misfit && std::cmp_greater(bytes.size(), whole.nbytes())) misfit = fmt::format("{} elements", bytes.size() / type.size);
+  if (misfit) fail<ArgumentError>("cannot set '{}': it holds {} of {}, and got {}", name, whole.shape()[0], type.type_name(), *misfit);
+  device.queue().upload(View(whole.buffer(), DType::UInt8, {static_cast<std::int64_t>(bytes.size())}), bytes.data(), bytes.size());
+}
+
+CompileReport Program::compile(std::string_view target, std::string_view instance) const {
+  const CompilerFor compiler(target);
+  if (compiler.device() != nullptr) return state_->module(*compiler.device(), instance)->build.report();
+  return detail::build(state_->translate(*compiler, instance), *compiler, state_->input.options).report();
+}
+
+std::string Program::generated_source(std::string_view target, std::string_view instance) const {
+  const CompilerFor compiler(target);
+  return (*compiler).prepare(state_->translate(*compiler, instance), state_->input.options).text;
+}
+
+Language Program::language() const { return state_->input.language; }
+const std::string& Program::source() const { return state_->file.text; }
+const ProgramOptions& Program::options() const { return state_->options; }
+
+}  // namespace kernsmith

@@ -1,0 +1,69 @@
+#include "runtime/program_state.hpp"
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+
+namespace kernsmith::detail {
+
+ProgramState::ProgramState(std::string text, ProgramOptions program_options, std::unique_ptr<source::SourceFiles> source_files)
+    : file{program_options.name.empty() ? "<source>" : program_options.name, normalize_text(std::move(text))},
+      options(std::move(program_options)),
+      files(std::move(source_files)),
+      input(source::prepare(file, options, *files)) {}
+
+source::Translation ProgramState::translate(const backend::Compiler& compiler, std::string_view instance) {
+  source::Translation translation = source::translate(input, *files, compiler.target(), std::string(instance));
+  if (!warned_.test_and_set()) {
+    for (const std::string& warning : translation.warnings) warn(warning);
+  }
+  return translation;
+}
+
+ProgramState::OnDevice& ProgramState::on(DeviceState& device) {
+  device.check_process();
+  const std::lock_guard lock(mutex_);
+  return devices_[&device];
+}
+
+std::shared_ptr<LoadedModule> ProgramState::module(DeviceState& device, std::string_view instance) {
+  OnDevice& state = on(device);
+  const std::lock_guard lock(state.mutex);
+  if (const auto known = state.modules.find(instance); known != state.modules.end()) return known->second;
+  const backend::Compiler& compiler = *device.driver->compiler;
+  auto loaded = std::make_shared<LoadedModule>(device, build(translate(compiler, instance), compiler, input.options));
+  return state.modules.emplace(instance, std::move(loaded)).first->second;
+}
+
+std::size_t ProgramState::find_kernel(const source::Translation& translation, std::string_view name) const {
+  std::vector<std::string> names;
+  std::vector<std::size_t> in_namespaces;
+  for (const source::KernelInfo& kernel : translation.kernels) {
+    if (kernel.name == name) return names.size();
+    if (kernel.name.ends_with("::" + std::string(name))) in_namespaces.push_back(names.size());
+    names.push_back(kernel.name);
+  }
+  if (in_namespaces.size() == 1) return in_namespaces[0];
+  for (const std::string& kernel : translation.templates) {
+    if (kernel == name) fail<ArgumentError>("the kernel '{0}' is a template: ask for an instance, as in {0}<float>", name);
+    names.push_back(kernel + "<...>");
+  }
+  fail<ArgumentError>("{} has no kernel '{}'; it has {}", file.name, name, names.empty() ? "none" : join(names, ", "));
+}
+
+std::shared_ptr<KernelState> ProgramState::kernel(DeviceState& device, std::string_view name) {
+  OnDevice& state = on(device);
+  const std::lock_guard lock(state.mutex);
+  if (const auto known = state.kernels.find(name); known != state.kernels.end()) return known->second;
+  const bool is_instance = name.find('<') != std::string_view::npos;
+  const std::shared_ptr<LoadedModule> loaded = module(device, is_instance ? name : "");
+  const source::Translation& translation = loaded->build.translation;
+  const std::size_t index = is_instance ? 0 : find_kernel(translation, name);
+  if (!translation.kernels[index].refusal.empty()) throw CompileError(loaded->build.report().kernels[index].error);
+  std::shared_ptr<KernelState> kernel = make_kernel(loaded, index);
+  if (is_instance && !translation.variables.empty()) kernel->home_of_variables = module(device, "");
+  return state.kernels.emplace(name, std::move(kernel)).first->second;
+}
+
+}  // namespace kernsmith::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <atomic>
+
+#include "runtime/kernel_state.hpp"
+
+namespace kernsmith::detail {
+
+/// What is behind a Program.
+class ProgramState {
+ public:
+  ProgramState(std::string text, ProgramOptions program_options, std::unique_ptr<source::SourceFiles> source_files);
+
+  /// Passes the translation's warnings on, the first time.
+  source::Translation translate(const backend::Compiler& compiler, std::string_view instance);
+
+  /// The module of the kernels that are not templates, or of one instance. Built at the first call.
+  std::shared_ptr<LoadedModule> module(DeviceState& device, std::string_view instance);
+  std::shared_ptr<KernelState> kernel(DeviceState& device, std::string_view name);
+
+  const source::SourceFile file;
+  const ProgramOptions options;
+  const std::unique_ptr<source::SourceFiles> files;
+  const source::Input input;
+
+ private:
+  struct OnDevice {
+    std::recursive_mutex mutex;  ///< Held while it compiles, so that other devices can too.
+    std::map<std::string, std::shared_ptr<LoadedModule>, std::less<>> modules;
+    std::map<std::string, std::shared_ptr<KernelState>, std::less<>> kernels;
+  };
+
+  OnDevice& on(DeviceState& device);
+  std::size_t find_kernel(const source::Translation& translation, std::string_view name) const;
+
+  std::mutex mutex_;
+  std::map<const DeviceState*, OnDevice> devices_;
+  std::atomic_flag warned_;
+};
+
+}  // namespace kernsmith::detail

@@ -1,0 +1,109 @@
+#include "runtime/timeline.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace kernsmith::detail {
+namespace {
+
+bool is_done(Mark mark) { return mark.lane == nullptr || mark.ticket <= mark.lane->completed; }
+
+bool is_done(const Usage& usage) {
+  return is_done(usage.writer) && std::all_of(usage.readers.begin(), usage.readers.end(), [](Mark mark) { return is_done(mark); });
+}
+
+}  // namespace
+
+Lane& Timeline::acquire(DeviceState& device, backend::Device& driver) {
+  const std::lock_guard lock(mutex_);
+  for (Lane& lane : lanes_) {
+    if (!std::exchange(lane.in_use, true)) return lane;
+  }
+  return lanes_.emplace_back(Lane{.device = &device, .stream = driver.create_stream(), .index = lanes_.size()});
+}
+
+void Timeline::release(Lane& lane) {
+  const std::lock_guard lock(mutex_);
+  lane.in_use = false;
+}
+
+void Timeline::follow(Lane& lane, Mark mark) {
+  if (mark.lane == &lane || is_done(mark)) return;
+  Lane& other = *mark.lane;
+  if (lane.follows.size() <= other.index) lane.follows.resize(other.index + 1);
+  if (lane.follows[other.index] >= mark.ticket) return;
+  lane.stream->wait(*other.stream->record(false));
+  lane.follows[other.index] = other.submitted;
+}
+
+void Timeline::before(Lane& lane, const Command& command) {
+  const std::lock_guard lock(mutex_);
+  follow(lane, last_unbounded_);
+  if (command.touches_everything) {
+    for (Lane& other : lanes_) follow(lane, {&other, other.submitted});
+  }
+  for (const Access& access : command.accesses) {
+    follow(lane, access.usage->writer);
+    if (!access.writes) continue;
+    for (const Mark reader : access.usage->readers) follow(lane, reader);
+  }
+}
+
+void Timeline::after(Lane& lane, const Command& command) {
+  const std::lock_guard lock(mutex_);
+  // The ticket is drawn once the command is in the stream, so that any event recorded later covers it.
+  const Mark mark{&lane, ++lane.submitted};
+  if (command.touches_everything) last_unbounded_ = mark;
+  if (std::holds_alternative<Command::Launch>(command.action)) last_kernel_ = command.label;
+  for (const Access& access : command.accesses) {
+    std::vector<Mark>& readers = access.usage->readers;
+    if (access.writes) {
+      access.usage->writer = mark;
+      readers.clear();
+    } else if (const auto own = std::find_if(readers.begin(), readers.end(), [&](Mark reader) { return reader.lane == &lane; });
+               own != readers.end()) {
+      *own = mark;
+    } else {
+      readers.push_back(mark);
+    }
+  }
+}
+
+void Timeline::synchronize(Lane& lane) {
+  std::vector<Retired> finished;  // Destroyed after the lock is let go.
+  std::unique_lock lock(mutex_);
+  const std::uint64_t ticket = lane.submitted;
+  lock.unlock();
+  lane.stream->synchronize();
+  lock.lock();
+  lane.completed = std::max(lane.completed, ticket);
+  const auto done = std::partition(retired_.begin(), retired_.end(), [](const Retired& item) { return !is_done(item.usage); });
+  finished.assign(std::make_move_iterator(done), std::make_move_iterator(retired_.end()));
+  retired_.erase(done, retired_.end());
+}
+
+void Timeline::synchronize() {
+  for (std::size_t i = 0;; ++i) {
+    std::unique_lock lock(mutex_);
+    if (i == lanes_.size()) return;
+    Lane& lane = lanes_[i];
+    lock.unlock();
+    synchronize(lane);
+  }
+}
+
+void Timeline::retire(std::shared_ptr<void> object, Usage usage) {
+  std::unique_lock lock(mutex_);
+  if (is_done(usage)) return;
+  retired_.push_back({std::move(object), std::move(usage)});
+  const bool crowded = retired_.size() > 64;
+  lock.unlock();
+  if (crowded) synchronize();
+}
+
+std::string Timeline::last_kernel() {
+  const std::lock_guard lock(mutex_);
+  return last_kernel_;
+}
+
+}  // namespace kernsmith::detail
