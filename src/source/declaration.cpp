@@ -242,7 +242,7 @@ std::vector<Variables> parse_parameters(const Declaration& function) {
 }
 
 bool Declaration::has_specifier(std::string_view word) const {
-  return find_outside_brackets(tokens, kind == Function ? Range{0, name_at} : all(), word) != nowhere;
+  return kind != Frame && find_outside_brackets(tokens, kind == Function ? Range{0, name_at} : all(), word) != nowhere;
 }
 
 void Declaration::refresh() {

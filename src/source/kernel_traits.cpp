@@ -24,6 +24,7 @@ struct Uses {
   bool barrier = false;
   bool warp = false;
   bool is_volatile = false;
+  bool explains_volatile = false;
   bool thread_index = false;
   bool block_index = false;
   bool block_size = false;
@@ -44,7 +45,9 @@ struct Uses {
     barrier |= waits;
     warp |= in_warp;
     shared |= shares;
-    is_volatile |= token == "volatile";
+    is_volatile |= token == "volatile" && at(tokens, i - 1) != "__global" && at(tokens, i + 1) != "__global" && at(tokens, i - 1) != "asm";
+    // OpenCL's atomics want volatile pointers.
+    explains_volatile |= token == "__syncwarp" || (!cuda && token.text.starts_with("atom"));
     thread_index |= token == (cuda ? "threadIdx" : "get_local_id");
     block_index |= token == (cuda ? "blockIdx" : "get_group_id");
     block_size |= token == (cuda ? "blockDim" : "get_local_size");
@@ -151,7 +154,7 @@ void read_kernel_traits(Declarations& declarations, const References& references
     kernel.writes_variables |= !module_variables(declaration).empty() && !declaration.has_specifier("__constant__");
   }
   kernel.cooperative = uses.barrier || uses.warp;
-  kernel.lock_step = uses.shared && uses.is_volatile && !uses.warp;
+  kernel.lock_step = uses.shared && uses.is_volatile && !uses.explains_volatile;
   choose_rule(uses, language, kernel);
   if (kernel.block_rule != BlockRule::Any) return;
   for (const std::size_t index : definitions) stop_extra_threads(declarations[index], language);

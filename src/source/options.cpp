@@ -11,7 +11,8 @@ namespace {
 std::vector<std::string> separate(const std::vector<std::string>& entries) {
   std::vector<std::string> words;
   for (const std::string& entry : entries) {
-    for (const std::string_view piece : split(replace_all(entry, " -", "\n-"), "\n")) {
+    const std::string lines = replace_all(entry, " -", "\n-");
+    for (const std::string_view piece : split(lines, "\n")) {
       const std::string_view word = trim(piece);
       const std::size_t blank = word.find(' ');
       const bool has_operand = word.starts_with('-') && blank < word.find_first_of("=/");

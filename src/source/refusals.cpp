@@ -11,6 +11,10 @@ namespace {
 std::string cuda_anywhere(const Tokens& tokens, std::size_t i) {
   if (matches(tokens, i, "texture <") || matches(tokens, i, "surface <")) return "a " + tokens[i].text + " reference";
   if (matches(tokens, i, "<< <") && at(tokens, i - 1) != "operator") return "a launch from inside a kernel";
+  static const Words of_complex("complex abs arg norm conj polar proj");
+  if (matches(tokens, i, "thrust ::") && !of_complex(at(tokens, i + 2)) && !is_math_function(at(tokens, i + 2).text)) {
+    return "thrust::" + at(tokens, i + 2).text;
+  }
   if (tokens[i] == "this_grid") return "a grid-wide cooperative group";
   return {};
 }
@@ -24,9 +28,6 @@ std::string cuda_off_the_gpu(const Tokens& tokens, std::size_t i) {
     if (token == "nvcuda" || token == "wmma") return "the tensor-core library (wmma)";
   }
   if (matches(tokens, i, "cuda ::") && at(tokens, i + 2) != "std") return "cuda::" + at(tokens, i + 2).text;
-  if (matches(tokens, i, "thrust ::") && at(tokens, i + 2) != "complex" && at(tokens, i + 3) != "(") {
-    return "thrust::" + at(tokens, i + 2).text;
-  }
   static const Words textures(
       "tex1D tex2D tex3D tex1Dfetch tex1DLayered tex2DLayered texCubemap surf1Dread surf2Dread surf3Dread surf1Dwrite "
       "surf2Dwrite surf3Dwrite");

@@ -9,7 +9,7 @@ ON_EVERY_DEVICE(Memory);
 
 constexpr const char* slow_add = R"(__global__ void k(int* y, const int* x, int rounds) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  unsigned noise = i;
+  unsigned noise = 4 * i;
   for (int r = 0; r < rounds; ++r) noise = noise * noise + 1;
   y[i] += x[i] + (noise == 7);
 })";

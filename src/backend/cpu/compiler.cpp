@@ -123,6 +123,7 @@ class HostCompiler final : public Compiler {
     for (const char* path : {"warp", "atomics", "math", "threads"}) {
       before_types.insert(0, select_prelude(fmt::format("backend/cpu/prelude/{}.h", path), names));
     }
+    before_types.insert(0, select_prelude("source/prelude/promotion.h", names));
     const std::string library = select_prelude("backend/cpu/prelude/libc.h", names);
     const std::string types = source::define_builtin_types(names, cuda ? translation.declared : source::Names(),
                                                            Language::Cuda, source::Dialect::HostCxx);

@@ -7,6 +7,7 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "source/builtins.hpp"
 #include "source/dialect/dialects.hpp"
 #include "source/prelude.hpp"
 #include "source/preprocess/headers.hpp"
@@ -51,14 +52,15 @@ std::vector<std::string> toolkit_headers(const source::Translation& translation,
     headers.emplace_back("cuComplex.h");
   }
   if (has_prefix(names, {"curand"})) headers.emplace_back("curand_kernel.h");
+  if (names.contains("thrust")) headers.emplace_back("cuda/std/complex");
   if (full_library) headers.insert(headers.end(), {"cuda/std/limits", "cuda/std/type_traits", "cuda/std/utility"});
   for (const std::string& header : translation.library_headers) {
-    static const source::Words of_thrust("thrust/complex.h thrust/tuple.h thrust/pair.h thrust/functional.h thrust/swap.h");
     const std::string library = header == "mma.h" ? "nvcuda" : header.substr(0, header.find_first_of("/."));
     if (source::classify_header(header) == source::HeaderKind::Standard) {
-      // Before CUDA 13.1 the library has algorithms, and no header of that name.
-      if (full_library) headers.push_back("cuda/std/" + (header == "algorithm" ? "__algorithm_" : header));
-    } else if (library.starts_with("cuda_") || (names.contains(library) && (library != "thrust" || of_thrust(header)))) {
+      // The toolkit has the algorithms under a private name.
+      if (names.contains("thrust")) headers.emplace_back("cuda/std/complex");
+  if (full_library) headers.push_back("cuda/std/" + (header == "algorithm" ? "__algorithm_" : header));
+    } else if (library.starts_with("cuda_") || (names.contains(library) && library != "thrust")) {
       headers.push_back(header);
     }
   }
@@ -121,13 +123,17 @@ class NvrtcCompiler final : public Compiler {
     } else if (!has_prefix(names, {"tex", "surf", "cuda"})) {
       job.flags.emplace_back("--minimal");
     }
-    if (full_library) {
-      job.text += "namespace std { using namespace cuda::std; }\n";
-    } else if (cuda) {
-      job.text += source::select_prelude("backend/cuda/prelude/std.h", names);
+    const std::string library = cuda && !full_library ? source::select_prelude("backend/cuda/prelude/std.h", names) : "";
+    job.text += source::select_prelude("backend/cuda/prelude/threads.h", names) + library;
+    if (full_library) job.text += "namespace std { using namespace cuda::std; }\n";
+    // Thrust's own headers need the host's library.
+    if (cuda && names.contains("thrust")) job.text += "namespace thrust { using namespace cuda::std; }\n";
+    if (cuda) {
+      job.text += source::define_builtin_types(names, translation.declared, Language::Cuda, source::Dialect::CudaCxx);
+      std::erase_if(names, [&](const std::string& name) { return translation.declared.contains(name) || !source::is_math_function(name); });
+      const std::string mixed_calls = source::select_prelude("backend/cuda/prelude/math.h", names);
+      job.text += source::select_prelude("source/prelude/promotion.h", names) + mixed_calls;
     }
-    job.text += source::select_prelude("backend/cuda/prelude/threads.h", names);
-    if (cuda) job.text += source::define_builtin_types(names, translation.declared, Language::Cuda, source::Dialect::CudaCxx);
     job.text += translation.prelude + translation.code;
     // The expressions are a part of the job, and in the text they are a part of its key.
     for (const std::string& expression : name_expressions(translation)) job.text += "// " + expression + "\n";

@@ -61,8 +61,10 @@ class BarrierRewrite {
   };
 
   bool mentions(Range range, const Names& names) const {
-    return std::any_of(tokens_.begin() + range.begin, tokens_.begin() + range.end,
-                       [&](const Token& token) { return names.contains(token.text); });
+    for (std::size_t i = range.begin; i < range.end; ++i) {
+      if (names.contains(tokens_[i].text) && at(tokens_, i - 1) != "." && at(tokens_, i - 1) != "->") return true;
+    }
+    return false;
   }
 
   bool varies(Range range) const {
@@ -155,8 +157,8 @@ class BarrierRewrite {
         !is_pure(values, {0, values.size()})) {
       return false;
     }
-    for (const Token& token : values) {
-      if (token.is_identifier()) needed_.insert(token.text);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (values[i].is_identifier() && at(values, i - 1) != ".") needed_.insert(values[i].text);
     }
     return std::all_of(statement.children.begin(), statement.children.end(), [&](const Statement& child) {
       return plan(child, in_loop || statement.kind == Statement::Loop);

@@ -9,7 +9,7 @@ namespace {
 
 bool is_reserved(const std::string& name) {
   static const Words words(
-      "global local constant kernel generic read_only write_only read_write restrict pipe uniform half quad complex "
+      "global local constant kernel generic read_only write_only read_write restrict pipe uniform half __half quad complex "
       "imaginary event_t queue_t sampler_t vec_step typeof barrier get_global_id get_local_id get_group_id "
       "get_global_size get_local_size get_num_groups linux unix");
   return words(name) || vector_type(name, Language::OpenCL) || vector_type(name, Language::Cuda) ||

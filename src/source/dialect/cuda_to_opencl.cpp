@@ -184,6 +184,7 @@ Hidden hidden_needs(const std::vector<Storage>& storage, const std::vector<std::
 void add_prelude(const Unit& unit) {
   Translation& translation = unit.translation;
   NameSet& names = translation.names;
+  for (const std::string& name : translation.declared) names.erase(std::string(renaming_prefix) + name);
   std::string functions = select_prelude("source/prelude/cuda_portable.h", names);
   functions.insert(0, select_prelude("source/prelude/cuda_in_opencl.h", names));
   translation.prelude = select_prelude("source/prelude/opencl_base.h", names) +

@@ -47,10 +47,9 @@ std::optional<TypeTable::Type> TypeTable::find(const std::string& name) const {
     const Tokens words = tokenize(definition);
     return Type{arithmetic_type(words, {0, words.size()})};
   }
-  if (name == "half" || name == "__half" || name == "ks_half") return Type{number(DType::Float16)};
   std::string_view spelling = name;
   if (spelling.starts_with(renaming_prefix)) spelling.remove_prefix(renaming_prefix.size());
-  if (spelling == "half") return Type{number(DType::Float16)};
+  if (spelling == "half" || spelling == "__half") return Type{number(DType::Float16)};
   if (name == "cuComplex" || name == "cuFloatComplex") spelling = "float2";
   if (name == "cuDoubleComplex") spelling = "double2";
   if (name == "dim3") spelling = "uint3";

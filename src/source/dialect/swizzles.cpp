@@ -9,7 +9,7 @@
 namespace kernsmith::source {
 namespace {
 
-// The C++ type that lists the lanes which `name` selects; empty if it selects none, or is a real member.
+// The C++ type that lists the lanes which `name` selects; empty if it selects none.
 std::string selection(const std::string& name) {
   if (name == "lo") return "ks_run<(N + 1) / 2, 0, 1>";
   if (name == "hi") return "ks_run<(N + 1) / 2, (N + 1) / 2, 1>";
@@ -19,7 +19,6 @@ std::string selection(const std::string& name) {
   const std::size_t count = name.size() - numbered;
   if (count > 4 ? !numbered || (count != 8 && count != 16) : count == 0) return {};
   const std::string_view letters = numbered ? "0123456789abcdef" : name.find_first_of("xyzw") == 0 ? "xyzw" : "rgba";
-  if (letters == "xyzw" && count == 1) return {};
   std::vector<std::string> lanes;
   for (const char c : name.substr(numbered)) {
     const std::size_t lane = letters.find(numbered ? static_cast<char>(std::tolower(c)) : c);
@@ -32,7 +31,9 @@ std::string selection(const std::string& name) {
 bool is_selection(const Tokens& tokens, std::size_t i) {
   const Token& before = at(tokens, i - 1);
   const bool designator = at(tokens, i - 2) == "{" || at(tokens, i - 2) == ",";
-  return at(tokens, i).is_identifier() && (before == "." || before == "->") && !designator && !selection(tokens[i].text).empty();
+  // x, y, z and w are real members of a vector, but not of a selection that is written to.
+  const bool is_member = at(tokens, i).text.size() == 1 && tokens[i].text[0] >= 'w' && !at(tokens, i - 2).text.starts_with("ks_set_");
+  return at(tokens, i).is_identifier() && !is_member && (before == "." || before == "->") && !designator && !selection(tokens[i].text).empty();
 }
 
 // Whether the selection at `i`, with any that follow it, is assigned to.

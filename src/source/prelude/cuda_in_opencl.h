@@ -162,18 +162,21 @@ KS_FUNCTION int __clzll(ulong x) { return clz(x); }
 KS_FUNCTION long __mul64hi(long x, long y) { return mul_hi(x, y); }
 KS_FUNCTION ulong __umul64hi(ulong x, ulong y) { return mul_hi(x, y); }
 
-// @ __half ks_u_half __half2float __float2half*
+// @ ks_u___half __half2float __float2half*
 // A struct, so that arithmetic on a half is an error and not arithmetic on its bits.
 typedef struct {
   ushort bits;
-} __half, ks_u_half;
-KS_FUNCTION float __half2float(__half h) { return vload_half(0, (const half*)&h.bits); }
-KS_FUNCTION __half __float2half(float x) {
-  __half h;
+} ks_u___half;
+KS_FUNCTION float __half2float(ks_u___half h) { return vload_half(0, (const half*)&h.bits); }
+KS_FUNCTION ks_u___half __float2half(float x) {
+  ks_u___half h;
   vstore_half_rte(x, 0, (half*)&h.bits);
   return h;
 }
 #define __float2half_rn __float2half
+
+// @ ks_u_half
+typedef ks_u___half ks_u_half;
 
 // @ atomic*
 #if defined(cl_khr_int64_base_atomics)

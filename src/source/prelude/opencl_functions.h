@@ -39,7 +39,7 @@ void ks_bind_local(T*& pointer) {
   pointer = (T*)((char*)ks_dynamic_shared() + (unsigned long)pointer);
 }
 
-// @ ks_map
+// @ ks_map ks_common ks_working
 // The type in which a call is worked out: that of the first vector among its arguments, or else C's common type.
 template <class A, class... Rest>
 struct ks_common {
@@ -356,7 +356,7 @@ int all(V mask) {
 template <class A, class B, class C>
 auto select(A no, B yes, C mask) {
   constexpr int lanes = ks_traits<C>::lanes;
-  typedef typename ks_traits<decltype(ks_map([](auto x, auto) { return x; }, no, yes))>::element T;
+  typedef typename ks_traits<typename ks_common<A, B>::type>::element T;
   return ks_generate<T, lanes>([&](int i) {
     return (lanes == 1 ? ks_lane(mask, i) != 0 : ks_top_bit(ks_lane(mask, i))) ? (T)ks_lane(yes, i) : (T)ks_lane(no, i);
   });

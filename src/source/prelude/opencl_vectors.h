@@ -110,11 +110,27 @@ struct alignas(sizeof(T) * 4) ks_lanes<T, 4> {
   T x, y, z, w;
 };
 
+#define KS_SWIZZLE(name, ...)                                          \
+  constexpr auto ks_get_##name() const { return get(__VA_ARGS__()); } \
+  constexpr decltype(auto) ks_set_##name() { return set(__VA_ARGS__()); }
+
 // Several lanes of a vector as the target of an assignment.
-template <class T, int N, int... I>
+template <class T, int Whole, int... I>
 struct ks_selection {
-  typedef ks_vector<T, sizeof...(I)> Value;
-  ks_vector<T, N>& vector;
+  static constexpr int N = sizeof...(I);
+  typedef ks_vector<T, N> Value;
+  ks_vector<T, Whole>& vector;
+
+  template <int... J>
+  constexpr auto get(ks_list<J...> lanes) const {
+    return Value(vector[I]...).get(lanes);
+  }
+  template <int... J>
+  constexpr decltype(auto) set(ks_list<J...>) {
+    constexpr int lanes[] = {I...};
+    return vector.set(ks_list<lanes[J]...>());
+  }
+  KS_SWIZZLES;
 
   Value operator=(Value value) {
     int i = 0;
@@ -181,10 +197,7 @@ struct ks_vector : ks_lanes<T, N == 3 ? 4 : N> {
       return ks_selection<T, N, I...>{*this};
     }
   }
-#define KS_SWIZZLE(name, ...)                                          \
-  constexpr auto ks_get_##name() const { return get(__VA_ARGS__()); } \
-  constexpr decltype(auto) ks_set_##name() { return set(__VA_ARGS__()); }
-  KS_SWIZZLES
+  KS_SWIZZLES;
 
 #define KS_ARITHMETIC(op, right)                                                                                   \
   friend constexpr V operator op(V a, V b) { return ks_generate<T, N>([&](int i) { return a[i] op(right); }); } \

@@ -20,8 +20,11 @@ template <>
 struct ks_when<true> {
   typedef void type;
 };
+// Compilers differ on whether a plain enum is signed.
 template <class T>
-struct ks_numbers<T, typename ks_when<__is_enum(T)>::type> : ks_numbers<__underlying_type(T)> {};
+struct ks_numbers<T, typename ks_when<__is_enum(T)>::type> {
+  static constexpr unsigned long long code = sizeof(T) == 4 ? ks_numbers<int>::code : ks_numbers<__underlying_type(T)>::code;
+};
 template <class T>
 struct ks_numbers<T, typename ks_when<sizeof(((T*)0)->imag()) * 2 == sizeof(T) && sizeof(T) % 8 == 0>::type> {
   static constexpr unsigned long long code = (sizeof(T) == 8 ? 13ull : 14ull) << 40;

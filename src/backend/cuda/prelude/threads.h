@@ -2,6 +2,11 @@
 template <class T>
 __device__ char ks_probe;
 
+// @ __builtin_huge_val* __builtin_nanf
+#define __builtin_huge_valf() (1.0f / 0.0f)
+#define __builtin_huge_val() (1.0 / 0.0)
+#define __builtin_nanf(payload) (-(0.0f / 0.0f))
+
 // @ KS_BEGIN KS_THREADS
 // A kernel that runs on any block has no shared memory. A launch uses the size of its dynamic shared memory to say how
 // many threads of the last blocks are past the end, so that the kernel's parameters stay as they were written.

@@ -1,0 +1,3 @@
+add_executable(example_saxpy saxpy.cpp)
+kernsmith_configure(example_saxpy)
+target_link_libraries(example_saxpy PRIVATE kernsmith::core)
