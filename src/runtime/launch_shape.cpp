@@ -53,7 +53,7 @@ Extents choose_block(const KernelState& kernel, const Extents& threads) {
     block[axis] = side;
     room = rule == BlockRule::Divisor ? room / side : room >> std::countr_zero(side);
   };
-  if (threads[1] > 1 || threads[2] > 1) {
+  if (!kernel.info->one_dimensional && (threads[1] > 1 || threads[2] > 1)) {
     // On a GPU a tile shares more of its neighbours' data than a row does.
     take(0, device.is_gpu ? 32 : room);
     take(1, room);

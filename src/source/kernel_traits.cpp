@@ -30,6 +30,7 @@ struct Uses {
   bool block_size = false;
   bool grid_size = false;
   bool global_index = false;
+  bool other_axes = false;
 
   void note(const Tokens& tokens, std::size_t i, Language language) {
     const Token& token = tokens[i];
@@ -52,6 +53,7 @@ struct Uses {
     block_index |= token == (cuda ? "blockIdx" : "get_group_id");
     block_size |= token == (cuda ? "blockDim" : "get_local_size");
     grid_size |= cuda ? token == "gridDim" : token == "get_num_groups" || token == "get_global_size";
+    other_axes |= !cuda || ((token == "threadIdx" || token == "blockIdx") && !matches(tokens, i + 1, ". x"));
     global_index |= !cuda && token == "get_global_id";
   }
 };
@@ -89,7 +91,7 @@ void for_each_total(const Declaration& kernel, Language language, Visit visit) {
   }
 }
 
-void stop_extra_threads(Declaration& kernel, Language language) {
+void stop_extra_threads(Declaration& kernel, Language language, bool one_dimensional) {
   Tokens& tokens = kernel.tokens;
   for_each_total(kernel, language, [&](Range range, int axis) {
     erase(tokens, range);
@@ -97,7 +99,7 @@ void stop_extra_threads(Declaration& kernel, Language language) {
     const char* form = at(tokens, range.begin - 1) == ")" ? "KS_THREADS({}) * 1u" : "(unsigned)KS_THREADS({})";
     tokens[range.begin].text = axis < 0 ? "KS_THREADS" : fmt::format(fmt::runtime(form), axis);
   });
-  tokens[kernel.body.begin].text += " KS_BEGIN;";
+  tokens[kernel.body.begin].text += one_dimensional ? " KS_BEGIN_ROW;" : " KS_BEGIN;";
   kernel.refresh();
 }
 
@@ -157,7 +159,8 @@ void read_kernel_traits(Declarations& declarations, const References& references
   kernel.lock_step = uses.shared && uses.is_volatile && !uses.explains_volatile;
   choose_rule(uses, language, kernel);
   if (kernel.block_rule != BlockRule::Any) return;
-  for (const std::size_t index : definitions) stop_extra_threads(declarations[index], language);
+  kernel.one_dimensional = !uses.other_axes;
+  for (const std::size_t index : definitions) stop_extra_threads(declarations[index], language, kernel.one_dimensional);
 }
 
 }  // namespace kernsmith::source

@@ -56,6 +56,7 @@ struct KernelInfo {
   std::vector<bool> is_local;
   BlockRule block_rule = BlockRule::Any;
   std::string block_reason;    ///< The word in the source that makes the rule Given.
+  bool one_dimensional = false;  ///< It reads no index but x, and starts with KS_BEGIN_ROW, so its blocks are rows.
   bool cooperative = false;    ///< Its threads wait for each other.
   bool lock_step = false;      ///< It seems to rely on warps running in lock step.
   bool dynamic_shared = false;  ///< It has an `extern __shared__` array.

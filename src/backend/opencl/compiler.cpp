@@ -18,8 +18,29 @@ std::string generic_pointer_option(cl_device_id device) {
   return nvidia || device_info<std::string>(device, CL_DEVICE_OPENCL_C_VERSION).starts_with("OpenCL C 2") ? "-cl-std=CL2.0" : "";
 }
 
+// NVIDIA's compiler ignores #line, and reports "<kernel>:LINE:" of the text that it was given.
+std::string locate(std::string_view message, const std::string& text) {
+  constexpr std::string_view unnamed = "<kernel>:";
+  if (!message.starts_with(unnamed)) return std::string(message);
+  char* rest = nullptr;
+  const long wanted = std::strtol(message.data() + unnamed.size(), &rest, 10);
+  std::string file;
+  long number = 0;
+  std::size_t at = 0;
+  for (long line = 1; line < wanted && at < text.size(); ++line, ++number) {
+    const std::size_t end = std::min(text.find('\n', at), text.size());
+    if (text.compare(at, 6, "#line ") == 0) {
+      number = std::strtol(&text[at + 6], nullptr, 10) - 1;
+      const std::size_t quote = text.find('"', at);
+      file = replace_all(replace_all(text.substr(quote + 1, end - quote - 2), "\\\"", "\""), "\\\\", "\\");
+    }
+    at = end + 1;
+  }
+  return fmt::format("{}:{}{}", file, number, message.substr(rest - message.data()));
+}
+
 // PoCL writes "error: FILE:1:2: ..." where the others write "FILE:1:2: error: ...".
-std::string normalize_log(const std::string& log) {
+std::string normalize_log(const std::string& log, const std::string& text) {
   std::string result;
   for (const std::string_view line : split(log, "\n")) {
     const std::size_t level = line.starts_with("error: ") ? 7 : line.starts_with("warning: ") ? 9 : 0;
@@ -27,7 +48,7 @@ std::string normalize_log(const std::string& log) {
     const std::size_t message = line.find(": ", spelling != std::string_view::npos ? spelling : level);
     if (trim(line).empty() || line.find("Kernel Reference") != std::string_view::npos || line.starts_with("(): Warning: Function")) continue;
     if (level == 0 || message == std::string_view::npos) {
-      result += fmt::format("{}\n", line);
+      result += locate(line, text) + "\n";
     } else {
       result += fmt::format("{}: {}{}\n", line.substr(level, std::min(message, spelling) - level), line.substr(0, level), line.substr(message + 2));
     }
@@ -75,7 +96,7 @@ class OpenclCompiler final : public Compiler {
     const OwnedProgram program(api.clCreateProgramWithSource(context_.handle, 1, &text, nullptr, &status));
     check(status, "compile");
     status = api.clBuildProgram(program.get(), 1, &context_.device, join(job.flags, " ").c_str(), nullptr, nullptr);
-    Image image{.log = normalize_log(query<std::string>(api.clGetProgramBuildInfo, CL_PROGRAM_BUILD_LOG, program.get(), context_.device))};
+    Image image{.log = normalize_log(query<std::string>(api.clGetProgramBuildInfo, CL_PROGRAM_BUILD_LOG, program.get(), context_.device), job.text)};
     if (status != CL_SUCCESS && !image.log.empty()) throw CompileError(image.log);
     check(status, "compile");
 

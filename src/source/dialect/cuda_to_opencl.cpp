@@ -188,7 +188,16 @@ void add_prelude(const Unit& unit) {
   std::string functions = select_prelude("source/prelude/cuda_portable.h", names);
   functions.insert(0, select_prelude("source/prelude/cuda_in_opencl.h", names));
   translation.prelude = select_prelude("source/prelude/opencl_base.h", names) +
-                        define_builtin_types(names, translation.declared, Language::Cuda, Dialect::OpenclC) + functions;
+                        define_builtin_types(names, translation.declared, Language::Cuda, Dialect::OpenclC);
+  // NVIDIA's compiler declares some of CUDA's intrinsics for its own use, so ours go by other names.
+  static const Words keywords("__global __local __constant __private __kernel");
+  for (const std::string& name : names) {
+    const bool is_intrinsic = name.starts_with("__") && !name.ends_with("_") && !name.starts_with("__builtin") && !keywords(name);
+    if (is_intrinsic && functions.find("#define " + name) == std::string::npos) {
+      translation.prelude += fmt::format("#undef {0}\n#define {0} {1}{0}\n", name, renaming_prefix);
+    }
+  }
+  translation.prelude += functions;
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ void KernelInterfaces::rewrite(Declaration& definition, KernelInfo& kernel, cons
     const Declarator& declarator = parameter.declarators[0];
     const Range whole{parameter.specifiers.begin, declarator.range.end};
     const std::size_t position = probes.size();
-    const std::string name = at(tokens, declarator.name).text;
+    // C wants a name for every parameter.
+    const std::string name = declarator.name != nowhere ? tokens[declarator.name].text : fmt::format("ks_unnamed_{}", position);
     const std::string element = spell_element(tokens, parameter);
     TypeTable::Type type = types_.resolve(tokens, parameter.specifiers, declarator);
     type.pointers += declarator.is_array;
@@ -51,6 +52,7 @@ void KernelInterfaces::rewrite(Declaration& definition, KernelInfo& kernel, cons
     if (type.pointers > 1 || (type.holds_pointers && type.pointers == 0)) {
       throw CompileError(refusal(tokens[whole.begin], fmt::format("the pointer inside the parameter '{}'", name), unit_.target));
     }
+    if (declarator.name == nowhere) tokens[whole.end - 1].text += " " + name;
     const TypeCode flags = type.pointers > 0 ? type_code::pointer : 0;
     kernel.types.push_back(type.code | flags);
     probes.push_back(probe_expression(type, flags, element));
@@ -58,7 +60,7 @@ void KernelInterfaces::rewrite(Declaration& definition, KernelInfo& kernel, cons
     if (type.pointers > 0 && !kernel.is_local[position]) {
       // A buffer object cannot start at an arbitrary byte, so a view's offset comes beside it.
       added.push_back(fmt::format("ulong ks_offset_{}", position));
-      if (name.empty()) continue;
+      if (declarator.name == nowhere) continue;
       for (std::size_t i = declarator.range.begin; i < declarator.name; ++i) {
         if (tokens[i] == "const") tokens[i].text.clear();
       }
@@ -72,7 +74,7 @@ void KernelInterfaces::rewrite(Declaration& definition, KernelInfo& kernel, cons
       const std::string carrier = fmt::format("ks_bytes_{}_{}", definition.names[0], position);
       before += type.is_struct ? fmt::format("typedef struct __attribute__((aligned(__alignof__({0})))) {{ uchar bytes[sizeof({0})]; }} {1}; ", element, carrier)
                                : fmt::format("typedef {} {}; ", is_bool ? "uchar" : "ulong", carrier);
-      if (!name.empty()) {
+      if (declarator.name != nowhere) {
         setup += fmt::format(" {0} {1}; {{ union {{ {2} from; {0} to; }} ks_both; ks_both.from = ks_value_{3}; {1} = ks_both.to; }}",
                              element, name, carrier, position);
       }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "source/builtins.hpp"
 #include "source/statement.hpp"
 
@@ -34,34 +35,99 @@ bool only_returns(const Tokens& tokens, const Statement& statement) {
   return matches(tokens, statement.range.begin, "return ;") || matches(tokens, statement.range.begin, "{ return ; }");
 }
 
+// Follows which variables change along a row of threads, to tell whether a guard holds on one interval of it.
+class RowDependence {
+ public:
+  explicit RowDependence(const Tokens& tokens) : tokens_(tokens) {}
+
+  void declare(const Statement& statement) {
+    const Variables variables = parse_variables(tokens_, {statement.range.begin, statement.range.end - 1});
+    static const Words wide("const int unsigned long auto size_t uint ulong int32_t uint32_t int64_t uint64_t");
+    const bool holds_index = std::all_of(&tokens_[variables.specifiers.begin], &tokens_[variables.specifiers.end], wide);
+    for (const Declarator& declarator : variables.declarators) {
+      if (varies(declarator.initializer)) varying_.insert(tokens_[declarator.name].text);
+      if (holds_index && is_index(declarator.initializer)) indices_.insert(tokens_[declarator.name].text);
+    }
+  }
+
+  // Whether `test` joins, with `junction`, only bounds on the index and conditions that are the same for the whole row.
+  bool is_interval(Range test, std::string_view junction) const {
+    while (tokens_[test.begin] == "(" && closing(tokens_, test.begin) == test.end - 1) test = {test.begin + 1, test.end - 1};
+    if (!varies(test)) return true;
+    const auto outside = [&](std::string_view text) { return find_outside_brackets(tokens_, test, text); };
+    if (outside("?") != nowhere || outside(junction == "&&" ? "||" : "&&") != nowhere) return false;
+    if (const std::size_t split = outside(junction); split != nowhere) {
+      return is_interval({test.begin, split}, junction) && is_interval({split + 1, test.end}, junction);
+    }
+    static const Words order("< <= > >=");
+    static const Words looser("< <= > >= == != & ^ |");
+    if (test.size() < 3) return false;
+    const bool index_first = indices_.contains(tokens_[test.begin].text) && order(tokens_[test.begin + 1]);
+    const bool index_last = indices_.contains(tokens_[test.end - 1].text) && order(tokens_[test.end - 2]);
+    const Range bound = index_first ? Range{test.begin + 2, test.end} : Range{test.begin, test.end - 2};
+    return (index_first || index_last) && !varies(bound) && std::none_of(&tokens_[bound.begin], &tokens_[bound.end], looser);
+  }
+
+ private:
+  bool varies(Range range) const {
+    for (std::size_t i = range.begin; i < range.end; ++i) {
+      const Token& token = tokens_[i];
+      const bool is_query = token == "get_global_id" || token == "get_local_id";
+      if (is_query && !matches(tokens_, i + 1, "( 1 )") && !matches(tokens_, i + 1, "( 2 )")) return true;
+      if (token == "threadIdx" && !matches(tokens_, i + 1, ". y") && !matches(tokens_, i + 1, ". z")) return true;
+      if (varying_.contains(token.text) && at(tokens_, i - 1) != ".") return true;
+    }
+    return false;
+  }
+
+  // These rise along the row, and stay below 2^31 wherever the rows are vectorized.
+  bool is_index(Range range) const {
+    static const Words forms(
+        "blockIdx.x*blockDim.x+threadIdx.x blockDim.x*blockIdx.x+threadIdx.x threadIdx.x+blockIdx.x*blockDim.x "
+        "threadIdx.x+blockDim.x*blockIdx.x (blockIdx.x*blockDim.x)+threadIdx.x threadIdx.x get_global_id(0)");
+    return forms(replace_all(replace_all(spell(tokens_, range), " ", ""), "(size_t)", ""));
+  }
+
+  const Tokens& tokens_;
+  Names varying_;
+  Names indices_;
+};
+
 }  // namespace
 
 void mark_guards(Declaration& kernel) {
   Tokens& tokens = kernel.tokens;
   const Statement body = parse_statement(tokens, kernel.body.begin);
   std::size_t last = kernel.body.begin;
+  RowDependence row(tokens);
+  bool on_interval = true;
   for (const Statement& statement : body.children) {
-    if (matches(tokens, statement.range.begin, "KS_BEGIN ;")) continue;
-    if (statement.kind == Statement::Simple && declares_plain_numbers(tokens, statement)) continue;
+    if (tokens[statement.range.begin].text.starts_with("KS_BEGIN")) continue;
+    if (statement.kind == Statement::Simple && declares_plain_numbers(tokens, statement)) {
+      row.declare(statement);
+      continue;
+    }
     const Range test = statement.header;
-    if (statement.kind != Statement::If || statement.children.size() != 1 || test.begin != statement.range.begin + 2 ||
+    if (statement.kind != Statement::If || statement.children.size() != 1 || test.begin != statement.range.begin + 2 || test.empty() ||
         !is_pure_value(tokens, test) || contains(tokens, test, ",")) {
       break;
     }
     if (only_returns(tokens, statement.children[0])) {
+      on_interval &= row.is_interval(test, "||");
       tokens[test.begin - 1].text = "(KS_LEAVES(";
       tokens[test.end].text = "))";
       last = statement.range.end - 1;
       continue;
     }
     if (&statement == &body.children.back()) {
+      on_interval &= row.is_interval(test, "&&");
       tokens[test.begin - 1].text = "(KS_LEAVES(!(";
       tokens[test.end].text = "))) return;";
       last = test.end;
     }
     break;
   }
-  tokens[last].text += " KS_STAYS;";
+  tokens[last].text += on_interval ? " KS_STAYS(true);" : " KS_STAYS(false);";
   kernel.refresh();
 }
 

@@ -7,7 +7,8 @@ namespace kernsmith::source {
 /// Marks the tests by which a kernel's idle threads leave, so that a loop over threads can first find the busy ones,
 /// and then run those with no test at all. A compiler vectorizes that loop where it would not the guarded one.
 ///
-/// Each test becomes KS_LEAVES(condition), and KS_STAYS follows the last. Only plain arithmetic comes before it.
+/// Each test becomes KS_LEAVES(condition), and KS_STAYS(on_interval) follows the last, with only plain arithmetic
+/// before it. Its argument says that the busy threads of a row are sure to be adjacent.
 void mark_guards(Declaration& kernel);
 
 /// Makes `__shared__` variables thread-local, as each block runs on one thread of the host.

@@ -1,12 +1,12 @@
-// CUDA's built-ins in OpenCL C.
+// CUDA's built-ins in OpenCL C, which has no variadic macros.
 #define KS_FUNCTION static inline
 #define KS_OVERLOAD static inline __attribute__((overloadable))
 #define KS_VECTOR(name) ks_u_##name
 #ifdef cl_khr_fp64
-#define KS_IF_DOUBLE(...) __VA_ARGS__
+#define KS_IF_DOUBLE(code) code
 typedef double ks_wide;
 #else
-#define KS_IF_DOUBLE(...)
+#define KS_IF_DOUBLE(code)
 typedef float ks_wide;
 #endif
 // What C++ refuses must not slip through as C.
@@ -145,14 +145,12 @@ KS_FUNCTION float fmaf(float x, float y, float z) { return fma(x, y, z); }
 KS_FUNCTION int ilogbf(float x) { return ilogb(x); }
 
 // @ __float_as_* __int_as_* __uint_as_* __double_as_* __longlong_as_*
-KS_FUNCTION int __float_as_int(float x) { return as_int(x); }
-KS_FUNCTION uint __float_as_uint(float x) { return as_uint(x); }
-KS_FUNCTION float __int_as_float(int x) { return as_float(x); }
-KS_FUNCTION float __uint_as_float(uint x) { return as_float(x); }
-#ifdef cl_khr_fp64
-KS_FUNCTION long __double_as_longlong(double x) { return as_long(x); }
-KS_FUNCTION double __longlong_as_double(long x) { return as_double(x); }
-#endif
+#define __float_as_int(x) as_int((float)(x))
+#define __float_as_uint(x) as_uint((float)(x))
+#define __int_as_float(x) as_float((int)(x))
+#define __uint_as_float(x) as_float((uint)(x))
+#define __double_as_longlong(x) as_long((double)(x))
+#define __longlong_as_double(x) as_double((long)(x))
 
 // @ __popc __popcll __clz __clzll __mul64hi __umul64hi
 KS_FUNCTION int __popc(uint x) { return popcount(x); }
@@ -181,11 +179,11 @@ typedef ks_u___half ks_u_half;
 // @ atomic*
 #if defined(cl_khr_int64_base_atomics)
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-#define KS_IF_WIDE_ATOMICS(...) __VA_ARGS__
+#define KS_IF_WIDE_ATOMICS(code) code
 #else
-#define KS_IF_WIDE_ATOMICS(...)
+#define KS_IF_WIDE_ATOMICS(code)
 #endif
-// KS_EACH_SPACE(define) gives the overloads for global and for shared memory, and where needed for either.
+// Each has overloads for global and for shared memory, and where needed for either.
 #define KS_NATIVE(space, T, name, function) \
   KS_OVERLOAD T name(volatile space T* p, T v) { return function(p, v); }
 #define KS_BY_SWAP(space, T, Bits, swap, name, updated)                                  \

@@ -1,20 +1,20 @@
 // The parts of CUDA's library that follow from the rest, in the C that both the host and OpenCL compile. They rely on
 // KS_FUNCTION, KS_VECTOR, KS_IF_DOUBLE and ks_wide, the widest floating type of the device.
-#define KS_DEFINE(name, Result, parameters, ...) \
-  KS_FUNCTION Result name parameters { return __VA_ARGS__; }
-#define KS_DEFINE_DOUBLE(...) KS_IF_DOUBLE(KS_DEFINE(__VA_ARGS__))
+#define KS_DEFINE(name, Result, parameters, value) \
+  KS_FUNCTION Result name parameters { return value; }
+#define KS_DEFINE_DOUBLE(name, Result, parameters, value) KS_IF_DOUBLE(KS_DEFINE(name, Result, parameters, value))
 // Defines both name and namef from an expression in the widest type.
-#define KS_WIDE1(name, ...)                                   \
-  KS_FUNCTION ks_wide name(ks_wide x) { return __VA_ARGS__; } \
+#define KS_WIDE1(name, value)                                   \
+  KS_FUNCTION ks_wide name(ks_wide x) { return value; } \
   KS_FUNCTION float name##f(float x) { return (float)name((ks_wide)x); }
-#define KS_WIDE2(name, ...)                                              \
-  KS_FUNCTION ks_wide name(ks_wide x, ks_wide y) { return __VA_ARGS__; } \
+#define KS_WIDE2(name, value)                                              \
+  KS_FUNCTION ks_wide name(ks_wide x, ks_wide y) { return value; } \
   KS_FUNCTION float name##f(float x, float y) { return (float)name((ks_wide)x, (ks_wide)y); }
-#define KS_WIDE3(name, ...)                                                         \
-  KS_FUNCTION ks_wide name(ks_wide x, ks_wide y, ks_wide z) { return __VA_ARGS__; } \
+#define KS_WIDE3(name, value)                                                         \
+  KS_FUNCTION ks_wide name(ks_wide x, ks_wide y, ks_wide z) { return value; } \
   KS_FUNCTION float name##f(float x, float y, float z) { return (float)name((ks_wide)x, (ks_wide)y, (ks_wide)z); }
-#define KS_WIDE4(name, ...)                                                                    \
-  KS_FUNCTION ks_wide name(ks_wide x, ks_wide y, ks_wide z, ks_wide w) { return __VA_ARGS__; } \
+#define KS_WIDE4(name, value)                                                                    \
+  KS_FUNCTION ks_wide name(ks_wide x, ks_wide y, ks_wide z, ks_wide w) { return value; } \
   KS_FUNCTION float name##f(float x, float y, float z, float w) { return (float)name((ks_wide)x, (ks_wide)y, (ks_wide)z, (ks_wide)w); }
 #define KS_TO_LONG(name, rounding)                                 \
   KS_FUNCTION long name(ks_wide x) { return (long)rounding(x); } \
@@ -113,9 +113,9 @@ KS_DEFINE(__ull2float_rn, float, (unsigned long x), (float)x);
 // These saturate, as the hardware does.
 #define KS_TO_INTEGER(name, From, To, least, most, rounding) \
   KS_FUNCTION To name(From x) { return x != x ? 0 : x <= (From)(least) ? (least) : rounding(x) >= (From)(most) ? (most) : (To)rounding(x); }
-#define KS_ROUNDINGS(name, ...) \
-  KS_TO_INTEGER(name##_rn, __VA_ARGS__, rint) KS_TO_INTEGER(name##_rz, __VA_ARGS__, trunc) \
-  KS_TO_INTEGER(name##_ru, __VA_ARGS__, ceil) KS_TO_INTEGER(name##_rd, __VA_ARGS__, floor)
+#define KS_ROUNDINGS(name, From, To, least, most) \
+  KS_TO_INTEGER(name##_rn, From, To, least, most, rint) KS_TO_INTEGER(name##_rz, From, To, least, most, trunc) \
+  KS_TO_INTEGER(name##_ru, From, To, least, most, ceil) KS_TO_INTEGER(name##_rd, From, To, least, most, floor)
 #define KS_TO_INTEGERS(From) \
   KS_ROUNDINGS(__##From##2int, From, int, -2147483647 - 1, 2147483647) KS_ROUNDINGS(__##From##2uint, From, unsigned, 0u, ~0u) \
   KS_ROUNDINGS(__##From##2ll, From, long, -9223372036854775807L - 1, 9223372036854775807L) KS_ROUNDINGS(__##From##2ull, From, unsigned long, 0ul, ~0ul)

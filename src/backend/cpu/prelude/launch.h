@@ -49,6 +49,8 @@ void ks_unpack(const ks_launch* launch, unsigned long long first, unsigned long 
 // For a kernel whose threads never wait for each other.
 template <auto Kernel>
 struct ks_run_loops {
+  static constexpr unsigned max_block_index = (1u << 21) - 2;
+
   template <class... A>
   __attribute__((noinline)) static void one_thread(const A&... a) {
     ks_mode = ks_as_written;
@@ -60,23 +62,35 @@ struct ks_run_loops {
   template <class... A>
   __attribute__((flatten, noinline)) static bool vectorized_row(unsigned width, A... a) {
     const int count = width < 1024 ? width : 1024;
-    blockIdx.x &= (1u << 21) - 1;
+    blockIdx.x = blockIdx.x < max_block_index ? blockIdx.x : max_block_index;
     blockDim.x = blockDim.x < 1024 ? blockDim.x : 1024;
-    int busy = 0, lowest = 1024, past = 0;
     ks_mode = ks_up_to_guards;
-    for (int x = 0; x < count; ++x) {
+    const auto pass_of = [&](int x) {
       threadIdx.x = x;
-      ks_stays = false;
+      ks_outcome = ks_left;
       Kernel(a...);
-      const int stays = -(int)ks_stays, low = (x & stays) | (1024 & ~stays), high = (x + 1) & stays;
-      busy -= stays;
-      lowest = low < lowest ? low : lowest;
-      past = high > past ? high : past;
+      return ks_outcome;
+    };
+    // Most rows are busy from end to end, or nearly so.
+    int lowest = 0, past = count;
+    while (lowest < 4 && lowest < past && pass_of(lowest) != ks_stayed_in_interval) ++lowest;
+    while (past > count - 4 && lowest < past && pass_of(past - 1) != ks_stayed_in_interval) --past;
+    if (lowest == 4 || past == count - 4 || lowest == past) {
+      int busy = 0;
+      lowest = 1024, past = 0;
+      for (int x = 0; x < count; ++x) {
+        const int stays = -(pass_of(x) != ks_left), low = (x & stays) | (1024 & ~stays), high = (x + 1) & stays;
+        busy -= stays;
+        lowest = low < lowest ? low : lowest;
+        past = high > past ? high : past;
+      }
+      if (busy != past - lowest) return busy == 0;
     }
-    if (busy != past - lowest) return busy == 0;
+    // The counter is the global index as an int, which is what the kernel's own arithmetic then folds back to.
     ks_mode = ks_past_guards;
-    for (int x = lowest & 1023, end = past < 1024 ? past : 1024; x < end; ++x) {
-      threadIdx.x = x;
+    const int first = blockIdx.x * blockDim.x, end = first + (past < 1024 ? past : 1024);
+    for (int i = first + (lowest & 1023); i < end; ++i) {
+      threadIdx.x = (unsigned)i - blockIdx.x * blockDim.x;
       Kernel(a...);
     }
     return true;
@@ -93,7 +107,7 @@ struct ks_run_loops {
     for (unsigned z = 0; z < size.z; ++z) {
       for (unsigned y = 0; y < size.y; ++y) {
         threadIdx = {0, y, z};
-        if (size.x >= 4 && blockIdx.x < 1u << 21 && vectorized_row(size.x, a...)) continue;
+        if (size.x >= 4 && blockIdx.x <= max_block_index && vectorized_row(size.x, a...)) continue;
         for (unsigned x = 0; x < size.x; ++x) threadIdx.x = x, one_thread(a...);
       }
     }

@@ -31,15 +31,18 @@ constexpr int warpSize = 32;
 
 // The loop over threads ends at the last one, so a kernel has nothing to test.
 #define KS_BEGIN
+#define KS_BEGIN_ROW
 #define KS_THREADS(axis) ((unsigned)(axis) < 3 ? ks_threads[axis] : 1)
 
 // A kernel runs as written, or only up to the end of its guards, or with its guards known to hold.
 enum ks_pass { ks_as_written, ks_up_to_guards, ks_past_guards };
 static thread_local ks_pass ks_mode;
-static thread_local bool ks_stays;
+// If the guards are known to hold on an interval of threads, those between two that stay also do.
+enum ks_result { ks_left, ks_stayed, ks_stayed_in_interval };
+static thread_local ks_result ks_outcome;
 #define KS_LEAVES(...) (ks_mode != ks_past_guards && (__VA_ARGS__))
-#define KS_STAYS \
-  if (ks_mode == ks_up_to_guards) return (void)(ks_stays = true)
+#define KS_STAYS(on_interval) \
+  if (ks_mode == ks_up_to_guards) return (void)(ks_outcome = on_interval ? ks_stayed_in_interval : ks_stayed)
 
 // @ ks_dynamic_shared
 struct ks_dynamic_shared {

@@ -7,24 +7,38 @@ __device__ char ks_probe;
 #define __builtin_huge_val() (1.0 / 0.0)
 #define __builtin_nanf(payload) (-(0.0f / 0.0f))
 
-// @ KS_BEGIN KS_THREADS
+// @ ks_extra_threads
 // A kernel that runs on any block has no shared memory. A launch uses the size of its dynamic shared memory to say how
 // many threads of the last blocks are past the end, so that the kernel's parameters stay as they were written.
+// Where there are any, the sides of the block are powers of two, and the three counts are bit fields of those widths.
 __device__ __forceinline__ unsigned ks_extra_threads() {
   unsigned packed;
   asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(packed));
   return packed;
 }
-__device__ __forceinline__ unsigned long KS_THREADS(unsigned axis) {
-  // There are extra threads only where the sides of the block are powers of two.
-  const unsigned x = ks_extra_threads(), y = x >> __popc(blockDim.x - 1), z = y >> __popc(blockDim.y - 1);
-  if (axis == 0) return (unsigned long)gridDim.x * blockDim.x - (x & (blockDim.x - 1));
-  if (axis == 1) return gridDim.y * blockDim.y - (y & (blockDim.y - 1));
-  return axis == 2 ? gridDim.z * blockDim.z - z : 1;
+
+// @ KS_BEGIN
+// One test with no branch in it, because each would add milliseconds to the compile.
+__device__ __forceinline__ bool ks_is_past_the_end() {
+  const unsigned extra = ks_extra_threads(), row = blockDim.x, plane = row * blockDim.y;
+  return ((blockIdx.x + 1 == gridDim.x) & (threadIdx.x + (extra & (row - 1)) >= row)) |
+         ((blockIdx.y + 1 == gridDim.y) & (threadIdx.y * row + (extra & (plane - 1)) >= plane)) |
+         ((blockIdx.z + 1 == gridDim.z) & (threadIdx.z * plane + extra >= plane * blockDim.z));
 }
-#define KS_PAST(v, axis) ((unsigned long)blockIdx.v * blockDim.v + threadIdx.v >= KS_THREADS(axis))
 #define KS_BEGIN \
-  if (ks_extra_threads() != 0 && (KS_PAST(x, 0) || KS_PAST(y, 1) || KS_PAST(z, 2))) return
+  if (ks_is_past_the_end()) return
+
+// @ KS_BEGIN_ROW
+#define KS_BEGIN_ROW \
+  if ((blockIdx.x + 1 == gridDim.x) & (threadIdx.x + ks_extra_threads() >= blockDim.x)) return
+
+// @ KS_THREADS
+__device__ __forceinline__ unsigned long KS_THREADS(unsigned axis) {
+  const unsigned extra = ks_extra_threads();
+  if (axis == 0) return (unsigned long)gridDim.x * blockDim.x - (extra & (blockDim.x - 1));
+  if (axis == 1) return gridDim.y * blockDim.y - (extra / blockDim.x & (blockDim.y - 1));
+  return axis == 2 ? gridDim.z * blockDim.z - extra / (blockDim.x * blockDim.y) : 1;
+}
 
 // @ ks_dynamic_shared
 extern __shared__ __align__(128) char ks_shared_bytes[];

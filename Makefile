@@ -1,0 +1,67 @@
+# PACKAGES=no leaves the system's packages alone.
+PACKAGES ?= yes
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+# The first interpreter that has what the tests import.
+PYTHON ?= $(shell for p in python3 /usr/bin/python3; do \
+	$$p -c 'import pytest, xdist, numpy, scipy, jinja2, PIL' 2>/dev/null && echo $$p && exit; done; echo python3)
+
+needs = $(if $(filter yes,$(PACKAGES)),scripts/install-packages $(1),true)
+configure = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(CMAKE_FLAGS) $(2) >/dev/null
+kernsmith = $(BUILD)/bin/kernsmith
+sources = $(shell find include src cli tests bench examples -name '*.[ch]pp' -o -name '*.h' -o -name '*.cu' -o -name '*.cl')
+
+.PHONY: build demo test sanitize bench lint format clean
+
+build:
+	@$(call needs,build)
+	@$(call configure,$(BUILD))
+	cmake --build $(BUILD) -j $(JOBS) --target kernsmith_cli
+
+demo: build
+	@mkdir -p $(BUILD)/demo
+	$(kernsmith) devices
+	$(kernsmith) run examples/rings.cl --threads 640,480 image=zeros:480x640 --save image=$(BUILD)/demo/rings.png
+	$(kernsmith) run examples/blur.cu --set T=float --set SIGMA=2 --set TILE=16 --threads 640,480 --block 16,16 \
+		image=$(BUILD)/demo/rings.png out=zeros:480x640 width=640 height=480 --save out=$(BUILD)/demo/blurred.png
+	@echo "Wrote $(BUILD)/demo/rings.png and $(BUILD)/demo/blurred.png"
+
+test:
+	@$(call needs,test)
+	@$(call configure,$(BUILD),-DKERNSMITH_BUILD_TESTS=ON)
+	cmake --build $(BUILD) -j $(JOBS)
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --progress $(CTEST_FLAGS)
+	KERNSMITH_BUILD_DIR=$(BUILD) $(PYTHON) -m pytest -q -n $(JOBS) $(PYTEST_FLAGS)
+
+sanitize:
+	$(MAKE) test BUILD=build-asan CMAKE_FLAGS=-DKERNSMITH_SANITIZE=address,undefined PYTEST_FLAGS='-m "not unsanitized"'
+	$(MAKE) test BUILD=build-tsan CMAKE_FLAGS=-DKERNSMITH_SANITIZE=thread PYTEST_FLAGS='-m "not unsanitized"'
+
+bench:
+	@$(call needs,test)
+	@$(call configure,$(BUILD),-DKERNSMITH_BUILD_BENCHMARKS=ON)
+	cmake --build $(BUILD) -j $(JOBS) --target kernsmith_bench
+	$(BUILD)/bin/kernsmith_bench
+
+.venv/installed: requirements-lint.txt
+	@$(call needs,lint)
+	python3 -m venv .venv
+	.venv/bin/pip install -q --disable-pip-version-check -r $<
+	@touch $@
+
+lint: .venv/installed
+	@$(call needs,lint)
+	@clang-format-19 --dry-run --Werror $(sources)
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy scripts
+	@$(call configure,build-lint,-DKERNSMITH_BUILD_TESTS=ON -DKERNSMITH_BUILD_BENCHMARKS=ON)
+	.venv/bin/python scripts/tidy.py build-lint
+
+format: .venv/installed
+	@clang-format-19 -i $(sources)
+	.venv/bin/ruff format .
+
+clean:
+	rm -rf build build-asan build-tsan build-lint
