@@ -31,7 +31,7 @@ test:
 	@$(call needs,test)
 	@$(call configure,$(BUILD),-DKERNSMITH_BUILD_TESTS=ON)
 	cmake --build $(BUILD) -j $(JOBS)
-	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --progress $(CTEST_FLAGS)
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure $(CTEST_FLAGS)
 	KERNSMITH_BUILD_DIR=$(BUILD) $(PYTHON) -m pytest -q -n $(JOBS) $(PYTEST_FLAGS)
 
 sanitize:

@@ -4,7 +4,7 @@ find_package(GTest REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 kernsmith_add_program(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(unit_tests PRIVATE GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE GTest::gmock GTest::gtest_main)
 
 # Tests that run once on each device.
 file(GLOB device_sources CONFIGURE_DEPENDS device/*.cpp)
@@ -21,4 +21,36 @@ foreach(source ${tool_sources})
   cmake_path(GET source STEM name)
   kernsmith_add_program(test_${name} ${source})
   target_link_libraries(test_${name} PRIVATE nlohmann_json::nlohmann_json)
+endforeach()
+
+add_library(test_plugin MODULE libraries/plugin.cpp)
+kernsmith_configure(test_plugin)
+target_link_libraries(test_plugin PRIVATE kernsmith::core)
+target_compile_definitions(test_lifetime PRIVATE KERNSMITH_TEST_PLUGIN="$<TARGET_FILE:test_plugin>")
+target_link_libraries(test_lifetime PRIVATE ${CMAKE_DL_LIBS})
+
+add_library(test_old_driver MODULE libraries/old_driver.cpp libraries/old_driver_defaults.cpp)
+target_compile_features(test_old_driver PRIVATE cxx_std_20)
+target_include_directories(test_old_driver PRIVATE ${PROJECT_SOURCE_DIR}/src)
+set_target_properties(test_old_driver PROPERTIES
+  OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/old_driver)
+
+# Each suite is a process for each back end, on a cache of the build's own. The second run of the programs' suite finds
+# that cache warm, and must see the same results and errors.
+set(environment
+  KERNSMITH_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache
+  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver-leaks.txt:print_suppressions=0
+  TSAN_OPTIONS=ignore_noninstrumented_modules=1
+  ASAN_OPTIONS=protect_shadow_gap=0:allocator_may_return_null=1)
+function(add_suite name program filter)
+  add_test(NAME ${name} COMMAND ${program} --gtest_filter=${filter})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+endfunction()
+add_suite(unit unit_tests *)
+add_suite(any_device device_tests -*/*)
+foreach(backend cuda opencl cpu)
+  add_suite(${backend} device_tests */${backend}*)
+  add_suite(${backend}_warm device_tests Programs.*/${backend}*)
+  set_tests_properties(${backend}_warm PROPERTIES DEPENDS ${backend})
+  set_tests_properties(${backend} ${backend}_warm PROPERTIES SKIP_REGULAR_EXPRESSION "no ${backend}: ")
 endforeach()

@@ -1,4 +1,7 @@
+import json
 import os
+import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -20,3 +23,78 @@ def data_dir():
     if not path or not Path(path).is_dir():
         pytest.skip("KERNSMITH_TEST_DATA does not name the reference data")
     return Path(path).resolve()
+
+
+def _devices():
+    """Every device's id, and a skipped entry for each back end that has none."""
+    listing = subprocess.run([BUILD / "bin/kernsmith", "devices", "--json"], capture_output=True, env=_environment(), check=True)
+    report = json.loads(listing.stdout)
+    return [pytest.param(device, id=device["id"]) for device in report["devices"]] + [
+        pytest.param(None, id=each["backend"], marks=pytest.mark.skip(reason=f"no {each['backend']} device"))
+        for each in report["missing"]
+    ]
+
+
+def _environment():
+    return {
+        "LSAN_OPTIONS": f"suppressions={ROOT}/tests/driver-leaks.txt:print_suppressions=0",
+        "TSAN_OPTIONS": "ignore_noninstrumented_modules=1:die_after_fork=0",
+        "ASAN_OPTIONS": "protect_shadow_gap=0:allocator_may_return_null=1",
+        **{name: value for name, value in os.environ.items() if not name.startswith("KERNSMITH_DEVICE")},
+    }
+
+
+@pytest.fixture(scope="session", params=_devices())
+def device_info(request):
+    return request.param
+
+
+@pytest.fixture
+def device(device_info):
+    return device_info["id"]
+
+
+class Workspace:
+    """A folder with a cache of its own, in which the built programs run."""
+
+    def __init__(self, path):
+        self.path = path
+        self.env = {**_environment(), "KERNSMITH_CACHE_DIR": str(path / "cache")}
+        self.env["PATH"] = f"{BUILD / 'bin'}:{self.env['PATH']}"
+
+    def write(self, name, text):
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.path / name).write_text(text)
+
+    def start(self, line, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen(shlex.split(line), cwd=self.path, env=self.env, **pipes, **options)
+
+    def run(self, line, status=0, **options):
+        process = self.start(line, **options)
+        out, err = process.communicate(timeout=900)
+        assert status is None or process.returncode == status, err + out
+        return subprocess.CompletedProcess(line, process.returncode, out, err)
+
+    def json(self, line):
+        return json.loads(self.run(line + " --json").stdout)
+
+    def entries(self):
+        return [path for path in self.path.glob("cache/*/*") if len(path.name) == 64]
+
+
+@pytest.fixture
+def work(tmp_path):
+    return Workspace(tmp_path)
+
+
+@pytest.fixture
+def nvrtc(work):
+    work.write("empty.cu", "")
+    if work.run("kernsmith compile empty.cu --arch sm_80 --show-source", status=None).returncode != 0:
+        pytest.skip("NVRTC is not installed")
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
