@@ -30,17 +30,20 @@ void blur() {
   constexpr int width = 871;
   constexpr int height = 2050;
   const std::vector<float> pixels = random_floats(std::size_t{width} * height, 3);
-  const std::vector<double> expected = filter_rows(filter_rows({pixels.begin(), pixels.end()}, width, height, 2), height, width, 2);
-  const ks::Program program = ks::Program::from_file(KERNSMITH_EXAMPLES "/blur.cu", {.values = {{"T", "float"}, {"SIGMA", 2}, {"TILE", 16}}});
+  const std::vector<double> expected =
+      filter_rows(filter_rows({pixels.begin(), pixels.end()}, width, height, 2), height, width, 2);
+  const ks::Program program =
+      ks::Program::from_file(KERNSMITH_EXAMPLES "/blur.cu", {.values = {{"T", "float"}, {"SIGMA", 2}, {"TILE", 16}}});
   for (const ks::DeviceInfo& info : ks::Device::list()) {
     const ks::Device device(info.id);
     const ks::Kernel kernel = program.kernel("blur", device);
     const ks::Array image = ks::asarray(pixels, device), out = ks::zeros_like(image);
     const int repeats = info.is_gpu ? 100 : 1;
     const double time = medians(7, {[&] {
-      for (int i = 0; i < repeats; ++i) kernel({.threads = {width, height}, .block = {16, 16}}, out, image, width, height);
-      device.synchronize();
-    }})[0];
+                                  for (int i = 0; i < repeats; ++i)
+                                    kernel({.threads = {width, height}, .block = {16, 16}}, out, image, width, height);
+                                  device.synchronize();
+                                }})[0];
     const std::vector<float> got = out.to_vector<float>();
     for (std::size_t i = 0; i < got.size(); ++i) require(std::fabs(got[i] - expected[i]) < 1e-6, "the blur");
     fmt::print("{}: {:.4g} ms for {} x {} pixels\n", info.id, 1e3 * time / repeats, width, height);

@@ -11,15 +11,19 @@ void cold_compile() {
   const std::vector<ks::DeviceInfo> devices = ks::Device::list();
   const bool has_gpu = devices[0].id.starts_with("cuda");
   const std::string architecture = has_gpu ? devices[0].architecture : "sm_90";
-  const auto times = medians(31, {[&] {
-                                    const ks::Program program(unseen_kernel());
-                                    require(!program.compile(has_gpu ? devices[0].id : architecture).from_cache, "a cold compile");
-                                    if (has_gpu) program.kernel("k", ks::Device(devices[0].id));
-                                  },
-                                  [&] { compile_with_bare_nvrtc(unseen_kernel(), architecture, false); },
-                                  [&] { compile_with_bare_nvrtc(unseen_kernel(), architecture, true); }});
-  fmt::print("cold compile for {}{}: {:.2f} ms; bare NVRTC {:.2f} ms (ratio {:.3f}), with --minimal {:.2f} ms (ratio {:.3f})\n", architecture,
-             has_gpu ? ", stored and loaded" : ", stored", 1e3 * times[0], 1e3 * times[1], times[0] / times[1], 1e3 * times[2], times[0] / times[2]);
+  const auto times =
+      medians(31, {[&] {
+                     const ks::Program program(unseen_kernel());
+                     require(!program.compile(has_gpu ? devices[0].id : architecture).from_cache, "a cold compile");
+                     if (has_gpu) program.kernel("k", ks::Device(devices[0].id));
+                   },
+                   [&] { compile_with_bare_nvrtc(unseen_kernel(), architecture, false); },
+                   [&] { compile_with_bare_nvrtc(unseen_kernel(), architecture, true); }});
+  fmt::print(
+      "cold compile for {}{}: {:.2f} ms; bare NVRTC {:.2f} ms (ratio {:.3f}), with --minimal {:.2f} ms (ratio "
+      "{:.3f})\n",
+      architecture, has_gpu ? ", stored and loaded" : ", stored", 1e3 * times[0], 1e3 * times[1], times[0] / times[1],
+      1e3 * times[2], times[0] / times[2]);
 }
 
 void from_cache(const ks::Device& device) {
@@ -57,8 +61,9 @@ std::string compile_with_bare_nvrtc(const std::string& source, const std::string
   const char* options[] = {target.c_str(), "--no-cache", "--minimal"};
   void* program = nullptr;
   std::size_t size = 0;
-  require(api.create(&program, source.c_str(), "k.cu", 0, nullptr, nullptr) == 0 && api.compile(program, minimal ? 3 : 2, options) == 0 &&
-              api.size(program, &size) == 0, "NVRTC 12.9 or later");
+  require(api.create(&program, source.c_str(), "k.cu", 0, nullptr, nullptr) == 0 &&
+              api.compile(program, minimal ? 3 : 2, options) == 0 && api.size(program, &size) == 0,
+          "NVRTC 12.9 or later");
   std::string cubin(size, '\0');
   api.cubin(program, cubin.data());
   api.destroy(&program);

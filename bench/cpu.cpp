@@ -21,30 +21,39 @@ struct Workload {
 constexpr Workload workloads[] = {
     {"2x + z", "y[i] = 2 * x[i] + z[i];", false, loops::saxpy},
     {"2x + exp(x) sin(z)", "y[i] = 2 * x[i] + exp(x[i]) * sin(z[i]);", false, loops::waves},
-    {"branch, sqrt, divide", "const float a = x[i], b = z[i]; y[i] = a > b ? sqrt(a * a + b * b) : (1 + a * (2 + a * (3 + a))) / (2 + b * b);", false, loops::rational},
+    {"branch, sqrt, divide",
+     "const float a = x[i], b = z[i]; y[i] = a > b ? sqrt(a * a + b * b) : (1 + a * (2 + a * (3 + a))) / (2 + b * b);",
+     false, loops::rational},
     {"5-point stencil", "y[i] = x[i - 1] + x[i + 1] + x[i - width] + x[i + width] - 4 * x[i];", true, loops::laplace}};
 
 // As a user writes it, guard included.
 std::string source_of(const Workload& work, bool for_opencl) {
   const auto index = [&](char axis) {
-    return for_opencl ? fmt::format("get_global_id({})", axis - 'x') : fmt::format("blockIdx.{0} * blockDim.{0} + threadIdx.{0}", axis);
+    return for_opencl ? fmt::format("get_global_id({})", axis - 'x')
+                      : fmt::format("blockIdx.{0} * blockDim.{0} + threadIdx.{0}", axis);
   };
-  const std::string guard = work.two_dimensional
-      ? fmt::format("const int c = {}, r = {}, i = r * width + c; if (c > 0 && r > 0 && c < width - 1 && r < height - 1)", index('x'), index('y'))
-      : fmt::format("const int i = {}; if (i < width * height)", index('x'));
-  return fmt::format("{0} void k({1}float* y, {1}const float* x, {1}const float* z, int width, int height) {{ {2} {{ {3} }} }}",
-                     for_opencl ? "__kernel" : "__global__", for_opencl ? "__global " : "", guard, work.statement);
+  const std::string guard =
+      work.two_dimensional
+          ? fmt::format(
+                "const int c = {}, r = {}, i = r * width + c; if (c > 0 && r > 0 && c < width - 1 && r < height - 1)",
+                index('x'), index('y'))
+          : fmt::format("const int i = {}; if (i < width * height)", index('x'));
+  return fmt::format(
+      "{0} void k({1}float* y, {1}const float* x, {1}const float* z, int width, int height) {{ {2} {{ {3} }} }}",
+      for_opencl ? "__kernel" : "__global__", for_opencl ? "__global " : "", guard, work.statement);
 }
 
 // The same kernel through the OpenCL API, with none of kernsmith in between.
 class BareOpencl {
  public:
-  BareOpencl(const Workload& work, std::vector<float>& x, std::vector<float>& z, int width, int height) : bytes_(4 * x.size()) {
+  BareOpencl(const Workload& work, std::vector<float>& x, std::vector<float>& z, int width, int height)
+      : bytes_(4 * x.size()) {
     std::array<cl_platform_id, 8> platforms{};
     cl_device_id device = nullptr;
     api_.clGetPlatformIDs(platforms.size(), platforms.data(), nullptr);
     for (cl_platform_id platform : platforms) {
-      if (platform != nullptr && device == nullptr) api_.clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, nullptr);
+      if (platform != nullptr && device == nullptr)
+        api_.clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, nullptr);
     }
     if (device == nullptr) throw ks::DeviceError("there is no OpenCL driver for the CPU");
     static cl_context context = api_.clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
@@ -69,7 +78,9 @@ class BareOpencl {
     const std::size_t local[] = {row, 1};
     const std::size_t global[] = {row == 0 ? global_[0] : (global_[0] + row - 1) / row * row, global_[1]};
     for (int i = 0; i < repeats; ++i) {
-      opencl::check(api_.clEnqueueNDRangeKernel(queue_.get(), kernel_.get(), 2, nullptr, global, row == 0 ? nullptr : local, 0, nullptr, nullptr), "launch");
+      opencl::check(api_.clEnqueueNDRangeKernel(queue_.get(), kernel_.get(), 2, nullptr, global,
+                                                row == 0 ? nullptr : local, 0, nullptr, nullptr),
+                    "launch");
     }
     api_.clFinish(queue_.get());
   }
@@ -95,23 +106,34 @@ void compare(const Workload& work, int width, int height) {
   const int repeats = std::max(4, 100'000'000 / count);
   std::vector<float> x = random_floats(count, 1), z = random_floats(count, 2);
   // The loop works on the same kind of memory as the kernel: aligned, and on large pages.
-  const ks::Array xs = ks::asarray(x, cpu), zs = ks::asarray(z, cpu), ours = ks::zeros_like(xs), theirs = ks::zeros_like(xs);
+  const ks::Array xs = ks::asarray(x, cpu), zs = ks::asarray(z, cpu), ours = ks::zeros_like(xs),
+                  theirs = ks::zeros_like(xs);
   const auto host = [](const ks::Array& array) { return reinterpret_cast<float*>(array.view().address()); };
   const ks::Kernel kernel = ks::Program(source_of(work, false)).kernel("k", cpu);
   const ks::Geometry geometry{.threads = work.two_dimensional ? ks::Dim3(width, height) : ks::Dim3(count)};
   const BareOpencl driver(work, x, z, width, height);
   // Each runtime's idle threads spin for a while, and must not take cores from the next.
-  const auto times = medians(7, {[&] { for (int i = 0; i < repeats; ++i) kernel(geometry, ours, xs, zs, width, height); },
-                                 [&] { for (int i = 0; i < repeats; ++i) work.loop(host(theirs), host(xs), host(zs), width, height); },
-                                 [&] { driver.run(repeats, 0); }, [&] { driver.run(repeats, 1024); }},
+  const auto times = medians(7,
+                             {[&] {
+                                for (int i = 0; i < repeats; ++i) kernel(geometry, ours, xs, zs, width, height);
+                              },
+                              [&] {
+                                for (int i = 0; i < repeats; ++i)
+                                  work.loop(host(theirs), host(xs), host(zs), width, height);
+                              },
+                              [&] { driver.run(repeats, 0); }, [&] { driver.run(repeats, 1024); }},
                              [] { std::this_thread::sleep_for(std::chrono::milliseconds(30)); });
   const std::vector<float> from_driver = driver.result();
   for (int i = 0; i < count; ++i) {
-    require(std::fabs(host(ours)[i] - host(theirs)[i]) < 1e-5F && std::fabs(from_driver[i] - host(theirs)[i]) < 1e-5F, work.name);
+    require(std::fabs(host(ours)[i] - host(theirs)[i]) < 1e-5F && std::fabs(from_driver[i] - host(theirs)[i]) < 1e-5F,
+            work.name);
   }
   const double best_driver = std::min(times[2], times[3]);
-  fmt::print("{:<21} {:>9} elements: {:8.3f} ms; loop {:8.3f} ms ({:3.0f}% of its speed); OpenCL {:8.3f} ms ({:.1f} times as fast)\n", work.name, count,
-             1e3 * times[0] / repeats, 1e3 * times[1] / repeats, 100 * times[1] / times[0], 1e3 * best_driver / repeats, best_driver / times[0]);
+  fmt::print(
+      "{:<21} {:>9} elements: {:8.3f} ms; loop {:8.3f} ms ({:3.0f}% of its speed); OpenCL {:8.3f} ms ({:.1f} times as "
+      "fast)\n",
+      work.name, count, 1e3 * times[0] / repeats, 1e3 * times[1] / repeats, 100 * times[1] / times[0],
+      1e3 * best_driver / repeats, best_driver / times[0]);
 }
 
 }  // namespace

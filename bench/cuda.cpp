@@ -13,13 +13,15 @@ namespace cuda = ks::backend::cuda;
 void launches(const ks::Device& device, const cuda::Driver& api, cuda::StreamHandle stream) {
   constexpr int count = 20000;
   constexpr int rounds = 21;
-  const std::string source = "extern \"C\" __global__ void k(float* y, const float* x, int n) {\n"
-                             "  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  if (i < n) y[i] += x[i];\n}\n";
+  const std::string source =
+      "extern \"C\" __global__ void k(float* y, const float* x, int n) {\n"
+      "  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  if (i < n) y[i] += x[i];\n}\n";
   const ks::Program program(source);
   const ks::Kernel kernel = program.kernel("k", device);
   cuda::ModuleHandle module = nullptr;
   cuda::FunctionHandle function = nullptr;
-  cuda::check(api.load_module(&module, compile_with_bare_nvrtc(source, device.info().architecture, false).data()), "load");
+  cuda::check(api.load_module(&module, compile_with_bare_nvrtc(source, device.info().architecture, false).data()),
+              "load");
   cuda::check(api.get_function(&function, module, "k"), "load");
   std::vector<float> steps = random_floats(32, 1);
   for (float& step : steps) step = std::round(4 * step);
@@ -35,7 +37,8 @@ void launches(const ks::Device& device, const cuda::Driver& api, cuda::StreamHan
     std::uint64_t y_address = y.view().address(), x_address = x.view().address();
     int n = 32;
     void* arguments[] = {&y_address, &x_address, &n};
-    for (int i = 0; i < count; ++i) cuda::check(api.launch(function, 1, 1, 1, 32, 1, 1, 0, stream, arguments, nullptr), "launch");
+    for (int i = 0; i < count; ++i)
+      cuda::check(api.launch(function, 1, 1, 1, 32, 1, 1, 0, stream, arguments, nullptr), "launch");
     cuda::check(api.synchronize_stream(stream), "wait");
   };
   const auto times = medians(rounds, {bare, repeated([&] { kernel({.grid = 1, .block = 32}, y, x, 32); }),
@@ -43,8 +46,10 @@ void launches(const ks::Device& device, const cuda::Driver& api, cuda::StreamHan
                                       repeated([&] { program.kernel("k", device)({.threads = 32}, y, x, 32); })});
   const std::vector<float> sums = y.to_vector<float>();
   for (int i = 0; i < 32; ++i) require(sums[i] == steps[i] * 4 * (rounds + 1) * count, "every launch ran once");
-  const char* names[] = {"bare driver", "checked, grid and block", "checked, threads and a converted scalar", "checked, looked up by name each time"};
-  for (int i = 0; i < 4; ++i) fmt::print("launch, {}: {:.3f} us (ratio {:.3f})\n", names[i], 1e6 * times[i] / count, times[i] / times[0]);
+  const char* names[] = {"bare driver", "checked, grid and block", "checked, threads and a converted scalar",
+                         "checked, looked up by name each time"};
+  for (int i = 0; i < 4; ++i)
+    fmt::print("launch, {}: {:.3f} us (ratio {:.3f})\n", names[i], 1e6 * times[i] / count, times[i] / times[0]);
 }
 
 void transfers(const ks::Device& device, const cuda::Driver& api, cuda::StreamHandle stream) {
@@ -56,7 +61,9 @@ void transfers(const ks::Device& device, const cuda::Driver& api, cuda::StreamHa
   std::copy(values.begin(), values.end(), pinned.as<float>().begin());
   const ks::Queue queue = device.queue();
   queue.synchronize();
-  const auto wait = [&](cuda::Result result) { require(result == 0 && api.synchronize_stream(stream) == 0, "the driver's copy"); };
+  const auto wait = [&](cuda::Result result) {
+    require(result == 0 && api.synchronize_stream(stream) == 0, "the driver's copy");
+  };
   const auto times = medians(5, {[&] { queue.upload(ours, values.data(), bytes); },
                                  [&] { wait(api.upload(theirs.view().address(), values.data(), bytes, stream)); },
                                  [&] { wait(api.upload(theirs.view().address(), pinned.data(), bytes, stream)); },
@@ -64,8 +71,12 @@ void transfers(const ks::Device& device, const cuda::Driver& api, cuda::StreamHa
                                  [&] { queue.download(back.data(), bytes, ours); }});
   require(back == values && ours.to_vector<float>() == values, "the round trip");
   const auto rate = [&](int i) { return bytes / 1e9 / times[i]; };
-  fmt::print("upload of 1 GiB, pageable: {:.1f} GB/s; the driver {:.1f} GB/s (ratio {:.2f}), and from pinned memory {:.1f} GB/s\n", rate(0), rate(1), rate(0) / rate(1), rate(2));
-  fmt::print("download of 1 GiB, pageable: {:.1f} GB/s; the driver {:.1f} GB/s (ratio {:.2f})\n", rate(4), rate(3), rate(4) / rate(3));
+  fmt::print(
+      "upload of 1 GiB, pageable: {:.1f} GB/s; the driver {:.1f} GB/s (ratio {:.2f}), and from pinned memory {:.1f} "
+      "GB/s\n",
+      rate(0), rate(1), rate(0) / rate(1), rate(2));
+  fmt::print("download of 1 GiB, pageable: {:.1f} GB/s; the driver {:.1f} GB/s (ratio {:.2f})\n", rate(4), rate(3),
+             rate(4) / rate(3));
 }
 
 }  // namespace
@@ -75,7 +86,8 @@ void launch_and_upload() {
   const cuda::Driver& api = cuda::driver();
   cuda::ContextHandle context = nullptr;
   cuda::StreamHandle stream = nullptr;
-  require(api.retain_context(&context, 0) == 0 && api.set_context(context) == 0 && api.create_stream(&stream, 1) == 0, "a stream");
+  require(api.retain_context(&context, 0) == 0 && api.set_context(context) == 0 && api.create_stream(&stream, 1) == 0,
+          "a stream");
   launches(device, api, stream);
   transfers(device, api, stream);
 }

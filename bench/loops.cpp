@@ -26,7 +26,8 @@ void laplace(float* y, const float* x, const float*, int width, int height) {
 #pragma omp parallel for schedule(static)
   for (int row = 1; row < height - 1; ++row) {
 #pragma omp simd
-    for (int i = row * width + 1; i < (row + 1) * width - 1; ++i) y[i] = x[i - 1] + x[i + 1] + x[i - width] + x[i + width] - 4 * x[i];
+    for (int i = row * width + 1; i < (row + 1) * width - 1; ++i)
+      y[i] = x[i - 1] + x[i + 1] + x[i - width] + x[i + width] - 4 * x[i];
   }
 }
 

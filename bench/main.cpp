@@ -8,10 +8,13 @@ int main(int argc, char** argv) {
   const ks::TemporaryFolder cache;
   setenv("KERNSMITH_CACHE_DIR", cache.path().c_str(), 1);
   const std::vector<std::string> chosen(argv + 1, argv + argc);
-  const std::pair<std::string, void (*)()> groups[] = {
-      {"cuda", bench::launch_and_upload}, {"compile", bench::compile_and_load}, {"cpu", bench::cpu_kernels}, {"blur", bench::blur}};
+  const std::pair<std::string, void (*)()> groups[] = {{"cuda", bench::launch_and_upload},
+                                                       {"compile", bench::compile_and_load},
+                                                       {"cpu", bench::cpu_kernels},
+                                                       {"blur", bench::blur}};
   int status = 0;
-  for (const ks::DeviceInfo& device : ks::Device::list()) fmt::print("{}: {}, {} compute units, {}\n", device.id, device.name, device.compute_units, device.driver);
+  for (const ks::DeviceInfo& device : ks::Device::list())
+    fmt::print("{}: {}, {} compute units, {}\n", device.id, device.name, device.compute_units, device.driver);
   for (const auto& [name, run] : groups) {
     if (!chosen.empty() && std::count(chosen.begin(), chosen.end(), name) == 0) continue;
     fmt::print("\n== {}\n", name);

@@ -22,7 +22,8 @@ inline double seconds(const std::function<void()>& action) {
 
 /// The median time of each action. They take turns, so that a change in the machine's load meets them all, and the
 /// first round is not counted. `between` runs, untimed, before each.
-inline std::vector<double> medians(int rounds, const std::vector<std::function<void()>>& actions, const std::function<void()>& between = [] {}) {
+inline std::vector<double> medians(
+    int rounds, const std::vector<std::function<void()>>& actions, const std::function<void()>& between = [] {}) {
   std::vector<std::vector<double>> times(actions.size());
   for (int round = 0; round <= rounds; ++round) {
     for (std::size_t i = 0; i < actions.size(); ++i) {
@@ -52,8 +53,10 @@ inline void require(bool condition, std::string_view what) {
 
 /// A small kernel that no cache has seen.
 inline std::string unseen_kernel() {
-  return fmt::format("extern \"C\" __global__ void k(float* y, const float* x, int n) {{\n"
-                     "  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  if (i < n) y[i] += {}.f * x[i];\n}}\n", std::random_device()());
+  return fmt::format(
+      "extern \"C\" __global__ void k(float* y, const float* x, int n) {{\n"
+      "  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  if (i < n) y[i] += {}.f * x[i];\n}}\n",
+      std::random_device()());
 }
 
 void launch_and_upload();

@@ -10,12 +10,14 @@ namespace {
 
 Json describe(const std::vector<Parameter>& parameters) {
   Json list = Json::array();
-  for (const Parameter& parameter : parameters) list.push_back({{"name", parameter.name}, {"type", parameter.type_name()}});
+  for (const Parameter& parameter : parameters)
+    list.push_back({{"name", parameter.name}, {"type", parameter.type_name()}});
   return list;
 }
 
 // Prints the kernel, or with `json` adds it to `list`. What it needs is known only where it can be loaded.
-void report_kernel(const CompileReport::Entry& kernel, const std::optional<KernelAttributes>& attributes, bool json, Json& list) {
+void report_kernel(const CompileReport::Entry& kernel, const std::optional<KernelAttributes>& attributes, bool json,
+                   Json& list) {
   Json entry{{"name", kernel.name}, {"parameters", describe(kernel.parameters)}};
   std::vector<std::string> needs;
   const auto note = [&](const char* key, const auto& value, const char* unit) {
@@ -34,7 +36,8 @@ void report_kernel(const CompileReport::Entry& kernel, const std::optional<Kerne
   if (json || !kernel.error.empty()) return;
   std::vector<std::string> parameters;
   parameters.reserve(kernel.parameters.size());
-  for (const Parameter& parameter : kernel.parameters) parameters.push_back(parameter.type_name() + " " + parameter.name);
+  for (const Parameter& parameter : kernel.parameters)
+    parameters.push_back(parameter.type_name() + " " + parameter.name);
   fmt::print("{}({})\n", kernel.name, join(parameters, ", "));
   if (!needs.empty()) fmt::print("  {}\n", join(needs, ", "));
 }
@@ -45,7 +48,8 @@ void compile(const CompileFlags& flags, bool json) {
   if (!flags.architecture.empty() && !flags.architecture.starts_with("sm_")) {
     fail<UsageError>("--arch is '{}'; expected a GPU architecture such as sm_90", flags.architecture);
   }
-  if (!flags.bundle.empty() && !flags.bundle.ends_with(".json")) fail<UsageError>("--bundle needs a name that ends in .json");
+  if (!flags.bundle.empty() && !flags.bundle.ends_with(".json"))
+    fail<UsageError>("--bundle needs a name that ends in .json");
   const Program program = open_program(flags.program);
   const std::string target = flags.architecture.empty() ? open_device(flags.program).id() : flags.architecture;
   const std::string& wanted = flags.program.kernel;
@@ -57,8 +61,10 @@ void compile(const CompileFlags& flags, bool json) {
   CompileReport report = program.compile(target, instance);
   print_log(report.log);
   if (!wanted.empty() && instance.empty()) {
-    std::erase_if(report.kernels, [&](const auto& kernel) { return kernel.name != wanted && !kernel.name.ends_with("::" + wanted); });
-    if (report.kernels.empty()) fail<ArgumentError>("{} has no kernel '{}' that is not a template", flags.program.file, wanted);
+    std::erase_if(report.kernels,
+                  [&](const auto& kernel) { return kernel.name != wanted && !kernel.name.ends_with("::" + wanted); });
+    if (report.kernels.empty())
+      fail<ArgumentError>("{} has no kernel '{}' that is not a template", flags.program.file, wanted);
   }
   if (report.kernels.empty() && report.templates.empty()) fail<CompileError>("{} has no kernel", flags.program.file);
 
@@ -73,11 +79,17 @@ void compile(const CompileFlags& flags, bool json) {
     report_kernel(kernel, attributes, json, kernels);
   }
   if (json) {
-    print_json({{"target", target}, {"from_cache", report.from_cache}, {"kernels", kernels}, {"templates", report.templates},
-                {"variables", describe(report.variables)}, {"log", report.log}});
+    print_json({{"target", target},
+                {"from_cache", report.from_cache},
+                {"kernels", kernels},
+                {"templates", report.templates},
+                {"variables", describe(report.variables)},
+                {"log", report.log}});
   } else {
-    for (const std::string& name : wanted.empty() ? report.templates : std::vector<std::string>()) fmt::print("{}<...> is a template\n", name);
-    for (const Parameter& variable : report.variables) fmt::print("variable {} of {}\n", variable.name, variable.type_name());
+    for (const std::string& name : wanted.empty() ? report.templates : std::vector<std::string>())
+      fmt::print("{}<...> is a template\n", name);
+    for (const Parameter& variable : report.variables)
+      fmt::print("variable {} of {}\n", variable.name, variable.type_name());
   }
   std::fflush(stdout);
   if (!errors.empty()) throw CompileError(join(errors, "\n"));

@@ -38,8 +38,9 @@ void devices(bool json) {
   for (const DeviceInfo& device : Device::list()) {
     report["devices"].push_back(describe(device, device.id == best));
     if (json) continue;
-    fmt::print("{} {:<9} {} ({}), {}, {} compute units{}\n", device.id == best ? '*' : ' ', device.id, device.name, device.architecture,
-               format_bytes(device.memory), device.compute_units, device.has_double ? "" : ", no float64");
+    fmt::print("{} {:<9} {} ({}), {}, {} compute units{}\n", device.id == best ? '*' : ' ', device.id, device.name,
+               device.architecture, format_bytes(device.memory), device.compute_units,
+               device.has_double ? "" : ", no float64");
   }
   std::fflush(stdout);
   for (const MissingBackend& backend : Device::missing_backends()) {

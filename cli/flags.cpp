@@ -38,7 +38,8 @@ Value parse_value(std::string_view text, int depth = 0) {
   const bool is_decimal = !digits.empty() && digits.find_first_not_of("0123456789.eE+-") == std::string_view::npos;
   if (is_decimal && digits.find_first_of(".eE") != std::string_view::npos) {
     if (const auto real = parse_whole_text<double>(text)) return *real;
-  } else if (const auto integer = parse_whole_text<std::int64_t>(text); integer && (digits[0] != '0' || digits == "0")) {
+  } else if (const auto integer = parse_whole_text<std::int64_t>(text);
+             integer && (digits[0] != '0' || digits == "0")) {
     return *integer;
   }
   if (!text.starts_with('[') || !text.ends_with(']')) return text;
@@ -81,7 +82,9 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   if (text.starts_with("0x") || text.starts_with("0X")) return parse_whole_text<std::int64_t>(text.substr(2), 16);
   if (const auto integer = parse_whole_text<std::int64_t>(text)) return integer;
   const auto real = parse_whole_text<double>(text);
-  return real && *real == std::trunc(*real) && std::fabs(*real) < 0x1p53 ? std::optional(static_cast<std::int64_t>(*real)) : std::nullopt;
+  return real && *real == std::trunc(*real) && std::fabs(*real) < 0x1p53
+             ? std::optional(static_cast<std::int64_t>(*real))
+             : std::nullopt;
 }
 
 std::optional<double> parse_real(std::string_view text) {
@@ -116,27 +119,34 @@ Geometry parse_geometry(const RunFlags& flags) {
 }
 
 LoadOptions parse_load_options(const RunFlags& flags) {
-  return {.separator = parse_choice<char>(flags.separator, "--separator", "one of , ; | ' ' and tab",
-                                          {{",", ','}, {";", ';'}, {"|", '|'}, {" ", ' '}, {"space", ' '}, {"\t", '\t'}, {"\\t", '\t'}, {"tab", '\t'}}),
-          .decimal = parse_choice<char>(flags.decimal, "--decimal", ". or ,", {{".", '.'}, {",", ','}})};
+  return {
+      .separator = parse_choice<char>(
+          flags.separator, "--separator", "one of , ; | ' ' and tab",
+          {{",", ','}, {";", ';'}, {"|", '|'}, {" ", ' '}, {"space", ' '}, {"\t", '\t'}, {"\\t", '\t'}, {"tab", '\t'}}),
+      .decimal = parse_choice<char>(flags.decimal, "--decimal", ". or ,", {{".", '.'}, {",", ','}})};
 }
 
 Program open_program(const ProgramFlags& flags) {
-  ProgramOptions options{
-      .include_dirs = flags.include_dirs,
-      .options = flags.options,
-      .precision = parse_choice<Precision>(flags.precision, "--precision", "half, single or double",
-                                           {{"half", Precision::Half}, {"float16", Precision::Half}, {"single", Precision::Single},
-                                            {"float", Precision::Single}, {"float32", Precision::Single},
-                                            {"double", Precision::Double}, {"float64", Precision::Double}}),
-      .fast_math = flags.fast_math,
-      .language = parse_choice<Language>(flags.language, "--language", "cuda or opencl", {{"cuda", Language::Cuda}, {"opencl", Language::OpenCL}})};
+  ProgramOptions options{.include_dirs = flags.include_dirs,
+                         .options = flags.options,
+                         .precision = parse_choice<Precision>(flags.precision, "--precision", "half, single or double",
+                                                              {{"half", Precision::Half},
+                                                               {"float16", Precision::Half},
+                                                               {"single", Precision::Single},
+                                                               {"float", Precision::Single},
+                                                               {"float32", Precision::Single},
+                                                               {"double", Precision::Double},
+                                                               {"float64", Precision::Double}}),
+                         .fast_math = flags.fast_math,
+                         .language = parse_choice<Language>(flags.language, "--language", "cuda or opencl",
+                                                            {{"cuda", Language::Cuda}, {"opencl", Language::OpenCL}})};
   for (const std::string& word : flags.values) {
     const auto [name, text] = split_assignment(word, "NAME=VALUE");
     options.values[name] = parse_value(text);
   }
   if (!flags.file.ends_with(".json")) return Program::from_file(flags.file, std::move(options));
-  if (!flags.values.empty() || !flags.include_dirs.empty() || !flags.options.empty() || options.precision || options.language || flags.fast_math) {
+  if (!flags.values.empty() || !flags.include_dirs.empty() || !flags.options.empty() || options.precision ||
+      options.language || flags.fast_math) {
     fail<UsageError>("'{}' is a saved program, which brings its own values and options", flags.file);
   }
   return Program::load(flags.file);

@@ -8,26 +8,35 @@ namespace {
 namespace cli = kernsmith::cli;
 
 // An option that may be repeated, and takes one word each time.
-void add_list(CLI::App& command, const std::string& name, std::vector<std::string>& words, const std::string& type, const std::string& help) {
-  command.add_option_function<std::string>(name, [&words](const std::string& word) { words.push_back(word); }, help)
-      ->type_name(type)->trigger_on_parse();
+void add_list(CLI::App& command, const std::string& name, std::vector<std::string>& words, const std::string& type,
+              const std::string& help) {
+  command.add_option_function<std::string>(
+             name, [&words](const std::string& word) { words.push_back(word); }, help)
+      ->type_name(type)
+      ->trigger_on_parse();
 }
 
 void add_program_flags(CLI::App& command, cli::ProgramFlags& flags) {
-  command.add_option("FILE", flags.file, "CUDA or OpenCL source, or a saved program (.json)")->required()->type_name("");
+  command.add_option("FILE", flags.file, "CUDA or OpenCL source, or a saved program (.json)")
+      ->required()
+      ->type_name("");
   command.add_option("--kernel", flags.kernel, "Which kernel; a template as in total<float,128>")->type_name("NAME");
   command.add_option("--device", flags.device, "cpu, cuda[:N] or opencl[:N]; by default the best")->type_name("D");
   add_list(command, "--set", flags.values, "NAME=VALUE", "A value for a placeholder, or a macro");
   add_list(command, "-I", flags.include_dirs, "DIR", "Where #include looks");
   add_list(command, "--option", flags.options, "FLAG", "A compiler option");
-  command.add_option("--precision", flags.precision, "Make every float and double half, single or double")->type_name("P");
+  command.add_option("--precision", flags.precision, "Make every float and double half, single or double")
+      ->type_name("P");
   command.add_option("--language", flags.language, "cuda or opencl; by default from the file")->type_name("L");
   command.add_flag("--fast-math", flags.fast_math, "Trade accuracy for speed");
 }
 
 void add_run_flags(CLI::App& command, cli::RunFlags& flags) {
   add_program_flags(command, flags.program);
-  command.add_option("ARGUMENTS", flags.arguments, "PARAMETER=VALUE: a number, numbers with commas, a file, zeros:512x512 or local:256")->type_name("");
+  command
+      .add_option("ARGUMENTS", flags.arguments,
+                  "PARAMETER=VALUE: a number, numbers with commas, a file, zeros:512x512 or local:256")
+      ->type_name("");
   command.add_option("--threads", flags.threads, "How many threads run")->type_name("X[,Y[,Z]]");
   command.add_option("--grid", flags.grid, "How many blocks run")->type_name("X[,Y[,Z]]");
   command.add_option("--block", flags.block, "The threads of a block")->type_name("X[,Y[,Z]]");
@@ -63,9 +72,13 @@ int main(int argc, char** argv) {
   cli::CompileFlags compile;
   CLI::App& compile_command = add_command("compile", "Check a file, list its kernels and warm the cache");
   add_program_flags(compile_command, compile.program);
-  compile_command.add_option("--arch", compile.architecture, "Compile for a GPU such as sm_90, which need not be here")->type_name("ARCH")->excludes("--device");
-  compile_command.add_flag("--show-source", compile.show_source, "Print what the compiler would be given, and compile nothing");
-  compile_command.add_option("--bundle", compile.bundle, "Also save the program with its values and headers")->type_name("FILE.json");
+  compile_command.add_option("--arch", compile.architecture, "Compile for a GPU such as sm_90, which need not be here")
+      ->type_name("ARCH")
+      ->excludes("--device");
+  compile_command.add_flag("--show-source", compile.show_source,
+                           "Print what the compiler would be given, and compile nothing");
+  compile_command.add_option("--bundle", compile.bundle, "Also save the program with its values and headers")
+      ->type_name("FILE.json");
   compile_command.callback([&] { cli::compile(compile, json); });
 
   std::string action = "info";
@@ -80,7 +93,8 @@ int main(int argc, char** argv) {
       return 2;
     }
   } catch (const CLI::ParseError& error) {
-    return error.get_exit_code() == 0 ? app.exit(error) : report((std::string(error.what()) + "; see --help").c_str(), 2);
+    return error.get_exit_code() == 0 ? app.exit(error)
+                                      : report((std::string(error.what()) + "; see --help").c_str(), 2);
   } catch (const cli::UsageError& error) {
     return report(error.what(), 2);
   } catch (const std::bad_alloc&) {

@@ -25,7 +25,8 @@ void append(std::vector<std::byte>& bytes, T value) {
 // The lanes of a vector, or the bytes of a struct, are one more axis.
 Array make_zeros(const Parameter& parameter, Shape shape, const Device& device) {
   const DType dtype = parameter.dtype.value_or(DType::UInt8);
-  if (parameter.lanes != 1 && parameter.size > 0) shape.push_back(static_cast<std::int64_t>(parameter.size / size_of(dtype)));
+  if (parameter.lanes != 1 && parameter.size > 0)
+    shape.push_back(static_cast<std::int64_t>(parameter.size / size_of(dtype)));
   return zeros(shape, dtype, device);
 }
 
@@ -46,7 +47,8 @@ io::HostArray read_file_for(const Parameter& parameter, const std::string& path,
 
 }  // namespace
 
-Operand::Operand(const Parameter& parameter, bool is_variable, const std::string& text, const Device& device, const LoadOptions& options) {
+Operand::Operand(const Parameter& parameter, bool is_variable, const std::string& text, const Device& device,
+                 const LoadOptions& options) {
   const bool by_value = parameter.kind == Parameter::Kind::Value && !is_variable;
   if (text.starts_with("local:") || parameter.kind == Parameter::Kind::Local) {
     const std::optional<std::int64_t> count = text.starts_with("local:") ? parse_integer(text.substr(6)) : std::nullopt;
@@ -87,10 +89,12 @@ bool Operand::read_numbers(const Parameter& parameter, const std::string& text) 
     dtype_ = dtype;
     values_.clear();
     for (const std::string& word : whole || dtype == DType::Float64 ? words : std::vector<std::string>()) {
-      const std::optional<std::int64_t> integer = word == "true" || word == "false" ? word == "true" : parse_integer(word);
+      const std::optional<std::int64_t> integer =
+          word == "true" || word == "false" ? word == "true" : parse_integer(word);
       const bool hexadecimal = word.starts_with("0x");
       std::uint64_t large = 0;
-      const auto [end, error] = std::from_chars(word.data() + 2 * hexadecimal, word.data() + word.size(), large, hexadecimal ? 16 : 10);
+      const auto [end, error] =
+          std::from_chars(word.data() + 2 * hexadecimal, word.data() + word.size(), large, hexadecimal ? 16 : 10);
       if (dtype == DType::Int64 && integer) append(values_, *integer);
       if (dtype == DType::UInt64 && error == std::errc() && end == word.data() + word.size()) append(values_, large);
       if (const auto real = parse_real(word); dtype == DType::Float64 && real) append(values_, *real);

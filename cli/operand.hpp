@@ -8,7 +8,8 @@ namespace kernsmith::cli {
 class Operand {
  public:
   /// For a variable, numbers or a file may give several elements. Throws ArgumentError, and FileError.
-  Operand(const Parameter& parameter, bool is_variable, const std::string& text, const Device& device, const LoadOptions& options);
+  Operand(const Parameter& parameter, bool is_variable, const std::string& text, const Device& device,
+          const LoadOptions& options);
 
   Argument argument() const;
   const std::optional<Array>& array() const { return array_; }

@@ -41,24 +41,28 @@ std::string only_kernel(const CompileReport& report, const std::string& file) {
 }
 
 const Parameter* find(const std::vector<Parameter>& parameters, const std::string& name) {
-  const auto found = std::find_if(parameters.begin(), parameters.end(), [&](const Parameter& each) { return each.name == name; });
+  const auto found =
+      std::find_if(parameters.begin(), parameters.end(), [&](const Parameter& each) { return each.name == name; });
   return found == parameters.end() ? nullptr : &*found;
 }
 
 // Before any file is read, which may take long.
-void check_names(const Kernel& kernel, const std::vector<Parameter>& variables, const Assignments& given, const RunFlags& flags) {
+void check_names(const Kernel& kernel, const std::vector<Parameter>& variables, const Assignments& given,
+                 const RunFlags& flags) {
   std::vector<std::string> known;
   std::vector<std::string> missing;
   for (const Parameter& parameter : kernel.parameters()) {
     known.push_back(parameter.name);
-    if (!given.contains(parameter.name)) missing.push_back(fmt::format("'{}' ({})", parameter.name, parameter.type_name()));
+    if (!given.contains(parameter.name))
+      missing.push_back(fmt::format("'{}' ({})", parameter.name, parameter.type_name()));
   }
   for (const Parameter& variable : variables) known.push_back(variable.name);
   for (const std::vector<std::string>* words : {&flags.arguments, &flags.saves}) {
     for (const std::string& word : *words) {
       const std::string name = word.substr(0, word.find('='));
       if (std::count(known.begin(), known.end(), name) > 0) continue;
-      fail<ArgumentError>("the kernel '{}' has no parameter '{}'; it has {}", kernel.name(), name, known.empty() ? "none" : join(known, ", "));
+      fail<ArgumentError>("the kernel '{}' has no parameter '{}'; it has {}", kernel.name(), name,
+                          known.empty() ? "none" : join(known, ", "));
     }
   }
   if (!missing.empty()) fail<ArgumentError>("the kernel '{}' needs a value for {}", kernel.name(), join(missing, ", "));
@@ -98,8 +102,10 @@ void run(const RunFlags& flags, bool json) {
   for (const std::string& word : flags.saves) {
     const auto [name, path] = split_assignment(word, "PARAMETER=FILE");
     const auto operand = operands.find(name);
-    if (operand != operands.end() && !operand->second.array()) fail<ArgumentError>("cannot save '{}', which is not an array", name);
-    saves.push_back({name, path, operand != operands.end() ? *operand->second.array() : Array(program.variable(name, device))});
+    if (operand != operands.end() && !operand->second.array())
+      fail<ArgumentError>("cannot save '{}', which is not an array", name);
+    saves.push_back(
+        {name, path, operand != operands.end() ? *operand->second.array() : Array(program.variable(name, device))});
   }
   check_saves(saves);
 
@@ -115,7 +121,11 @@ void run(const RunFlags& flags, bool json) {
   const double seconds = end.seconds_since(start);
   const Json printed = write_saves(saves, json);
   if (json) {
-    print_json({{"kernel", kernel.name()}, {"device", device.id()}, {"from_cache", report.from_cache}, {"seconds", seconds}, {"arrays", printed}});
+    print_json({{"kernel", kernel.name()},
+                {"device", device.id()},
+                {"from_cache", report.from_cache},
+                {"seconds", seconds},
+                {"arrays", printed}});
   } else if (isatty(STDERR_FILENO) != 0) {
     std::fflush(stdout);
     fmt::print(stderr, "{} ran on {} in {:.3g} ms\n", kernel.name(), device.id(), 1e3 * seconds);

@@ -41,7 +41,8 @@ void check_saves(const std::vector<Save>& saves) {
   for (const Save& save : saves) {
     if (save.path == "-") continue;
     const auto same = [&](const Save& other) { return destination(other) == destination(save); };
-    if (std::count_if(saves.begin(), saves.end(), same) > 1) fail<UsageError>("two arrays are to be saved as '{}'", save.path);
+    if (std::count_if(saves.begin(), saves.end(), same) > 1)
+      fail<UsageError>("two arrays are to be saved as '{}'", save.path);
     io::check_writable(save.path, save.array.dtype(), save.array.shape());
     const std::filesystem::path file = destination(save).first;
     const std::string folder = file.has_parent_path() ? file.parent_path() : ".";

@@ -47,7 +47,9 @@ class Argument {
   template <class T>
   Argument(T*) = delete;
 
-  static Argument numbers(DType dtype, const void* data, std::size_t count) { return {Kind::Numbers, dtype, data, count}; }
+  static Argument numbers(DType dtype, const void* data, std::size_t count) {
+    return {Kind::Numbers, dtype, data, count};
+  }
   static Argument bytes(const void* data, std::size_t size) { return {Kind::Bytes, DType::UInt8, data, size}; }
 
   Kind kind() const { return kind_; }
@@ -58,7 +60,8 @@ class Argument {
   const View& as_view() const { return *static_cast<const View*>(data_); }
 
  private:
-  Argument(Kind kind, DType dtype, const void* data, std::size_t count) : kind_(kind), dtype_(dtype), count_(count), data_(data) {}
+  Argument(Kind kind, DType dtype, const void* data, std::size_t count)
+      : kind_(kind), dtype_(dtype), count_(count), data_(data) {}
 
   Kind kind_;
   DType dtype_ = DType::UInt8;

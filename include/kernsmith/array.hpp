@@ -20,7 +20,8 @@ class Array {
   std::int64_t size() const { return view().size(); }
 
   /// These share its elements; see View.
-  Array slice(int axis, std::optional<std::int64_t> start, std::optional<std::int64_t> stop, std::int64_t step = 1) const {
+  Array slice(int axis, std::optional<std::int64_t> start, std::optional<std::int64_t> stop,
+              std::int64_t step = 1) const {
     return view().slice(axis, start, stop, step);
   }
   Array transpose() const { return view().transpose(); }

@@ -15,8 +15,8 @@ struct DeviceInfo {
   std::string driver;
   bool is_gpu = false;
   bool has_double = true;
-  bool has_half = true;          ///< Arithmetic in half precision. Every device can store halves.
-  bool has_addresses = true;     ///< Memory has addresses, which can be stored in a kernel's structs.
+  bool has_half = true;       ///< Arithmetic in half precision. Every device can store halves.
+  bool has_addresses = true;  ///< Memory has addresses, which can be stored in a kernel's structs.
   bool shares_host_memory = false;
   std::uint64_t memory = 0;          ///< In bytes.
   std::uint64_t max_allocation = 0;  ///< Of one buffer, in bytes.

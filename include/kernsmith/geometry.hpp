@@ -16,7 +16,10 @@ struct Dim3 {
   constexpr Dim3() = default;
   template <std::integral X, std::integral Y = int, std::integral Z = int>
   constexpr Dim3(X width, Y height = 1, Z depth = 1)
-      : x(static_cast<std::int64_t>(width)), y(static_cast<std::int64_t>(height)), z(static_cast<std::int64_t>(depth)), given(true) {}
+      : x(static_cast<std::int64_t>(width)),
+        y(static_cast<std::int64_t>(height)),
+        z(static_cast<std::int64_t>(depth)),
+        given(true) {}
 };
 
 /// How many threads a launch runs. Give `threads`, with or without `block`, or else `grid` and `block`.

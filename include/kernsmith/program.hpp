@@ -38,8 +38,8 @@ class Program {
   /// Throws CompileError, and ArgumentError if the program has no such kernel.
   Kernel kernel(std::string_view name, const Device& device = Device::best()) const;
 
-  /// The memory of a `__constant__` or `__device__` variable: its elements in a row, with a second axis for the lanes of
-  /// a vector or the bytes of a struct. Each device has its own.
+  /// The memory of a `__constant__` or `__device__` variable: its elements in a row, with a second axis for the lanes
+  /// of a vector or the bytes of a struct. Each device has its own.
   View variable(std::string_view name, const Device& device = Device::best()) const;
 
   /// Writes the first elements of such a variable, in the order of the device's default queue. Numbers are converted as

@@ -31,7 +31,8 @@ class View {
   bool is_read_only() const { return read_only_; }
 
   /// The elements from `start` up to `stop` along `axis`, by Python's rules for slices and negative numbers.
-  View slice(int axis, std::optional<std::int64_t> start, std::optional<std::int64_t> stop, std::int64_t step = 1) const;
+  View slice(int axis, std::optional<std::int64_t> start, std::optional<std::int64_t> stop,
+             std::int64_t step = 1) const;
   /// With the axes in reverse order.
   View transpose() const;
   /// Throws ArgumentError unless it is contiguous and the sizes agree.

@@ -14,7 +14,8 @@ Array Array::copy(const Device& device) const {
 }
 
 std::size_t Array::count_of(std::optional<DType> type, std::size_t size) const {
-  if (type && type != dtype()) fail<ArgumentError>("cannot read an array of {} as {}", name_of(dtype()), name_of(*type));
+  if (type && type != dtype())
+    fail<ArgumentError>("cannot read an array of {} as {}", name_of(dtype()), name_of(*type));
   if (!type && (ndim() == 0 || shape().back() * size_of(dtype()) != size)) {
     fail<ArgumentError>("cannot read an array of {} with shape {} as structs of {} bytes, which must be its last axis",
                         name_of(dtype()), format_shape(shape()), size);

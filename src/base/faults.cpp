@@ -66,7 +66,7 @@ void install_handlers() {
   static std::once_flag once;
   std::call_once(once, [] {
     // SA_NODEFER leaves the signal mask as it is, so that no system call is needed to save and restore it.
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_sigaction = on_fault;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
     for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP}) sigaction(signal, &action, &previous[signal]);

@@ -27,7 +27,7 @@ Descriptor::~Descriptor() {
 }
 
 std::optional<std::string> read_all(int fd) {
-  struct stat status {};
+  struct stat status{};
   if (fstat(fd, &status) != 0) return std::nullopt;
   // One byte more than the size, so that the end is seen without growing.
   std::string bytes(status.st_size > 0 ? status.st_size + 1 : 4096, '\0');
@@ -66,7 +66,7 @@ std::optional<std::string> read_file_if_present(const std::string& path) {
 }
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
-  struct stat status {};
+  struct stat status{};
   const bool exists = stat(path_.c_str(), &status) == 0;
   if (exists && !S_ISREG(status.st_mode)) {
     file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
@@ -117,7 +117,7 @@ void write_scratch_file(const std::string& path, std::string_view bytes) {
 std::string file_identity(const std::string& path) {
   std::error_code error;
   const std::string resolved = std::filesystem::canonical(path, error);
-  struct stat status {};
+  struct stat status{};
   if (error || stat(resolved.c_str(), &status) != 0) return {};
   return fmt::format("{} {} {}.{}", resolved, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
@@ -125,7 +125,7 @@ std::string file_identity(const std::string& path) {
 TemporaryFolder::TemporaryFolder() {
   constexpr std::uint64_t room = 16 << 20;
   for (const std::string& parent : {environment("TMPDIR"), std::string("/tmp"), std::string("/dev/shm")}) {
-    struct statvfs disk {};
+    struct statvfs disk{};
     if (parent.empty() || statvfs(parent.c_str(), &disk) != 0 || disk.f_bavail * disk.f_frsize < room) continue;
     path_ = parent + "/kernsmith-XXXXXX";
     if (mkdtemp(path_.data()) != nullptr) return;

@@ -90,7 +90,8 @@ void call_at_exit(void (*action)()) {
   struct Sentinel {
     ~Sentinel() { begin_exit(); }
   };
-  if (gettid() == getpid()) [[maybe_unused]] thread_local const Sentinel sentinel;
+  if (gettid() == getpid()) [[maybe_unused]]
+    thread_local const Sentinel sentinel;
 }
 
 }  // namespace kernsmith

@@ -10,7 +10,8 @@ struct ProcessResult {
   std::string output;  ///< Standard output and standard error together.
 };
 
-/// Runs a program, with no shell, in the C locale and with `scratch` as its TMPDIR. Throws FileError if it cannot start.
+/// Runs a program, with no shell, in the C locale and with `scratch` as its TMPDIR. Throws FileError if it cannot
+/// start.
 ProcessResult run_process(const std::vector<std::string>& arguments, const std::string& scratch);
 
 /// The path of a program, by the rules of the shell; empty if there is none.

@@ -10,7 +10,8 @@ namespace kernsmith {
 template <class T>
 class SmallBuffer {
  public:
-  explicit SmallBuffer(std::size_t size) : size_(size), heap_(size > inline_size ? std::make_unique<T[]>(size) : nullptr) {}
+  explicit SmallBuffer(std::size_t size)
+      : size_(size), heap_(size > inline_size ? std::make_unique<T[]>(size) : nullptr) {}
 
   T* data() { return heap_ ? heap_.get() : reinterpret_cast<T*>(inline_); }
   T& operator[](std::size_t index) { return data()[index]; }

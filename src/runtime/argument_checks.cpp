@@ -19,16 +19,20 @@ bool holds_elements_of(const Parameter& parameter, DType dtype) {
 // An element of several numbers must not straddle rows, and the bytes of a struct are exactly one row.
 Misfit check_compound(const Parameter& parameter, const View& view) {
   const auto size = static_cast<std::int64_t>(parameter.size);
-  const std::int64_t row = view.ndim() > 1 ? view.shape().back() * static_cast<std::int64_t>(size_of(view.dtype())) : view.nbytes();
+  const std::int64_t row =
+      view.ndim() > 1 ? view.shape().back() * static_cast<std::int64_t>(size_of(view.dtype())) : view.nbytes();
   const bool of_structs = !parameter.dtype && view.dtype() == DType::UInt8 && view.ndim() > 1;
   std::int64_t rows = row;
-  for (int axis = view.ndim() - 2; axis > 0 && rows < size && !of_structs && parameter.lanes != 3; --axis) rows *= view.shape()[axis];
+  for (int axis = view.ndim() - 2; axis > 0 && rows < size && !of_structs && parameter.lanes != 3; --axis)
+    rows *= view.shape()[axis];
   const bool one_element = view.nbytes() == size && !of_structs;
   if (!one_element && (of_structs ? row != size : rows % size != 0)) {
-    return fmt::format("{}, whose {} {} bytes where an element has {}", describe(view), view.ndim() > 1 ? "rows have" : "length is", row, size);
+    return fmt::format("{}, whose {} {} bytes where an element has {}", describe(view),
+                       view.ndim() > 1 ? "rows have" : "length is", row, size);
   }
   if (view.offset() % static_cast<std::int64_t>(parameter.alignment) != 0) {
-    return fmt::format("a view that starts {} bytes into its buffer, which is not a multiple of {}", view.offset(), parameter.alignment);
+    return fmt::format("a view that starts {} bytes into its buffer, which is not a multiple of {}", view.offset(),
+                       parameter.alignment);
   }
   return std::nullopt;
 }
@@ -42,7 +46,9 @@ std::string describe(const Argument& argument) {
     case Argument::Kind::Bytes: return fmt::format("a struct of {} bytes", argument.count());
     case Argument::Kind::Local: return "local memory";
     case Argument::Kind::Null: return "a null pointer";
-    default: return fmt::format("an array of {} with shape {}", name_of(argument.as_view().dtype()), format_shape(argument.as_view().shape()));
+    default:
+      return fmt::format("an array of {} with shape {}", name_of(argument.as_view().dtype()),
+                         format_shape(argument.as_view().shape()));
   }
 }
 
@@ -54,7 +60,8 @@ Misfit check_array(const Parameter& parameter, const View& view, const DeviceSta
   }
   if (!holds_elements_of(parameter, view.dtype())) return describe(view);
   if (!view.is_contiguous()) {
-    return fmt::format("an array that is not contiguous (shape {}, strides {}); pass a copy", format_shape(view.shape()), format_shape(view.strides()));
+    return fmt::format("an array that is not contiguous (shape {}, strides {}); pass a copy",
+                       format_shape(view.shape()), format_shape(view.strides()));
   }
   if (view.is_read_only() && !parameter.is_const) return "a read-only array, which needs a const pointer";
   const bool compound = parameter.size > 0 && (!parameter.dtype || parameter.lanes > 1);
@@ -63,15 +70,18 @@ Misfit check_array(const Parameter& parameter, const View& view, const DeviceSta
 
 Misfit convert_value(const Parameter& parameter, const Argument& argument, std::byte* to) {
   if (argument.kind() == Argument::Kind::Bytes) {
-    if (argument.count() != parameter.size || (parameter.lanes == 1 && !is_complex(*parameter.dtype))) return describe(argument);
+    if (argument.count() != parameter.size || (parameter.lanes == 1 && !is_complex(*parameter.dtype)))
+      return describe(argument);
     std::memcpy(to, argument.data(), parameter.size);
     return std::nullopt;
   }
-  if (argument.kind() != Argument::Kind::Number && argument.kind() != Argument::Kind::Numbers) return describe(argument);
+  if (argument.kind() != Argument::Kind::Number && argument.kind() != Argument::Kind::Numbers)
+    return describe(argument);
   DType given = argument.dtype();
   std::size_t count = argument.count();
   if (!parameter.dtype) {
-    if (argument.kind() == Argument::Kind::Number || count * size_of(given) != parameter.size) return describe(argument);
+    if (argument.kind() == Argument::Kind::Number || count * size_of(given) != parameter.size)
+      return describe(argument);
     std::memcpy(to, argument.data(), parameter.size);
     return std::nullopt;
   }

@@ -51,14 +51,17 @@ Buffer::Buffer(std::size_t bytes, const Device& device) : storage_(std::make_sha
 std::size_t Buffer::size() const { return storage_->size; }
 Device Buffer::device() const { return Device(*storage_->device); }
 
-PinnedBuffer::PinnedBuffer(std::size_t bytes, const Device& device) : storage_(std::make_shared<detail::PinnedStorage>()) {
+PinnedBuffer::PinnedBuffer(std::size_t bytes, const Device& device)
+    : storage_(std::make_shared<detail::PinnedStorage>()) {
   detail::DeviceState& state = device.state();
   storage_->device = &state;
   storage_->size = bytes;
   if (bytes <= INT64_MAX) {
-    storage_->memory = state.explaining_faults([&] { return state.driver->allocate_pinned(std::max<std::size_t>(bytes, 1)); });
+    storage_->memory =
+        state.explaining_faults([&] { return state.driver->allocate_pinned(std::max<std::size_t>(bytes, 1)); });
   }
-  if (storage_->memory == nullptr) fail<OutOfMemoryError>("cannot pin {} of host memory for {}", format_bytes(bytes), device.id());
+  if (storage_->memory == nullptr)
+    fail<OutOfMemoryError>("cannot pin {} of host memory for {}", format_bytes(bytes), device.id());
 }
 
 std::size_t PinnedBuffer::size() const { return storage_->size; }

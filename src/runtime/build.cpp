@@ -63,11 +63,14 @@ struct Reader {
   }
 };
 
-std::string for_the_user(const std::string& log) { return std::string(trim(replace_all(log, source::renaming_prefix, ""))); }
+std::string for_the_user(const std::string& log) {
+  return std::string(trim(replace_all(log, source::renaming_prefix, "")));
+}
 
 }  // namespace
 
-Build build(source::Translation translation, const backend::Compiler& compiler, const source::CompilerOptions& options) {
+Build build(source::Translation translation, const backend::Compiler& compiler,
+            const source::CompilerOptions& options) {
   Build result{.translation = std::move(translation), .from_cache = true};
   const backend::Job job = compiler.prepare(result.translation, options);
   std::vector<std::string_view> fields{image_format, job.identity, job.text};
@@ -100,7 +103,8 @@ std::vector<Parameter> Build::parameters_of(const source::KernelInfo& kernel) co
   std::vector<Parameter> parameters;
   for (std::size_t i = 0; i < types.size(); ++i) {
     Parameter& parameter = parameters.emplace_back(source::type_code::decode(types[i]));
-    parameter.name = named && !kernel.parameter_names[i].empty() ? kernel.parameter_names[i] : fmt::format("#{}", i + 1);
+    parameter.name =
+        named && !kernel.parameter_names[i].empty() ? kernel.parameter_names[i] : fmt::format("#{}", i + 1);
     if (named && kernel.is_local[i]) parameter.kind = Parameter::Kind::Local;
     parameter.is_const &= parameter.kind == Parameter::Kind::Pointer;
   }
@@ -108,7 +112,8 @@ std::vector<Parameter> Build::parameters_of(const source::KernelInfo& kernel) co
 }
 
 Parameter Build::variable_type(std::size_t index) const {
-  Parameter type = source::type_code::decode(image.types[image.types.size() - translation.variables.size() + index].at(0));
+  Parameter type =
+      source::type_code::decode(image.types[image.types.size() - translation.variables.size() + index].at(0));
   type.name = translation.variables[index].name;
   return type;
 }
@@ -120,7 +125,8 @@ std::size_t Build::variable_bytes(std::size_t index) const {
 CompileReport Build::report() const {
   CompileReport report{.templates = translation.templates, .log = image.log, .from_cache = from_cache};
   for (const source::KernelInfo& kernel : translation.kernels) {
-    report.kernels.push_back({kernel.name, kernel.refusal.empty() ? parameters_of(kernel) : std::vector<Parameter>(), for_the_user(kernel.refusal)});
+    report.kernels.push_back({kernel.name, kernel.refusal.empty() ? parameters_of(kernel) : std::vector<Parameter>(),
+                              for_the_user(kernel.refusal)});
   }
   for (std::size_t i = 0; i < translation.variables.size(); ++i) report.variables.push_back(variable_type(i));
   return report;

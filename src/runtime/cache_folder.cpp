@@ -47,7 +47,7 @@ CacheFolder::CacheFolder() : path_(fmt::format("{}/kernels-{}", root_folder(), g
     std::filesystem::create_directories(root_folder(), ignored);
     if (mkdir(path_.c_str(), 0700) == 0 || errno == EEXIST) folder = open_folder();
   }
-  struct stat status {};
+  struct stat status{};
   if (!folder || fstat(folder.get(), &status) != 0) {
     problem_ = errno_text(errno);
     return;
@@ -61,7 +61,9 @@ Descriptor CacheFolder::open(const std::string& name, int flags) const {
   return Descriptor(openat(folder_.get(), name.c_str(), flags | O_CLOEXEC | O_NOFOLLOW, 0600));
 }
 
-bool CacheFolder::remove(const std::string& name) const { return unlinkat(folder_.get(), name.c_str(), 0) == 0 || errno == ENOENT; }
+bool CacheFolder::remove(const std::string& name) const {
+  return unlinkat(folder_.get(), name.c_str(), 0) == 0 || errno == ENOENT;
+}
 
 std::vector<CacheFolder::File> CacheFolder::list() const {
   std::vector<File> files;
@@ -69,9 +71,10 @@ std::vector<CacheFolder::File> CacheFolder::list() const {
   if (listing == nullptr) return files;
   while (const dirent* item = readdir(listing)) {
     const std::string name = item->d_name;
-    struct stat status {};
+    struct stat status{};
     if (name.size() < 64 || fstatat(folder_.get(), item->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
-    files.push_back({name, static_cast<std::uint64_t>(status.st_size), status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec, name.size() == 64});
+    files.push_back({name, static_cast<std::uint64_t>(status.st_size),
+                     status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec, name.size() == 64});
   }
   closedir(listing);
   return files;
@@ -92,7 +95,8 @@ std::uint64_t CacheFolder::trim() const {
   std::uint64_t total = 0;
   for (const File& file : files) total += file.bytes;
   const std::uint64_t goal = total > max_bytes_ ? max_bytes_ / 4 * 3 : max_bytes_;
-  const auto hour_ago = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch() - std::chrono::hours(1)).count();
+  const auto hour_ago =
+      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch() - std::chrono::hours(1)).count();
   for (const File& file : files) {
     // What a killed writer left is old, where a living one's is new.
     if ((file.is_entry ? total > goal : file.modified < hour_ago) && remove(file.name)) total -= file.bytes;

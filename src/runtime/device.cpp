@@ -53,7 +53,9 @@ std::vector<MissingBackend> Device::missing_backends() {
 const DeviceInfo& Device::info() const { return state_->info; }
 
 // The default lane is never released, so its handle owns nothing and costs nothing to copy.
-Queue Device::queue() const { return Queue(std::shared_ptr<detail::Lane>(std::shared_ptr<void>(), &state_->default_lane)); }
+Queue Device::queue() const {
+  return Queue(std::shared_ptr<detail::Lane>(std::shared_ptr<void>(), &state_->default_lane));
+}
 
 void Device::synchronize() const { state_->synchronize(); }
 

@@ -5,7 +5,10 @@
 namespace kernsmith::detail {
 
 DeviceState::DeviceState(DeviceInfo device_info, std::unique_ptr<backend::Device> device_driver)
-    : info(std::move(device_info)), driver(std::move(device_driver)), pool(*this), default_lane(timeline.acquire(*this, *driver)) {}
+    : info(std::move(device_info)),
+      driver(std::move(device_driver)),
+      pool(*this),
+      default_lane(timeline.acquire(*this, *driver)) {}
 
 void DeviceState::submit(Lane& lane, const Command& command) {
   check_process();
@@ -47,12 +50,15 @@ void DeviceState::synchronize() {
 }
 
 void DeviceState::throw_inherited() const {
-  fail<ForkError>("{} was opened before this process was forked, and what was made on it belongs to the parent; "
-                  "open the device after the fork, or start workers by spawning", info.id);
+  fail<ForkError>(
+      "{} was opened before this process was forked, and what was made on it belongs to the parent; "
+      "open the device after the fork, or start workers by spawning",
+      info.id);
 }
 
 void DeviceState::throw_fault(const KernelFaultError& error) {
-  fail<KernelFaultError>("a kernel faulted on {} (the last one launched was '{}'): {}", info.id, timeline.last_kernel(), error.what());
+  fail<KernelFaultError>("a kernel faulted on {} (the last one launched was '{}'): {}", info.id, timeline.last_kernel(),
+                         error.what());
 }
 
 }  // namespace kernsmith::detail

@@ -23,7 +23,8 @@ class DeviceState {
   /// Whether this process was forked since the device was opened. Then nothing of it may be used, or freed.
   bool is_inherited() const { return generation_ != fork_generation(); }
   void check_process() const {
-    if (is_inherited()) [[unlikely]] throw_inherited();
+    if (is_inherited()) [[unlikely]]
+      throw_inherited();
   }
 
   /// Calls the driver, and adds what is known of the kernel to the report of an earlier fault.
@@ -83,6 +84,8 @@ struct PinnedStorage {
   ~PinnedStorage();
 };
 
-inline backend::Region region_of(const View& view) { return {view.buffer().storage().memory, static_cast<std::size_t>(view.offset())}; }
+inline backend::Region region_of(const View& view) {
+  return {view.buffer().storage().memory, static_cast<std::size_t>(view.offset())};
+}
 
 }  // namespace kernsmith::detail

@@ -29,8 +29,9 @@ std::atomic<std::uint64_t> compiles;
 // An entry is a digest and a payload. The digest covers the key too, so that no entry passes for another.
 std::optional<std::string> read_entry(const CacheFolder& folder, const std::string& key) {
   const Descriptor file = folder.open(key, O_RDONLY | O_NONBLOCK);
-  struct stat status {};
-  if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid()) return std::nullopt;
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid())
+    return std::nullopt;
   const std::optional<std::string> entry = read_all(file.get());
   if (!entry || entry->size() < key.size()) return std::nullopt;
   std::string payload = entry->substr(key.size());
@@ -48,7 +49,8 @@ void write_entry(const CacheFolder& folder, const std::string& key, const std::s
   // Publish by rename: another process may be loading this entry right now.
   const std::string temporary = fmt::format("{}.{:x}.tmp", key, std::random_device()());
   const Descriptor file = folder.open(temporary, O_WRONLY | O_CREAT | O_EXCL);
-  if (file && write_all(file.get(), entry) && renameat(folder.descriptor(), temporary.c_str(), folder.descriptor(), key.c_str()) == 0) {
+  if (file && write_all(file.get(), entry) &&
+      renameat(folder.descriptor(), temporary.c_str(), folder.descriptor(), key.c_str()) == 0) {
     folder.account(entry.size());
   } else if (file) {
     folder.remove(temporary);
@@ -81,7 +83,8 @@ std::string cached(const std::string& key, const std::function<std::string()>& p
   const CacheFolder folder;
   if (!folder.problem().empty() || folder.max_bytes() == 0) {
     static std::atomic_flag warned;
-    if (folder.is_unsafe() && !warned.test_and_set()) warn(fmt::format("the cache {} is not used: {}", folder.path(), folder.problem()));
+    if (folder.is_unsafe() && !warned.test_and_set())
+      warn(fmt::format("the cache {} is not used: {}", folder.path(), folder.problem()));
     ++compiles;
     return produce();
   }
@@ -98,7 +101,11 @@ std::string cached(const std::string& key, const std::function<std::string()>& p
 
 CacheInfo cache_info() {
   const detail::CacheFolder folder;
-  CacheInfo info{.directory = folder.path(), .problem = folder.problem(), .max_bytes = folder.max_bytes(), .hits = detail::hits, .compiles = detail::compiles};
+  CacheInfo info{.directory = folder.path(),
+                 .problem = folder.problem(),
+                 .max_bytes = folder.max_bytes(),
+                 .hits = detail::hits,
+                 .compiles = detail::compiles};
   for (const detail::CacheFolder::File& file : folder.list()) {
     info.entries += file.is_entry;
     info.bytes += file.bytes;

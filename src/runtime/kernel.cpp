@@ -18,17 +18,23 @@ using Kind = Argument::Kind;
 [[noreturn]] void refuse_count(const KernelState& kernel, std::size_t count) {
   std::vector<std::string> parameters;
   parameters.reserve(kernel.parameters.size());
-  for (const Parameter& parameter : kernel.parameters) parameters.push_back(parameter.type_name() + " " + parameter.name);
-  const std::string missing = count < parameters.size() ? fmt::format("; '{}' is missing", kernel.parameters[count].name) : "";
-  fail<ArgumentError>("cannot launch '{}': it takes {} arguments ({}), and got {}{}", kernel.info->name, parameters.size(),
-                      join(parameters, ", "), count, missing);
+  for (const Parameter& parameter : kernel.parameters)
+    parameters.push_back(parameter.type_name() + " " + parameter.name);
+  const std::string missing =
+      count < parameters.size() ? fmt::format("; '{}' is missing", kernel.parameters[count].name) : "";
+  fail<ArgumentError>("cannot launch '{}': it takes {} arguments ({}), and got {}{}", kernel.info->name,
+                      parameters.size(), join(parameters, ", "), count, missing);
 }
 
 // The arguments of one launch, in the form that crosses the seam.
 class Binding {
  public:
   Binding(const KernelState& kernel, std::size_t shared)
-      : kernel_(kernel), bound_(kernel.parameters.size()), accesses_(kernel.parameters.size() + 1), values_(kernel.value_bytes / 16), shared_(shared) {
+      : kernel_(kernel),
+        bound_(kernel.parameters.size()),
+        accesses_(kernel.parameters.size() + 1),
+        values_(kernel.value_bytes / 16),
+        shared_(shared) {
     accesses_[access_count_++] = {&kernel.module->usage, kernel.info->writes_variables};
   }
 
@@ -48,7 +54,8 @@ class Binding {
       misfit = detail::describe(argument);
     }
     if (misfit) [[unlikely]] {
-      fail<ArgumentError>("cannot launch '{}': the parameter '{}' is {}, and got {}", kernel_.info->name, parameter.name, parameter.type_name(), *misfit);
+      fail<ArgumentError>("cannot launch '{}': the parameter '{}' is {}, and got {}", kernel_.info->name,
+                          parameter.name, parameter.type_name(), *misfit);
     }
     bind(index, argument);
   }
@@ -63,7 +70,8 @@ class Binding {
       // Both are capped far above any device's limit, so that the sum cannot wrap.
       const std::size_t alignment = std::max<std::size_t>(parameter.alignment, 16);
       const std::size_t offset = (std::min<std::size_t>(shared_, 1ULL << 50) + alignment - 1) / alignment * alignment;
-      const std::size_t bytes = std::min<std::size_t>(argument.count(), UINT32_MAX) * std::max<std::size_t>(parameter.size, 1);
+      const std::size_t bytes =
+          std::min<std::size_t>(argument.count(), UINT32_MAX) * std::max<std::size_t>(parameter.size, 1);
       bound_[index] = {backend::Argument::Local, nullptr, bytes, {nullptr, offset}};
       shared_ = offset + bytes;
     } else {
@@ -99,20 +107,24 @@ class Binding {
 void copy_variables(Lane& lane, detail::LoadedModule& to, detail::LoadedModule& from) {
   const Access accesses[] = {{&from.usage, false}, {&to.usage, true}};
   for (std::size_t i = 0; i < to.handles->variables.size(); ++i) {
-    const Command::Copy copy{{to.handles->variables[i].get()}, {from.handles->variables[i].get()}, to.build.variable_bytes(i)};
+    const Command::Copy copy{
+        {to.handles->variables[i].get()}, {from.handles->variables[i].get()}, to.build.variable_bytes(i)};
     lane.device->submit(lane, {.label = "copy", .action = copy, .accesses = accesses});
   }
 }
 
-void run(const KernelState& kernel, Lane& lane, const Geometry& geometry, std::span<const Argument> arguments, bool checked) {
+void run(const KernelState& kernel, Lane& lane, const Geometry& geometry, std::span<const Argument> arguments,
+         bool checked) {
   detail::DeviceState& device = kernel.module->device;
   if (lane.device != &device) {
     device.check_process();
-    fail<ArgumentError>("cannot launch '{}', which is on {}, through a queue of {}", kernel.info->name, device.info.id, lane.device->info.id);
+    fail<ArgumentError>("cannot launch '{}', which is on {}, through a queue of {}", kernel.info->name, device.info.id,
+                        lane.device->info.id);
   }
   if (arguments.size() != kernel.parameters.size()) refuse_count(kernel, arguments.size());
   Binding binding(kernel, geometry.shared);
-  for (std::size_t i = 0; i < arguments.size(); ++i) checked ? binding.check_and_bind(i, arguments[i]) : binding.bind(i, arguments[i]);
+  for (std::size_t i = 0; i < arguments.size(); ++i)
+    checked ? binding.check_and_bind(i, arguments[i]) : binding.bind(i, arguments[i]);
   const backend::LaunchShape shape = detail::resolve_geometry(kernel, geometry);
   if (checked) detail::check_shared_memory(kernel, binding.shared());
   if (shape.grid[0] == 0 || shape.grid[1] == 0 || shape.grid[2] == 0) return;

@@ -4,11 +4,13 @@
 
 namespace kernsmith::detail {
 
-LoadedModule::LoadedModule(DeviceState& on, Build built) : device(on), build(std::move(built)), handles(std::make_unique<Handles>()) {
+LoadedModule::LoadedModule(DeviceState& on, Build built)
+    : device(on), build(std::move(built)), handles(std::make_unique<Handles>()) {
   device.explaining_faults([&] {
     handles->module = device.driver->load(build.image, build.translation);
     handles->functions.resize(build.translation.kernels.size());
-    for (std::size_t i = 0; i < build.translation.variables.size(); ++i) handles->variables.push_back(handles->module->variable(i));
+    for (std::size_t i = 0; i < build.translation.variables.size(); ++i)
+      handles->variables.push_back(handles->module->variable(i));
   });
 }
 
@@ -26,7 +28,8 @@ LoadedModule::~LoadedModule() {
 std::shared_ptr<KernelState> make_kernel(const std::shared_ptr<LoadedModule>& module, std::size_t kernel) {
   const Build& build = module->build;
   const source::KernelInfo& info = build.translation.kernels[kernel];
-  auto state = std::make_shared<KernelState>(KernelState{.module = module, .info = &info, .parameters = build.parameters_of(info)});
+  auto state = std::make_shared<KernelState>(
+      KernelState{.module = module, .info = &info, .parameters = build.parameters_of(info)});
   module->device.explaining_faults([&] {
     std::unique_ptr<backend::Function>& function = module->handles->functions[kernel];
     if (function == nullptr) function = module->handles->module->function(build.position_of(info), info);
@@ -39,8 +42,10 @@ std::shared_ptr<KernelState> make_kernel(const std::shared_ptr<LoadedModule>& mo
     return (code & source::type_code::address) != 0 || (!type.dtype && type.size >= 8 && type.alignment >= 8);
   };
   bool follows_pointers = false;
-  for (const source::TypeCode code : build.image.types[build.position_of(info)]) follows_pointers |= may_hold_pointers(code);
-  for (std::size_t i = build.image.types.size() - build.translation.variables.size(); i < build.image.types.size(); ++i) {
+  for (const source::TypeCode code : build.image.types[build.position_of(info)])
+    follows_pointers |= may_hold_pointers(code);
+  for (std::size_t i = build.image.types.size() - build.translation.variables.size(); i < build.image.types.size();
+       ++i) {
     follows_pointers |= may_hold_pointers(build.image.types[i][0]);
   }
   state->touches_everything = follows_pointers && module->device.info.has_addresses;
@@ -48,9 +53,10 @@ std::shared_ptr<KernelState> make_kernel(const std::shared_ptr<LoadedModule>& mo
     if (parameter.kind == Parameter::Kind::Value) state->value_bytes += (parameter.size + 15) / 16 * 16;
   }
   if (info.lock_step && module->device.driver->compiler->target().dialect != source::Dialect::CudaCxx) {
-    warn(fmt::format("the kernel '{}' uses volatile shared memory and no __syncwarp. If it relies on the threads of a warp "
-                     "running in lock step, its result on {} is wrong: put __syncwarp() or a barrier between the steps",
-                     info.name, module->device.info.id));
+    warn(fmt::format(
+        "the kernel '{}' uses volatile shared memory and no __syncwarp. If it relies on the threads of a warp "
+        "running in lock step, its result on {} is wrong: put __syncwarp() or a barrier between the steps",
+        info.name, module->device.info.id));
   }
   return state;
 }

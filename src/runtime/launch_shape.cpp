@@ -39,7 +39,8 @@ std::uint64_t wanted_block_threads(const KernelState& kernel, const Extents& thr
 Extents choose_block(const KernelState& kernel, const Extents& threads) {
   const DeviceInfo& device = kernel.module->device.info;
   const BlockRule rule = kernel.info->block_rule;
-  if (rule == BlockRule::Given) refuse(kernel, "it uses {}, so its result depends on the block; give one", kernel.info->block_reason);
+  if (rule == BlockRule::Given)
+    refuse(kernel, "it uses {}, so its result depends on the block; give one", kernel.info->block_reason);
   Extents block{1, 1, 1};
   if (rule == BlockRule::Single) return block;
   std::uint64_t room = wanted_block_threads(kernel, threads);
@@ -67,14 +68,16 @@ void check_block(const KernelState& kernel, const Extents& block) {
   const DeviceInfo& device = kernel.module->device.info;
   const std::array<std::uint32_t, 3>& required = kernel.info->required_block;
   if (required[0] != 0 && !std::equal(block.begin(), block.end(), required.begin())) {
-    refuse(kernel, "the block is {}, and its source requires {}", text(block), text({required[0], required[1], required[2]}));
+    refuse(kernel, "the block is {}, and its source requires {}", text(block),
+           text({required[0], required[1], required[2]}));
   }
   if (block[0] > device.max_block[0] || block[1] > device.max_block[1] || block[2] > device.max_block[2]) {
     refuse(kernel, "the block {} exceeds the limit of {}, {}", text(block), device.id, text(device.max_block));
   }
   const std::uint64_t count = block[0] * block[1] * block[2];
   if (count > kernel.attributes.max_block_threads) {
-    refuse(kernel, "the block {} has {} threads, and this kernel can have {} on {}", text(block), count, kernel.attributes.max_block_threads, device.id);
+    refuse(kernel, "the block {} has {} threads, and this kernel can have {} on {}", text(block), count,
+           kernel.attributes.max_block_threads, device.id);
   }
 }
 
@@ -85,12 +88,14 @@ backend::LaunchShape resolve_geometry(const KernelState& kernel, const Geometry&
     refuse(kernel, "give either threads or a grid{}", geometry.grid.given ? ", not both" : "");
   }
   const bool by_threads = geometry.threads.given;
-  const Extents size = extents_of(kernel, by_threads ? geometry.threads : geometry.grid, by_threads ? "threads" : "the grid", 0);
+  const Extents size =
+      extents_of(kernel, by_threads ? geometry.threads : geometry.grid, by_threads ? "threads" : "the grid", 0);
   const std::array<std::uint32_t, 3>& required = kernel.info->required_block;
   const bool has_block = geometry.block.given || required[0] != 0;
   Extents block{1, 1, 1};
   if (has_block) {
-    block = geometry.block.given ? extents_of(kernel, geometry.block, "the block", 1) : Extents{required[0], required[1], required[2]};
+    block = geometry.block.given ? extents_of(kernel, geometry.block, "the block", 1)
+                                 : Extents{required[0], required[1], required[2]};
     check_block(kernel, block);
   } else if (by_threads) {
     block = choose_block(kernel, size);
@@ -100,15 +105,19 @@ backend::LaunchShape resolve_geometry(const KernelState& kernel, const Geometry&
   const DeviceInfo& device = kernel.module->device.info;
   backend::LaunchShape shape{};
   for (int axis = 0; axis < 3; ++axis) {
-    const std::uint64_t grid = !by_threads || block[axis] == 1 ? size[axis] : (size[axis] + block[axis] - 1) / block[axis];
+    const std::uint64_t grid =
+        !by_threads || block[axis] == 1 ? size[axis] : (size[axis] + block[axis] - 1) / block[axis];
     if (grid > device.max_grid[axis]) {
-      refuse(kernel, "it needs {} blocks of {} along {}, and {} allows {}", grid, block[axis], "xyz"[axis], device.id, device.max_grid[axis]);
+      refuse(kernel, "it needs {} blocks of {} along {}, and {} allows {}", grid, block[axis], "xyz"[axis], device.id,
+             device.max_grid[axis]);
     }
     shape.grid[axis] = static_cast<std::uint32_t>(grid);
     shape.block[axis] = static_cast<std::uint32_t>(block[axis]);
     shape.threads[axis] = by_threads && !has_block ? size[axis] : grid * block[axis];
-    if (by_threads && shape.threads[axis] != size[axis] && kernel.module->build.translation.language == Language::OpenCL) {
-      refuse(kernel, "for OpenCL source, threads is the global size, and {} is not a multiple of the block {}", text(size), text(block));
+    if (by_threads && shape.threads[axis] != size[axis] &&
+        kernel.module->build.translation.language == Language::OpenCL) {
+      refuse(kernel, "for OpenCL source, threads is the global size, and {} is not a multiple of the block {}",
+             text(size), text(block));
     }
   }
   return shape;
@@ -118,7 +127,8 @@ void check_shared_memory(const KernelState& kernel, std::size_t bytes) {
   const DeviceInfo& device = kernel.module->device.info;
   const std::uint64_t fixed = kernel.attributes.static_shared.value_or(0);
   if (bytes > device.max_shared || fixed + bytes > device.max_shared) {
-    refuse(kernel, "it needs {} bytes of dynamic and {} of static shared memory, and {} has {}", bytes, fixed, device.id, device.max_shared);
+    refuse(kernel, "it needs {} bytes of dynamic and {} of static shared memory, and {} has {}", bytes, fixed,
+           device.id, device.max_shared);
   }
   if (bytes == 0 && kernel.info->dynamic_shared) {
     refuse(kernel, "it has an extern __shared__ array, and no shared memory was given for it");

@@ -85,7 +85,7 @@ std::string describe_misfit(DType from_type, const void* from, DType to_type) {
   const std::complex<double> value = read_floating(from_type, from);
   if (is_complex(from_type) && !is_complex(to_type)) return "a complex number";
   if (!is_whole(from_type) && is_whole(to_type)) return fmt::format("the floating number {}", value.real());
-  const std::string text = is_whole(from_type)      ? fmt::format("{}", read_integer(from_type, from))
+  const std::string text = is_whole(from_type)     ? fmt::format("{}", read_integer(from_type, from))
                            : is_complex(from_type) ? fmt::format("{}{:+}j", value.real(), value.imag())
                                                    : fmt::format("{}", value.real());
   return fmt::format("{}, which is outside the range of {}", text, name_of(to_type));

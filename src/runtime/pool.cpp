@@ -20,8 +20,8 @@ std::size_t capacity_for(std::size_t bytes) {
 std::unique_ptr<Block> Pool::take(std::size_t bytes) {
   const DeviceInfo& info = device_.info;
   if (bytes > info.max_allocation) {
-    fail<OutOfMemoryError>("cannot allocate {} on {}, where one buffer can have at most {}", format_bytes(bytes), info.id,
-                           format_bytes(info.max_allocation));
+    fail<OutOfMemoryError>("cannot allocate {} on {}, where one buffer can have at most {}", format_bytes(bytes),
+                           info.id, format_bytes(info.max_allocation));
   }
   const std::size_t capacity = std::min<std::size_t>(capacity_for(bytes), info.max_allocation);
   std::unique_lock lock(mutex_);
@@ -51,7 +51,8 @@ std::unique_ptr<Block> Pool::allocate(std::size_t capacity) {
   const std::lock_guard lock(mutex_);
   // The host, and OpenCL, promise more than they have, and fail only when the memory is first touched.
   if (use_.in_buffers + use_.in_pool + capacity > device_.info.memory) return nullptr;
-  std::unique_ptr<backend::Memory> memory = device_.explaining_faults([&] { return device_.driver->allocate(capacity); });
+  std::unique_ptr<backend::Memory> memory =
+      device_.explaining_faults([&] { return device_.driver->allocate(capacity); });
   if (memory == nullptr) return nullptr;
   use_.in_buffers += capacity;
   return std::make_unique<Block>(Block{std::move(memory), capacity, {}});

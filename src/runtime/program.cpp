@@ -52,7 +52,8 @@ std::vector<std::byte> convert_elements(const Parameter& type, const Argument& v
   }
   std::vector<std::byte> bytes(value.count() / each * type.size);
   for (std::size_t at = 0; at < bytes.size() && !misfit; at += type.size, from += each * size_of(value.dtype())) {
-    misfit = detail::convert_value(type, raw ? Argument::bytes(from, each) : Argument::numbers(value.dtype(), from, each), &bytes[at]);
+    misfit = detail::convert_value(
+        type, raw ? Argument::bytes(from, each) : Argument::numbers(value.dtype(), from, each), &bytes[at]);
   }
   return bytes;
 }
@@ -60,14 +61,17 @@ std::vector<std::byte> convert_elements(const Parameter& type, const Argument& v
 }  // namespace
 
 Program::Program(std::string source, ProgramOptions options)
-    : state_(std::make_shared<detail::ProgramState>(std::move(source), std::move(options), std::make_unique<source::SourceFiles>())) {}
+    : state_(std::make_shared<detail::ProgramState>(std::move(source), std::move(options),
+                                                    std::make_unique<source::SourceFiles>())) {}
 
 Program Program::from_file(const std::string& path, ProgramOptions options) {
   options.name = path;
   return Program(read_file(path), std::move(options));
 }
 
-Kernel Program::kernel(std::string_view name, const Device& device) const { return Kernel(state_->kernel(device.state(), name)); }
+Kernel Program::kernel(std::string_view name, const Device& device) const {
+  return Kernel(state_->kernel(device.state(), name));
+}
 
 View Program::variable(std::string_view name, const Device& device) const {
   const std::shared_ptr<detail::LoadedModule> module = state_->module(device.state(), "");
@@ -101,9 +105,13 @@ void Program::set(std::string_view name, const Argument& value, const Device& de
   } else {
     bytes = convert_elements(type, value, misfit);
   }
-  if (!misfit && std::cmp_greater(bytes.size(), whole.nbytes())) misfit = fmt::format("{} elements", bytes.size() / type.size);
-  if (misfit) fail<ArgumentError>("cannot set '{}': it holds {} of {}, and got {}", name, whole.shape()[0], type.type_name(), *misfit);
-  device.queue().upload(View(whole.buffer(), DType::UInt8, {static_cast<std::int64_t>(bytes.size())}), bytes.data(), bytes.size());
+  if (!misfit && std::cmp_greater(bytes.size(), whole.nbytes()))
+    misfit = fmt::format("{} elements", bytes.size() / type.size);
+  if (misfit)
+    fail<ArgumentError>("cannot set '{}': it holds {} of {}, and got {}", name, whole.shape()[0], type.type_name(),
+                        *misfit);
+  device.queue().upload(View(whole.buffer(), DType::UInt8, {static_cast<std::int64_t>(bytes.size())}), bytes.data(),
+                        bytes.size());
 }
 
 CompileReport Program::compile(std::string_view target, std::string_view instance) const {

@@ -7,7 +7,8 @@
 
 namespace kernsmith::detail {
 
-ProgramState::ProgramState(std::string text, ProgramOptions program_options, std::unique_ptr<source::SourceFiles> source_files)
+ProgramState::ProgramState(std::string text, ProgramOptions program_options,
+                           std::unique_ptr<source::SourceFiles> source_files)
     : file{program_options.name.empty() ? "<source>" : program_options.name, normalize_text(std::move(text))},
       options(std::move(program_options)),
       files(std::move(source_files)),
@@ -46,7 +47,8 @@ std::size_t ProgramState::find_kernel(const source::Translation& translation, st
   }
   if (in_namespaces.size() == 1) return in_namespaces[0];
   for (const std::string& kernel : translation.templates) {
-    if (kernel == name) fail<ArgumentError>("the kernel '{0}' is a template: ask for an instance, as in {0}<float>", name);
+    if (kernel == name)
+      fail<ArgumentError>("the kernel '{0}' is a template: ask for an instance, as in {0}<float>", name);
     names.push_back(kernel + "<...>");
   }
   fail<ArgumentError>("{} has no kernel '{}'; it has {}", file.name, name, names.empty() ? "none" : join(names, ", "));

@@ -33,7 +33,8 @@ Access writing(const View& view) { return {view.buffer().storage().usage, true};
 
 void check_view(const Queue& queue, std::string_view operation, const View& view, bool written) {
   if (view.device() != queue.device()) {
-    fail<ArgumentError>("cannot {} an array on {} through a queue of {}", operation, view.device().id(), queue.device().id());
+    fail<ArgumentError>("cannot {} an array on {} through a queue of {}", operation, view.device().id(),
+                        queue.device().id());
   }
   if (written && view.is_read_only()) fail<ArgumentError>("cannot {} a read-only array", operation);
 }
@@ -48,7 +49,8 @@ void submit(const Queue& queue, std::string_view label, const Action& action, st
   if (action.bytes == 0) return;
   detail::Lane& lane = queue.lane();
   const double moved = static_cast<double>(action.bytes) * (std::is_same_v<Action, Command::Copy> ? 2 : 1);
-  lane.device->submit(lane, {.label = label, .action = action, .accesses = {accesses.begin(), accesses.size()}, .work = {moved}});
+  lane.device->submit(
+      lane, {.label = label, .action = action, .accesses = {accesses.begin(), accesses.size()}, .work = {moved}});
 }
 
 // All bytes between a view's first element and its last.
@@ -65,11 +67,13 @@ std::vector<std::byte> download_all(const View& view, const Queue& queue) {
 
 std::byte* pinned_part(const Queue& queue, const PinnedBuffer& pinned, std::size_t offset, const View& view) {
   if (pinned.storage().device != queue.lane().device) {
-    fail<ArgumentError>("the memory was pinned for {}, not for {}", pinned.storage().device->info.id, queue.device().id());
+    fail<ArgumentError>("the memory was pinned for {}, not for {}", pinned.storage().device->info.id,
+                        queue.device().id());
   }
   if (!view.is_contiguous()) fail<ArgumentError>("a copy with pinned memory needs a contiguous array");
   if (offset > pinned.size() || static_cast<std::size_t>(view.nbytes()) > pinned.size() - offset) {
-    fail<ArgumentError>("{} bytes from offset {} do not fit a pinned buffer of {}", view.nbytes(), offset, pinned.size());
+    fail<ArgumentError>("{} bytes from offset {} do not fit a pinned buffer of {}", view.nbytes(), offset,
+                        pinned.size());
   }
   return pinned.storage().memory->data + offset;
 }
@@ -94,7 +98,8 @@ bool Event::is_done() const {
 
 double Event::seconds_since(const Event& start) const {
   if (start.state_->device != state_->device) {
-    fail<ArgumentError>("cannot time an event of {} against one of {}", state_->device->info.id, start.state_->device->info.id);
+    fail<ArgumentError>("cannot time an event of {} against one of {}", state_->device->info.id,
+                        start.state_->device->info.id);
   }
   start.wait();
   wait();
@@ -113,8 +118,8 @@ Device Queue::device() const { return Device(*lane_->device); }
 
 void Queue::copy(const View& to, const View& from) const {
   if (to.dtype() != from.dtype() || to.shape() != from.shape()) {
-    fail<ArgumentError>("cannot copy {} with shape {} into {} with shape {}", name_of(from.dtype()), format_shape(from.shape()),
-                        name_of(to.dtype()), format_shape(to.shape()));
+    fail<ArgumentError>("cannot copy {} with shape {} into {} with shape {}", name_of(from.dtype()),
+                        format_shape(from.shape()), name_of(to.dtype()), format_shape(to.shape()));
   }
   check_view(*this, "copy into", to, true);
   if (from.device() != device() || !to.is_contiguous() || !from.is_contiguous()) {
@@ -125,7 +130,8 @@ void Queue::copy(const View& to, const View& from) const {
     copy(between, from);
     copy(to, between);
   } else {
-    submit(*this, "copy", Command::Copy{region_of(to), region_of(from), static_cast<std::size_t>(to.nbytes())}, {reading(from), writing(to)});
+    submit(*this, "copy", Command::Copy{region_of(to), region_of(from), static_cast<std::size_t>(to.nbytes())},
+           {reading(from), writing(to)});
   }
 }
 
@@ -134,7 +140,8 @@ void Queue::fill(const View& to, const Argument& number) const {
   if (number.kind() != Argument::Kind::Number) fail<ArgumentError>("an array can only be filled with a number");
   std::array<std::byte, 16> element{};
   if (!detail::convert_number(number.dtype(), number.data(), to.dtype(), element.data())) {
-    fail<ArgumentError>("cannot fill an array of {} with {}", name_of(to.dtype()), detail::describe_misfit(number.dtype(), number.data(), to.dtype()));
+    fail<ArgumentError>("cannot fill an array of {} with {}", name_of(to.dtype()),
+                        detail::describe_misfit(number.dtype(), number.data(), to.dtype()));
   }
   if (!to.is_contiguous()) {
     const View packed(Buffer(to.nbytes(), device()), to.dtype(), to.shape());
@@ -144,13 +151,15 @@ void Queue::fill(const View& to, const Argument& number) const {
   // Drivers are fastest with the shortest pattern.
   std::size_t size = size_of(to.dtype());
   while (size > 1 && std::equal(element.begin(), element.begin() + size / 2, element.begin() + size / 2)) size /= 2;
-  submit(*this, "fill", Command::Fill{region_of(to), static_cast<std::size_t>(to.nbytes()), {element.data(), size}}, {writing(to)});
+  submit(*this, "fill", Command::Fill{region_of(to), static_cast<std::size_t>(to.nbytes()), {element.data(), size}},
+         {writing(to)});
 }
 
 void Queue::upload(const View& to, const void* from, std::size_t bytes) const {
   check_view(*this, "upload to", to, true);
   check_size("upload to", to, bytes);
-  if (to.is_contiguous()) return submit(*this, "upload", Command::Upload{region_of(to), from, bytes, false}, {writing(to)});
+  if (to.is_contiguous())
+    return submit(*this, "upload", Command::Upload{region_of(to), from, bytes, false}, {writing(to)});
   const View under = bytes_under(to);
   std::vector<std::byte> spread = download_all(under, *this);
   detail::scatter(to, static_cast<const std::byte*>(from), spread.data());
@@ -160,20 +169,23 @@ void Queue::upload(const View& to, const void* from, std::size_t bytes) const {
 void Queue::download(void* to, std::size_t bytes, const View& from) const {
   check_view(*this, "download", from, false);
   check_size("download", from, bytes);
-  if (from.is_contiguous()) return submit(*this, "download", Command::Download{to, region_of(from), bytes, false}, {reading(from)});
+  if (from.is_contiguous())
+    return submit(*this, "download", Command::Download{to, region_of(from), bytes, false}, {reading(from)});
   detail::gather(from, download_all(bytes_under(from), *this).data(), static_cast<std::byte*>(to));
 }
 
 void Queue::upload(const View& to, const PinnedBuffer& from, std::size_t offset) const {
   check_view(*this, "upload to", to, true);
-  const Command::Upload action{region_of(to), pinned_part(*this, from, offset, to), static_cast<std::size_t>(to.nbytes()), true};
+  const Command::Upload action{region_of(to), pinned_part(*this, from, offset, to),
+                               static_cast<std::size_t>(to.nbytes()), true};
   submit(*this, "upload", action, {{&from.storage().usage, false}, writing(to)});
   note_copy(*this, from);
 }
 
 void Queue::download(const PinnedBuffer& to, const View& from, std::size_t offset) const {
   check_view(*this, "download", from, false);
-  const Command::Download action{pinned_part(*this, to, offset, from), region_of(from), static_cast<std::size_t>(from.nbytes()), true};
+  const Command::Download action{pinned_part(*this, to, offset, from), region_of(from),
+                                 static_cast<std::size_t>(from.nbytes()), true};
   submit(*this, "download", action, {reading(from), {&to.storage().usage, true}});
   note_copy(*this, to);
 }

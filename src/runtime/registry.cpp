@@ -48,15 +48,18 @@ DeviceState& open_new(std::string_view id) {
   const std::size_t colon = std::min(id.find(':'), id.size());
   const std::string_view number = colon < id.size() ? id.substr(colon + 1) : "0";
   const auto all = backend::backends();
-  const auto backend = std::find_if(all.begin(), all.end(), [&](const auto& each) { return each.name == id.substr(0, colon); });
-  if (backend == all.end() || number.empty() || number.size() > 4 || number.find_first_not_of("0123456789") != std::string_view::npos) {
+  const auto backend =
+      std::find_if(all.begin(), all.end(), [&](const auto& each) { return each.name == id.substr(0, colon); });
+  if (backend == all.end() || number.empty() || number.size() > 4 ||
+      number.find_first_not_of("0123456789") != std::string_view::npos) {
     fail<DeviceError>("'{}' is not a device; expected cpu, cuda, cuda:N, opencl or opencl:N", id);
   }
   const Offer& offer = offer_of(*backend);
   const std::size_t index = std::stoul(std::string(number));
   if (offer.inherited) fail<ForkError>("cannot open {}: {}", id, offer.reason);
   if (offer.devices.empty()) fail<DeviceError>("there is no device {}: {}", id, offer.reason);
-  if (index >= offer.devices.size()) fail<DeviceError>("there is no device {}; the last is {}", id, offer.devices.back().id);
+  if (index >= offer.devices.size())
+    fail<DeviceError>("there is no device {}; the last is {}", id, offer.devices.back().id);
   const DeviceInfo& info = offer.devices[index];
   if (const auto known = registry().devices.find(info.id); known != registry().devices.end()) return *known->second;
   auto* device = new DeviceState(info, backend->open(info, static_cast<int>(index)));
@@ -71,7 +74,8 @@ const Offer& offer_of(const backend::Backend& backend) {
   const std::lock_guard lock(registry().mutex);
   if (const auto known = registry().offers.find(backend.name); known != registry().offers.end()) return known->second;
   const unsigned bit = 1U << (&backend - backend::backends().data());
-  Offer offer{.reason = "its driver lists no device", .inherited = !backend.survives_fork && (started_drivers & bit) != 0};
+  Offer offer{.reason = "its driver lists no device",
+              .inherited = !backend.survives_fork && (started_drivers & bit) != 0};
   if (offer.inherited) {
     offer.reason = "its driver was started before this process was forked; start workers by spawning";
   } else {
@@ -85,7 +89,8 @@ const Offer& offer_of(const backend::Backend& backend) {
   }
   offer.had_gpu = (drivers_with_gpus & bit) != 0;
   for (std::size_t i = 0; i < offer.devices.size(); ++i) {
-    offer.devices[i].id = &backend == &backend::backends().back() ? std::string(backend.name) : fmt::format("{}:{}", backend.name, i);
+    offer.devices[i].id =
+        &backend == &backend::backends().back() ? std::string(backend.name) : fmt::format("{}:{}", backend.name, i);
   }
   return registry().offers[backend.name] = std::move(offer);
 }

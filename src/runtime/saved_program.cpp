@@ -44,20 +44,23 @@ std::vector<Item> each_of(const Range& range, F convert) {
 // Named things are lists of pairs, which keeps their order and lets a name be any text.
 template <class Range, class F>
 Json save_pairs(const Range& pairs, F save) {
-  return each_of<Json>(pairs, [&](const auto& pair) { return Json::array({save_text(pair.first), save(pair.second)}); });
+  return each_of<Json>(pairs,
+                       [&](const auto& pair) { return Json::array({save_text(pair.first), save(pair.second)}); });
 }
 
 template <class Container, class F>
 Container load_pairs(const Json& json, F load) {
   Container pairs;
-  for (const Json& pair : json.get_ref<const Json::array_t&>()) pairs.insert(pairs.end(), {load_text(pair.at(0)), load(pair.at(1))});
+  for (const Json& pair : json.get_ref<const Json::array_t&>())
+    pairs.insert(pairs.end(), {load_text(pair.at(0)), load(pair.at(1))});
   return pairs;
 }
 
 Json save_value(const Value& value) {
   if (const auto* truth = value.get_if<bool>()) return *truth;
   if (const auto* integer = value.get_if<std::int64_t>()) return *integer;
-  if (const auto* real = value.get_if<double>()) return std::isfinite(*real) ? Json(*real) : Json{{"float", fmt::format("{}", *real)}};
+  if (const auto* real = value.get_if<double>())
+    return std::isfinite(*real) ? Json(*real) : Json{{"float", fmt::format("{}", *real)}};
   if (const auto* text = value.get_if<std::string>()) return save_text(*text);
   if (const auto* list = value.get_if<Value::List>()) return each_of<Json>(*list, save_value);
   if (const auto* mapping = value.get_if<Value::Mapping>()) return {{"mapping", save_pairs(*mapping, save_value)}};
@@ -120,9 +123,11 @@ Program Program::deserialize(std::string_view text) {
       if (depth > max_depth) fail<FileError>("the saved program is nested more than {} deep", max_depth);
       return true;
     });
-    if (!json.is_object() || json.value("format", "") != format_name) fail<FileError>("this is not a saved kernsmith program");
+    if (!json.is_object() || json.value("format", "") != format_name)
+      fail<FileError>("this is not a saved kernsmith program");
     if (json.at("version") != format_version) {
-      fail<FileError>("the program was saved in format version {}, and this kernsmith reads version {}; update it", json["version"].dump(), format_version);
+      fail<FileError>("the program was saved in format version {}, and this kernsmith reads version {}; update it",
+                      json["version"].dump(), format_version);
     }
     ProgramOptions options{.values = load_pairs<Values>(json.at("values"), load_value),
                            .include_dirs = each_of<std::string>(json.at("include_dirs"), load_text),
@@ -131,11 +136,14 @@ Program Program::deserialize(std::string_view text) {
                            .fast_math = json.at("fast_math").get<bool>(),
                            .language = load_choice<Language>(json.at("language"), languages),
                            .name = load_text(json.at("name"))};
-    auto files = std::make_unique<source::SourceFiles>(load_pairs<std::map<std::string, std::string>>(json.at("files"), load_text));
-    return Program(std::make_shared<detail::ProgramState>(load_text(json.at("source")), std::move(options), std::move(files)));
+    auto files = std::make_unique<source::SourceFiles>(
+        load_pairs<std::map<std::string, std::string>>(json.at("files"), load_text));
+    return Program(
+        std::make_shared<detail::ProgramState>(load_text(json.at("source")), std::move(options), std::move(files)));
   } catch (const Json::exception& error) {
     const std::string_view cause = error.what();
-    fail<FileError>("this is not a saved kernsmith program, or it is damaged: {}", cause.substr(cause.find("] ") + 2, 200));
+    fail<FileError>("this is not a saved kernsmith program, or it is damaged: {}",
+                    cause.substr(cause.find("] ") + 2, 200));
   }
 }
 

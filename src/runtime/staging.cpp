@@ -49,7 +49,8 @@ bool Staging::run(backend::Device& driver, backend::Stream& stream, std::size_t 
   };
   std::vector<std::future<void>> helpers;
   for (unsigned i = 1; i < threads; ++i) {
-    helpers.push_back(std::async(std::launch::async | std::launch::deferred, work, pinned_->data + 2 * chunk_bytes * i));
+    helpers.push_back(
+        std::async(std::launch::async | std::launch::deferred, work, pinned_->data + 2 * chunk_bytes * i));
   }
   work(pinned_->data);
   for (std::future<void>& helper : helpers) helper.get();
@@ -68,7 +69,9 @@ bool Staging::download(backend::Device& driver, backend::Stream& stream, const C
   const auto start = [&](const Slot& slot) {
     stream.download(slot.pinned, {download.from.memory, download.from.offset + slot.offset}, slot.size, true);
   };
-  const auto finish = [&](const Slot& slot) { std::memcpy(static_cast<std::byte*>(download.to) + slot.offset, slot.pinned, slot.size); };
+  const auto finish = [&](const Slot& slot) {
+    std::memcpy(static_cast<std::byte*>(download.to) + slot.offset, slot.pinned, slot.size);
+  };
   return run(driver, stream, download.bytes, start, finish);
 }
 

@@ -9,7 +9,8 @@ namespace {
 bool is_done(Mark mark) { return mark.lane == nullptr || mark.ticket <= mark.lane->completed; }
 
 bool is_done(const Usage& usage) {
-  return is_done(usage.writer) && std::all_of(usage.readers.begin(), usage.readers.end(), [](Mark mark) { return is_done(mark); });
+  return is_done(usage.writer) &&
+         std::all_of(usage.readers.begin(), usage.readers.end(), [](Mark mark) { return is_done(mark); });
 }
 
 }  // namespace
@@ -60,7 +61,8 @@ void Timeline::after(Lane& lane, const Command& command) {
     if (access.writes) {
       access.usage->writer = mark;
       readers.clear();
-    } else if (const auto own = std::find_if(readers.begin(), readers.end(), [&](Mark reader) { return reader.lane == &lane; });
+    } else if (const auto own =
+                   std::find_if(readers.begin(), readers.end(), [&](Mark reader) { return reader.lane == &lane; });
                own != readers.end()) {
       *own = mark;
     } else {
@@ -77,7 +79,8 @@ void Timeline::synchronize(Lane& lane) {
   lane.stream->synchronize();
   lock.lock();
   lane.completed = std::max(lane.completed, ticket);
-  const auto done = std::partition(retired_.begin(), retired_.end(), [](const Retired& item) { return !is_done(item.usage); });
+  const auto done =
+      std::partition(retired_.begin(), retired_.end(), [](const Retired& item) { return !is_done(item.usage); });
   finished.assign(std::make_move_iterator(done), std::make_move_iterator(retired_.end()));
   retired_.erase(done, retired_.end());
 }

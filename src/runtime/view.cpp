@@ -14,28 +14,36 @@ Shape strides_in_c_order(DType dtype, const Shape& shape) {
   byte_size(dtype, shape);
   Shape strides(shape.size());
   auto stride = static_cast<std::int64_t>(size_of(dtype));
-  for (std::size_t axis = shape.size(); axis-- > 0; stride *= std::max<std::int64_t>(shape[axis], 1)) strides[axis] = stride;
+  for (std::size_t axis = shape.size(); axis-- > 0; stride *= std::max<std::int64_t>(shape[axis], 1))
+    strides[axis] = stride;
   return strides;
 }
 
 }  // namespace
 
 std::size_t byte_size(DType dtype, const Shape& shape) {
-  if (shape.size() > View::max_rank) fail<ArgumentError>("an array has at most {} axes, not {}", View::max_rank, shape.size());
+  if (shape.size() > View::max_rank)
+    fail<ArgumentError>("an array has at most {} axes, not {}", View::max_rank, shape.size());
   auto bytes = static_cast<std::int64_t>(size_of(dtype));
   for (const std::int64_t extent : shape) {
     if (extent < 0) fail<ArgumentError>("the shape {} has a negative extent", format_shape(shape));
     if (__builtin_mul_overflow(bytes, std::max<std::int64_t>(extent, 1), &bytes)) {
-      fail<ArgumentError>("an array of {} with shape {} would have more than 2^63 bytes", name_of(dtype), format_shape(shape));
+      fail<ArgumentError>("an array of {} with shape {} would have more than 2^63 bytes", name_of(dtype),
+                          format_shape(shape));
     }
   }
   return std::count(shape.begin(), shape.end(), 0) > 0 ? 0 : bytes;
 }
 
-View::View(Buffer buffer, DType dtype, const Shape& shape) : View(std::move(buffer), dtype, shape, strides_in_c_order(dtype, shape), 0) {}
+View::View(Buffer buffer, DType dtype, const Shape& shape)
+    : View(std::move(buffer), dtype, shape, strides_in_c_order(dtype, shape), 0) {}
 
 View::View(Buffer buffer, DType dtype, Shape shape, Shape strides, std::int64_t offset)
-    : buffer_(std::move(buffer)), shape_(std::move(shape)), strides_(std::move(strides)), offset_(offset), dtype_(dtype) {
+    : buffer_(std::move(buffer)),
+      shape_(std::move(shape)),
+      strides_(std::move(strides)),
+      offset_(offset),
+      dtype_(dtype) {
   const auto element = static_cast<std::int64_t>(size_of(dtype));
   const auto room = static_cast<std::int64_t>(buffer_.size());
   size_ = static_cast<std::int64_t>(byte_size(dtype, shape_)) / element;
@@ -49,8 +57,10 @@ View::View(Buffer buffer, DType dtype, Shape shape, Shape strides, std::int64_t 
   }
   if (valid && size_ > 0) valid = detail::extent_of(*this).begin >= 0 && detail::extent_of(*this).end <= room;
   if (!valid) {
-    fail<ArgumentError>("a view of {} with shape {}, strides {} and offset {} does not lie on whole elements within a buffer of {} bytes",
-                        name_of(dtype), format_shape(shape_), format_shape(strides_), offset, room);
+    fail<ArgumentError>(
+        "a view of {} with shape {}, strides {} and offset {} does not lie on whole elements within a buffer of {} "
+        "bytes",
+        name_of(dtype), format_shape(shape_), format_shape(strides_), offset, room);
   }
 }
 
@@ -60,15 +70,19 @@ View View::with(Shape shape, Shape strides, std::int64_t offset) const {
   return view;
 }
 
-View View::slice(int axis, std::optional<std::int64_t> start, std::optional<std::int64_t> stop, std::int64_t step) const {
-  if (axis < -ndim() || axis >= ndim()) fail<ArgumentError>("cannot slice axis {} of an array with shape {}", axis, format_shape(shape_));
+View View::slice(int axis, std::optional<std::int64_t> start, std::optional<std::int64_t> stop,
+                 std::int64_t step) const {
+  if (axis < -ndim() || axis >= ndim())
+    fail<ArgumentError>("cannot slice axis {} of an array with shape {}", axis, format_shape(shape_));
   if (step == 0) fail<ArgumentError>("a slice's step cannot be 0");
   if (axis < 0) axis += ndim();
   const std::int64_t extent = shape_[axis];
   step = std::clamp(step, -extent - 1, extent + 1);
   const std::int64_t lowest = step > 0 ? 0 : -1;
   const std::int64_t highest = lowest + extent;
-  const auto place = [&](std::int64_t index) { return std::clamp(index < 0 ? index + extent : index, lowest, highest); };
+  const auto place = [&](std::int64_t index) {
+    return std::clamp(index < 0 ? index + extent : index, lowest, highest);
+  };
   const std::int64_t first = start ? place(*start) : step > 0 ? lowest : highest;
   const std::int64_t end = stop ? place(*stop) : step > 0 ? highest : lowest;
   Shape shape = shape_;
@@ -79,7 +93,9 @@ View View::slice(int axis, std::optional<std::int64_t> start, std::optional<std:
   return with(std::move(shape), std::move(strides), empty ? offset_ : offset_ + first * strides_[axis]);
 }
 
-View View::transpose() const { return with({shape_.rbegin(), shape_.rend()}, {strides_.rbegin(), strides_.rend()}, offset_); }
+View View::transpose() const {
+  return with({shape_.rbegin(), shape_.rend()}, {strides_.rbegin(), strides_.rend()}, offset_);
+}
 
 View View::reshape(const Shape& shape) const {
   if (!contiguous_ || std::cmp_not_equal(byte_size(dtype_, shape), nbytes())) {

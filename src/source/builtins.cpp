@@ -26,7 +26,8 @@ std::optional<VectorType> vector_type(std::string_view name, Language language) 
     return std::nullopt;
   }
   for (VectorType type : stems) {
-    if (type.stem != name.substr(0, digits) || (opencl ? type.stem.ends_with("longlong") : type.stem == "half")) continue;
+    if (type.stem != name.substr(0, digits) || (opencl ? type.stem.ends_with("longlong") : type.stem == "half"))
+      continue;
     type.lanes = count == "16" ? 16 : count[0] - '0';
     type.size = size_of(type.dtype) * (opencl && type.lanes == 3 ? 4 : type.lanes);
     type.alignment = opencl ? type.size : type.lanes == 3 ? size_of(type.dtype) : std::min<std::size_t>(type.size, 16);
@@ -37,13 +38,13 @@ std::optional<VectorType> vector_type(std::string_view name, Language language) 
 
 std::string_view standard_typedef(std::string_view name) {
   static constexpr std::pair<std::string_view, std::string_view> typedefs[] = {
-      {"int8_t", "signed char"},   {"uint8_t", "unsigned char"},
-      {"int16_t", "short"},        {"uint16_t", "unsigned short"},
-      {"int32_t", "int"},          {"uint32_t", "unsigned"},
-      {"int64_t", "long long"},    {"uint64_t", "unsigned long long"},
-      {"intptr_t", "long long"},   {"uintptr_t", "unsigned long long"},
-      {"ssize_t", "long"},         {"ptrdiff_t", "long"},
-      {"size_t", "unsigned long"}, {"uchar", "unsigned char"},
+      {"int8_t", "signed char"},    {"uint8_t", "unsigned char"},
+      {"int16_t", "short"},         {"uint16_t", "unsigned short"},
+      {"int32_t", "int"},           {"uint32_t", "unsigned"},
+      {"int64_t", "long long"},     {"uint64_t", "unsigned long long"},
+      {"intptr_t", "long long"},    {"uintptr_t", "unsigned long long"},
+      {"ssize_t", "long"},          {"ptrdiff_t", "long"},
+      {"size_t", "unsigned long"},  {"uchar", "unsigned char"},
       {"ushort", "unsigned short"}, {"uint", "unsigned"},
       {"ulong", "unsigned long"}};
   for (const auto& [word, definition] : typedefs) {
@@ -54,10 +55,13 @@ std::string_view standard_typedef(std::string_view name) {
 
 bool is_math_function(std::string_view name) {
   static const Words words(
-      "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh cospi erf erfc erfcinv erfcx erfinv exp exp10 "
+      "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh cospi erf erfc erfcinv erfcx erfinv exp "
+      "exp10 "
       "exp2 expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb j0 j1 jn ldexp lgamma llrint llround log log10 "
-      "log1p log2 logb lrint lround modf nearbyint nextafter norm3d norm4d normcdf normcdfinv pow rcbrt remainder remquo "
-      "rhypot rint rnorm3d rnorm4d round rsqrt scalbn sin sincos sincospi sinh sinpi sqrt tan tanh tgamma trunc y0 y1 yn");
+      "log1p log2 logb lrint lround modf nearbyint nextafter norm3d norm4d normcdf normcdfinv pow rcbrt remainder "
+      "remquo "
+      "rhypot rint rnorm3d rnorm4d round rsqrt scalbn sin sincos sincospi sinh sinpi sqrt tan tanh tgamma trunc y0 y1 "
+      "yn");
   return words(name);
 }
 
@@ -69,8 +73,9 @@ bool is_barrier(const Token& token) {
 }
 
 bool is_warp_operation(const Token& token) {
-  static const Words words("__syncwarp __activemask __any __all __any_sync __all_sync __ballot __ballot_sync "
-                           "tiled_partition coalesced_threads");
+  static const Words words(
+      "__syncwarp __activemask __any __all __any_sync __all_sync __ballot __ballot_sync "
+      "tiled_partition coalesced_threads");
   return token.is_identifier() && (words(token) || token.text.starts_with("__shfl") ||
                                    token.text.starts_with("__match_") || token.text.starts_with("__reduce_"));
 }

@@ -8,10 +8,12 @@ namespace kernsmith::source {
 namespace {
 
 bool uses_the_host(const Tokens& tokens) {
-  static const Words anywhere("cout cerr endl ostream istream ifstream ofstream fprintf fopen FILE throw cudaError_t "
-                              "cudaStream_t cudaEvent_t");
-  static const Words in_std("vector string map unordered_map set list deque function unique_ptr shared_ptr chrono "
-                            "mt19937 thread mutex device_vector host_vector");
+  static const Words anywhere(
+      "cout cerr endl ostream istream ifstream ofstream fprintf fopen FILE throw cudaError_t "
+      "cudaStream_t cudaEvent_t");
+  static const Words in_std(
+      "vector string map unordered_map set list deque function unique_ptr shared_ptr chrono "
+      "mt19937 thread mutex device_vector host_vector");
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const Token& token = tokens[i];
     if (token == "<<" && at(tokens, i + 1) == "<" && at(tokens, i - 1) != "operator") return true;

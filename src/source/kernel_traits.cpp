@@ -46,7 +46,8 @@ struct Uses {
     barrier |= waits;
     warp |= in_warp;
     shared |= shares;
-    is_volatile |= token == "volatile" && at(tokens, i - 1) != "__global" && at(tokens, i + 1) != "__global" && at(tokens, i - 1) != "asm";
+    is_volatile |= token == "volatile" && at(tokens, i - 1) != "__global" && at(tokens, i + 1) != "__global" &&
+                   at(tokens, i - 1) != "asm";
     // OpenCL's atomics want volatile pointers.
     explains_volatile |= token == "__syncwarp" || (!cuda && token.text.starts_with("atom"));
     thread_index |= token == (cuda ? "threadIdx" : "get_local_id");
@@ -62,7 +63,8 @@ void choose_rule(const Uses& uses, Language language, KernelInfo& kernel) {
   const bool cuda = language == Language::Cuda;
   kernel.block_reason = uses.needs_block;
   if (kernel.block_reason.empty() && uses.thread_index && !(uses.block_index && uses.block_size)) {
-    const char* missing = uses.block_index ? (cuda ? "blockDim" : "get_local_size") : (cuda ? "blockIdx" : "get_group_id");
+    const char* missing =
+        uses.block_index ? (cuda ? "blockDim" : "get_local_size") : (cuda ? "blockIdx" : "get_group_id");
     kernel.block_reason = fmt::format("{} without {}", cuda ? "threadIdx" : "get_local_id", missing);
   }
   if (kernel.block_reason.empty() && uses.global_index && uses.block_index && !uses.thread_index) {
@@ -113,7 +115,8 @@ void read_signature(const Declaration& definition, KernelInfo& kernel) {
     if (!matches(tokens, i, "reqd_work_group_size (")) continue;
     const std::vector<Range> sizes = split_at_commas(tokens, {i + 2, closing(tokens, i + 1)});
     if (sizes.size() != 3) reject(tokens[i], "reqd_work_group_size takes three numbers");
-    for (int axis = 0; axis < 3; ++axis) kernel.required_block.at(axis) = evaluate_constant(tokens, sizes[axis], tokens[i]);
+    for (int axis = 0; axis < 3; ++axis)
+      kernel.required_block.at(axis) = evaluate_constant(tokens, sizes[axis], tokens[i]);
   }
 }
 
@@ -130,7 +133,9 @@ std::vector<Declarator> module_variables(const Declaration& declaration) {
   Variables variables = parse_variables(tokens, {0, tokens.size() - 1});
   std::erase_if(variables.declarators, [&](const Declarator& declarator) {
     if (declarator.name == nowhere) return true;
-    return contains(tokens, declarator.pointers > 0 ? Range{declarator.range.begin, declarator.name} : variables.specifiers, "const");
+    return contains(tokens,
+                    declarator.pointers > 0 ? Range{declarator.range.begin, declarator.name} : variables.specifiers,
+                    "const");
   });
   return variables.declarators;
 }
@@ -151,7 +156,8 @@ void read_kernel_traits(Declarations& declarations, const References& references
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       if (!tokens[i].is_identifier() || in_total[i]) continue;
       uses.note(tokens, i, language);
-      kernel.dynamic_shared |= tokens[i] == "__shared__" && contains(tokens, {i - std::min<std::size_t>(i, 6), i + 2}, "extern");
+      kernel.dynamic_shared |=
+          tokens[i] == "__shared__" && contains(tokens, {i - std::min<std::size_t>(i, 6), i + 2}, "extern");
     }
     kernel.writes_variables |= !module_variables(declaration).empty() && !declaration.has_specifier("__constant__");
   }

@@ -61,11 +61,13 @@ void apply_precision(Tokens& tokens, Language language, Precision precision) {
       }
       token.text = name;
       if (cuda && at(tokens, i + 1) == "(") convert_cuda_function(token.text, precision);
-      if (cuda && token.text.ends_with("Complex") && (token.text.starts_with("cu") || token.text.starts_with("make_cu"))) {
+      if (cuda && token.text.ends_with("Complex") &&
+          (token.text.starts_with("cu") || token.text.starts_with("make_cu"))) {
         static const Words types("cuComplex cuFloatComplex cuDoubleComplex");
         const std::size_t start = token.text.find("cu");
         if (types(token.text.substr(start))) {
-          token.text.replace(start, std::string::npos, precision == Precision::Double ? "cuDoubleComplex" : "cuFloatComplex");
+          token.text.replace(start, std::string::npos,
+                             precision == Precision::Double ? "cuDoubleComplex" : "cuFloatComplex");
         }
       }
     }

@@ -15,7 +15,8 @@ Language detect_language(const std::string& name, const std::string& text) {
   bool opencl = false;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     if (tokens[i] == "__global__") return Language::Cuda;
-    opencl |= tokens[i] == "__kernel" || matches(tokens, i, "kernel void") || matches(tokens, i, "kernel __attribute__");
+    opencl |=
+        tokens[i] == "__kernel" || matches(tokens, i, "kernel void") || matches(tokens, i, "kernel __attribute__");
   }
   return opencl ? Language::OpenCL : Language::Cuda;
 }

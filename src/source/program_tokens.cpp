@@ -22,8 +22,10 @@ std::string predefined_macros(const Input& input, const Target& target) {
     return input.options.fast_math ? lines + "__FAST_RELAXED_MATH__ 1\n" : lines;
   }
   if (input.options.standard > 17) lines += "__cplusplus 202002L\n";
-  return lines + fmt::format("__CUDA_ARCH__ {0}0\n__CUDACC_VER_MAJOR__ {1}\n__CUDACC_VER_MINOR__ 0\nCUDA_VERSION {1}000\n"
-                             "CUDART_VERSION {1}000\n", target.cuda_architecture, target.cuda_major_version);
+  return lines + fmt::format(
+                     "__CUDA_ARCH__ {0}0\n__CUDACC_VER_MAJOR__ {1}\n__CUDACC_VER_MINOR__ 0\nCUDA_VERSION {1}000\n"
+                     "CUDART_VERSION {1}000\n",
+                     target.cuda_architecture, target.cuda_major_version);
 }
 
 void respell_opencl(Tokens& tokens) {
@@ -47,11 +49,13 @@ void respell_cuda(Tokens& tokens, const Target& target, bool asserts) {
     }
     if (!matches(tokens, i, "std ::") || at(tokens, i - 2) == "cuda") continue;
     const std::string& name = at(tokens, i + 2).text;
-    const bool is_math = is_math_function(name) || (name.ends_with('f') && is_math_function(name.substr(0, name.size() - 1)));
+    const bool is_math =
+        is_math_function(name) || (name.ends_with('f') && is_math_function(name.substr(0, name.size() - 1)));
     const bool in_c = target.dialect == Dialect::OpenclC && (name == "min" || name == "max");
     if (!is_math && !in_c && !c_names(name) && standard_typedef(name).empty()) continue;
     const std::size_t begin = i - (at(tokens, i - 1) == "::");
-    erase(tokens, at(tokens, begin - 1) == "using" ? Range{begin - 1, std::min(i + 3, tokens.size())} : Range{begin, i + 2});
+    erase(tokens,
+          at(tokens, begin - 1) == "using" ? Range{begin - 1, std::min(i + 3, tokens.size())} : Range{begin, i + 2});
     changed = true;
   }
   if (changed) tokens = retokenize(tokens);
@@ -67,13 +71,16 @@ void name_real(Tokens& tokens) {
     uses.push_back(i);
   }
   const bool is_type = std::any_of(uses.begin(), uses.end(), [&](std::size_t i) {
-    return at(tokens, i + 1).is_identifier() || (at(tokens, i + 1) == "*" && (at(tokens, i - 1) == "(" || at(tokens, i - 1) == "," || is_qualifier(at(tokens, i - 1))));
+    return at(tokens, i + 1).is_identifier() ||
+           (at(tokens, i + 1) == "*" &&
+            (at(tokens, i - 1) == "(" || at(tokens, i - 1) == "," || is_qualifier(at(tokens, i - 1))));
   });
   for (const std::size_t i : is_type ? uses : std::vector<std::size_t>()) tokens[i].text = "float";
 }
 
 Tokens tokenize_instance(const std::string& instance) {
-  const bool plain = instance.find_first_of(";{}#\"\\\n") == std::string::npos && instance.find("/*") == std::string::npos;
+  const bool plain =
+      instance.find_first_of(";{}#\"\\\n") == std::string::npos && instance.find("/*") == std::string::npos;
   Tokens tokens = plain ? tokenize(instance) : Tokens();
   const std::size_t open = std::find(tokens.begin(), tokens.end(), "<") - tokens.begin();
   int depth = 0;
@@ -89,7 +96,8 @@ Tokens tokenize_instance(const std::string& instance) {
 ProgramTokens read_program(const Input& input, SourceFiles& files, const Target& target, const std::string& instance) {
   Preprocessor preprocessor(files, input.options.include_dirs, standard_macros(input.language, input.precision));
   preprocessor.predefine(predefined_macros(input, target));
-  for (const auto& [name, text] : input.options.defines) preprocessor.predefine(name + " " + replace_all(text, "\n", " "));
+  for (const auto& [name, text] : input.options.defines)
+    preprocessor.predefine(name + " " + replace_all(text, "\n", " "));
   for (const auto& [name, text] : input.macros) preprocessor.pin(name, text);
 
   ProgramTokens program{.code = preprocessor.run(input.rendered)};

@@ -63,7 +63,8 @@ std::string cuda_declaration_in_c(const Declaration& declaration, Token& where) 
   if (!declaration.scope.empty()) return "a C++ namespace";
   if (declaration.kind != Declaration::Function && !declaration.body.empty() && !contains(tokens, {0, 2}, "enum")) {
     if (contains(tokens, {0, declaration.body.begin}, ":")) return "a base class";
-    for (const Declaration& member : split_declarations(tokens, {declaration.body.begin + 1, declaration.body.end - 1})) {
+    for (const Declaration& member :
+         split_declarations(tokens, {declaration.body.begin + 1, declaration.body.end - 1})) {
       where = at(member.tokens, 0);
       if (member.kind == Declaration::Function) return "a member function";
       if (member.has_specifier("=")) return "a default member value";
@@ -75,7 +76,8 @@ std::string cuda_declaration_in_c(const Declaration& declaration, Token& where) 
     if (!parameter.declarators[0].initializer.empty()) return "a default argument";
   }
   const std::string name = declaration.kind == Declaration::Function ? declaration.names[0] : "";
-  const bool built_in = is_math_function(name) || name == "min" || name == "max" || name == "abs" || name == "atomicAdd";
+  const bool built_in =
+      is_math_function(name) || name == "min" || name == "max" || name == "abs" || name == "atomicAdd";
   return built_in && !declaration.is_kernel() ? "an overload of " + name : "";
 }
 
@@ -93,8 +95,9 @@ std::string opencl_in_cxx(const Token& token) {
     }
   }
   static const Words words("enqueue_kernel atomic_int atomic_uint atomic_flag atomic_float __generic asm __asm__");
-  const bool group = token.text.starts_with("sub_group_") || token.text.starts_with("get_sub_group") ||
-                     (token.text.starts_with("work_group_") && token != "work_group_barrier" && token != "work_group_size_hint");
+  const bool group =
+      token.text.starts_with("sub_group_") || token.text.starts_with("get_sub_group") ||
+      (token.text.starts_with("work_group_") && token != "work_group_barrier" && token != "work_group_size_hint");
   return token.is_identifier() && (group || words(token)) ? "OpenCL's " + token.text : "";
 }
 
@@ -104,7 +107,8 @@ std::string refusal(const Token& token, std::string_view construct, const Target
   return fmt::format("{}: error: {} cannot run on {}", place(token), construct, target.name);
 }
 
-std::string find_refusal(const Declaration& declaration, const Names& declared, Language language, const Target& target) {
+std::string find_refusal(const Declaration& declaration, const Names& declared, Language language,
+                         const Target& target) {
   if (declaration.kind == Declaration::Frame) return {};
   const Tokens& tokens = declaration.tokens;
   const bool cuda = language == Language::Cuda;
@@ -120,7 +124,8 @@ std::string find_refusal(const Declaration& declaration, const Names& declared, 
     }
     if (!construct.empty()) return refusal(token, construct, target);
     const auto vector = token.is_identifier() ? vector_type(token.text, language) : std::nullopt;
-    if (!target.has_double && (token == "double" || token == "cuDoubleComplex" || (vector && vector->stem == "double"))) {
+    if (!target.has_double &&
+        (token == "double" || token == "cuDoubleComplex" || (vector && vector->stem == "double"))) {
       return refusal(token, "double precision", target) + ", which lacks it; ask for single precision";
     }
   }

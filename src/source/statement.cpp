@@ -56,7 +56,8 @@ Statement parse(const Tokens& tokens, std::size_t i, int depth) {
   } else {
     const bool is_label = first == "case" || (first.is_identifier() && at(tokens, i + 1) == ":");
     if (is_label || first.kind == Token::Directive) statement.kind = Statement::Label;
-    while (i < tokens.size() && first.kind != Token::Directive && tokens[i] != (is_label ? ":" : ";") && tokens[i] != "}") {
+    while (i < tokens.size() && first.kind != Token::Directive && tokens[i] != (is_label ? ":" : ";") &&
+           tokens[i] != "}") {
       i = is_opening(tokens[i]) ? closing(tokens, i) + 1 : i + 1;
     }
     i += i < tokens.size() && tokens[i] != "}";

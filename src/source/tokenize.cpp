@@ -84,9 +84,9 @@ class Scanner {
     if (is_letter(peek())) return scan_word();
     if ((peek() == '"' || peek() == '\'') && scan_quoted()) return Token::Literal;
     const std::string_view rest = std::string_view(text_).substr(at_);
-    for (const std::string_view spelling : {"<<=", ">>=", "<=>", "->*", "...", "::", "->", "++", "--", "<<", ">>", "<=",
-                                            ">=", "==", "!=", "&&", "||", "+=", "-=", "*=", "/=", "%=", "&=", "|=",
-                                            "^=", "##"}) {
+    for (const std::string_view spelling :
+         {"<<=", ">>=", "<=>", "->*", "...", "::", "->", "++", "--", "<<", ">>", "<=", ">=",
+          "==",  "!=",  "&&",  "||",  "+=",  "-=", "*=", "/=", "%=", "&=", "|=", "^=", "##"}) {
       if (rest[0] == spelling[0] && rest.starts_with(spelling)) {
         at_ += spelling.size();
         return Token::Punctuator;

@@ -24,7 +24,8 @@ std::vector<Candidate> find_kernels(const Declarations& declarations) {
     const Declaration& declaration = declarations[i];
     if (!declaration.is_kernel() || declaration.body.empty()) continue;
     const std::string name = declaration.scope + declaration.names[0];
-    auto kernel = std::find_if(kernels.begin(), kernels.end(), [&](const Candidate& other) { return other.name == name; });
+    auto kernel =
+        std::find_if(kernels.begin(), kernels.end(), [&](const Candidate& other) { return other.name == name; });
     if (kernel == kernels.end()) kernel = kernels.insert(kernel, {name, {}, declaration.is_template});
     kernel->definitions.push_back(i);
   }
@@ -66,7 +67,8 @@ class Translator {
 
  private:
   std::vector<std::string> find_refusals(const References& references) {
-    const bool whole_barriers = target_.dialect == Dialect::OpenclC && (input_.language == Language::Cuda || target_.needs_whole_barriers);
+    const bool whole_barriers =
+        target_.dialect == Dialect::OpenclC && (input_.language == Language::Cuda || target_.needs_whole_barriers);
     std::vector<std::string> refusals;
     for (std::size_t i = 0; i < declarations_.size(); ++i) {
       refusals.push_back(find_refusal(declarations_[i], translation_.declared, input_.language, target_));
@@ -87,7 +89,8 @@ class Translator {
       }
       return std::string();
     };
-    const bool all_fine = std::all_of(refusals.begin(), refusals.end(), [](const std::string& text) { return text.empty(); });
+    const bool all_fine =
+        std::all_of(refusals.begin(), refusals.end(), [](const std::string& text) { return text.empty(); });
     std::vector<bool> kept(declarations_.size());
     for (std::size_t i = 0; i < kept.size(); ++i) {
       kept[i] = !declarations_[i].is_kernel() && (all_fine || first_refusal({i}).empty());

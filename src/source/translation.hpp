@@ -49,17 +49,17 @@ enum class BlockRule {
 };
 
 struct KernelInfo {
-  std::string name;    ///< As the user asks for it.
-  std::string symbol;  ///< What names it in the translated code.
+  std::string name;     ///< As the user asks for it.
+  std::string symbol;   ///< What names it in the translated code.
   std::string refusal;  ///< If not empty, why this target cannot run it; nothing below is then set.
   std::vector<std::string> parameter_names;
   std::vector<bool> is_local;
   BlockRule block_rule = BlockRule::Any;
-  std::string block_reason;    ///< The word in the source that makes the rule Given.
+  std::string block_reason;      ///< The word in the source that makes the rule Given.
   bool one_dimensional = false;  ///< It reads no index but x, and starts with KS_BEGIN_ROW, so its blocks are rows.
-  bool cooperative = false;    ///< Its threads wait for each other.
-  bool lock_step = false;      ///< It seems to rely on warps running in lock step.
-  bool dynamic_shared = false;  ///< It has an `extern __shared__` array.
+  bool cooperative = false;      ///< Its threads wait for each other.
+  bool lock_step = false;        ///< It seems to rely on warps running in lock step.
+  bool dynamic_shared = false;   ///< It has an `extern __shared__` array.
   bool writes_variables = false;
   std::array<std::uint32_t, 3> required_block{};  ///< Zeros if there is none.
 

@@ -12,7 +12,8 @@ TEST_P(CudaSource, IndicesInThreeDimensions) {
     int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
     int z = blockIdx.z * blockDim.z + threadIdx.z;
     out[(z * gridDim.y * blockDim.y + y) * gridDim.x * blockDim.x + x] = x + 100 * y + 10000 * z;
-  })", 15 * 6 * 8, {.grid = {3, 2, 4}, .block = {5, 3, 2}});
+  })",
+                               15 * 6 * 8, {.grid = {3, 2, 4}, .block = {5, 3, 2}});
   for (int i = 0; i < 15 * 6 * 8; ++i) ASSERT_EQ(out[i], i % 15 + 100 * (i / 15 % 6) + 10000 * (i / 90));
 }
 
@@ -46,7 +47,8 @@ TEST_P(CudaSource, StaticAndDynamicSharedMemory) {
         __syncthreads();
         out[blockIdx.x * 64 + t] = inner[t ^ 1] + second[0] + tile[t % 8][t / 8] + sum + total;
       }
-    })", 64 * 5, {.grid = 5, .block = 64, .shared = 512});
+    })",
+                               64 * 5, {.grid = 5, .block = 64, .shared = 512});
   for (int i = 0; i < 64 * 5; ++i) {
     const int t = i % 64;
     ASSERT_EQ(out[i], 63 - (t ^ 1) + 1000 * (i / 64) + t % 8 * 8 + t / 8 + 2016 + 7) << i;
@@ -129,7 +131,8 @@ TEST_P(CudaSource, ConstantsFromTheHost) {
   k({.grid = 1, .block = 4}, out);
   EXPECT_THAT(out.to_vector<float>(), ElementsAre(1056, 1066, 1076, 1046));
   EXPECT_THAT(ks::Array(program.variable("weights", device())).to_vector<float>(), ElementsAre(1, 2, 3, 0));
-  EXPECT_THAT(message_of([&] { program.set("weights", std::vector<float>(5), device()); }), HasSubstr("holds 4 of float32, and got 5"));
+  EXPECT_THAT(message_of([&] { program.set("weights", std::vector<float>(5), device()); }),
+              HasSubstr("holds 4 of float32, and got 5"));
   EXPECT_THAT(message_of([&] { program.set("weights", zeros<double>(4), device()); }), HasSubstr("float64"));
   EXPECT_THAT(message_of([&] { program.set("fixed", 1, device()); }), HasSubstr("weights, scale"));
 }
@@ -150,7 +153,8 @@ TEST_P(CudaSource, PointersIntoEveryKindOfMemory) {
       add(out, span.data, span.count);
       KS_SHARED float* marked = tile;
       out[1] = sum; out[2] = marked[2]; out[3] = reinterpret_cast<float4*>(tile)->w + ((float2*)(out + 4))[1].x;
-    })", 8);
+    })",
+                                 8);
   EXPECT_THAT(out, ElementsAre(1000, 110, 230, 340, 100, 200, 300, 400));
 }
 
@@ -162,7 +166,8 @@ TEST_P(CudaSource, APointerThatChangesMemoryRunsOrIsRefused) {
     for (int i = 0; i < 2; ++i) { atomicAdd(p, 1); p = tile; }
     out[1] = tile[0];
   })";
-  const std::string refusal = message_of<ks::CompileError>([&] { EXPECT_THAT(output<int>(source, 2), ElementsAre(1, 6)); });
+  const std::string refusal =
+      message_of<ks::CompileError>([&] { EXPECT_THAT(output<int>(source, 2), ElementsAre(1, 6)); });
   if (refusal.starts_with("(nothing")) return;
   EXPECT_TRUE(on("opencl"));
   EXPECT_THAT(refusal, AllOf(HasSubstr("<source>:5"), HasSubstr("'p'"), HasSubstr("two kinds of memory")));
@@ -192,22 +197,57 @@ TEST_P(CudaSource, StructsVectorsAndOddScalarsByValue) {
 TEST_P(CudaSource, MathLibrary) {
   const double x = 0.375;
   const std::vector<std::pair<std::string, double>> calls{
-      {"sin@(x)", std::sin(x)}, {"cos@(x)", std::cos(x)}, {"tan@(x)", std::tan(x)}, {"asin@(x)", std::asin(x)},
-      {"acos@(x)", std::acos(x)}, {"atan2@(x, 2)", std::atan2(x, 2)}, {"sinh@(x)", std::sinh(x)}, {"tanh@(x)", std::tanh(x)},
-      {"acosh@(x + 1)", std::acosh(x + 1)}, {"exp@(x)", std::exp(x)}, {"exp2@(x)", std::exp2(x)}, {"exp10@(x)", std::pow(10, x)},
-      {"expm1@(x)", std::expm1(x)}, {"log@(x)", std::log(x)}, {"log1p@(x)", std::log1p(x)}, {"log10@(x)", std::log10(x)},
-      {"pow@(x, 3)", x * x * x}, {"sqrt@(x)", std::sqrt(x)}, {"rsqrt@(x)", 1 / std::sqrt(x)}, {"cbrt@(x)", std::cbrt(x)},
-      {"hypot@(x, 2)", std::hypot(x, 2)}, {"erf@(x)", std::erf(x)}, {"erfc@(x)", std::erfc(x)}, {"tgamma@(x)", std::tgamma(x)},
-      {"lgamma@(x)", std::log(std::tgamma(x))}, {"fmod@(7, x)", std::fmod(7, x)}, {"fma@(x, x, x)", x * x + x},
-      {"floor@(-x)", -1}, {"rint@(x + 2.125f)", 2}, {"round@(x + 2.125f)", 3}, {"fmin@(x, NAN)", x}, {"fmax@(NAN, x)", x},
-      {"copysign@(x, -1)", -x}, {"ldexp@(x, 3)", 3}, {"sinpi@(x + 2)", std::sin(M_PI * x)}, {"cospi@(x)", std::cos(M_PI * x)},
-      {"erf(erfinv@(x))", x}, {"erfc(erfcinv@(x / 1024))", x / 1024}, {"normcdf@(x)", std::erfc(-x / M_SQRT2) / 2},
-      {"normcdf(normcdfinv@(x))", x}, {"erfcx@(x + 9)", std::exp(9.375 * 9.375) * std::erfc(9.375)}, {"norm3d@(x, 1, 2)", std::sqrt(5 + x * x)},
-      {"(sincos@(x, &s, &c), s + 2 * c)", std::sin(x) + 2 * std::cos(x)}, {"(modf@(x + 4, &s), s)", 4},
-      {"frexp@(x, &e)", 0.75}, {"abs(-x) + min(x, 1.0) + max(-2, 1) + sqrt(16.0)", 5.75}, {"lrint@(x + 5)", 5},
+      {"sin@(x)", std::sin(x)},
+      {"cos@(x)", std::cos(x)},
+      {"tan@(x)", std::tan(x)},
+      {"asin@(x)", std::asin(x)},
+      {"acos@(x)", std::acos(x)},
+      {"atan2@(x, 2)", std::atan2(x, 2)},
+      {"sinh@(x)", std::sinh(x)},
+      {"tanh@(x)", std::tanh(x)},
+      {"acosh@(x + 1)", std::acosh(x + 1)},
+      {"exp@(x)", std::exp(x)},
+      {"exp2@(x)", std::exp2(x)},
+      {"exp10@(x)", std::pow(10, x)},
+      {"expm1@(x)", std::expm1(x)},
+      {"log@(x)", std::log(x)},
+      {"log1p@(x)", std::log1p(x)},
+      {"log10@(x)", std::log10(x)},
+      {"pow@(x, 3)", x * x * x},
+      {"sqrt@(x)", std::sqrt(x)},
+      {"rsqrt@(x)", 1 / std::sqrt(x)},
+      {"cbrt@(x)", std::cbrt(x)},
+      {"hypot@(x, 2)", std::hypot(x, 2)},
+      {"erf@(x)", std::erf(x)},
+      {"erfc@(x)", std::erfc(x)},
+      {"tgamma@(x)", std::tgamma(x)},
+      {"lgamma@(x)", std::log(std::tgamma(x))},
+      {"fmod@(7, x)", std::fmod(7, x)},
+      {"fma@(x, x, x)", x * x + x},
+      {"floor@(-x)", -1},
+      {"rint@(x + 2.125f)", 2},
+      {"round@(x + 2.125f)", 3},
+      {"fmin@(x, NAN)", x},
+      {"fmax@(NAN, x)", x},
+      {"copysign@(x, -1)", -x},
+      {"ldexp@(x, 3)", 3},
+      {"sinpi@(x + 2)", std::sin(M_PI * x)},
+      {"cospi@(x)", std::cos(M_PI * x)},
+      {"erf(erfinv@(x))", x},
+      {"erfc(erfcinv@(x / 1024))", x / 1024},
+      {"normcdf@(x)", std::erfc(-x / M_SQRT2) / 2},
+      {"normcdf(normcdfinv@(x))", x},
+      {"erfcx@(x + 9)", std::exp(9.375 * 9.375) * std::erfc(9.375)},
+      {"norm3d@(x, 1, 2)", std::sqrt(5 + x * x)},
+      {"(sincos@(x, &s, &c), s + 2 * c)", std::sin(x) + 2 * std::cos(x)},
+      {"(modf@(x + 4, &s), s)", 4},
+      {"frexp@(x, &e)", 0.75},
+      {"abs(-x) + min(x, 1.0) + max(-2, 1) + sqrt(16.0)", 5.75},
+      {"lrint@(x + 5)", 5},
       {"isnan(NAN * x) && isinf(INFINITY * x) && isfinite(x) ? M_PI : 0", M_PI}};
   for (const bool single : {true, false}) {
-    std::string source = std::string("typedef ") + (single ? "float" : "double") + " T;\n__global__ void k(double* out, T x) { T s, c; int e;\n";
+    std::string source = std::string("typedef ") + (single ? "float" : "double") +
+                         " T;\n__global__ void k(double* out, T x) { T s, c; int e;\n";
     for (const auto& [call, expected] : calls) {
       std::string text = call;
       if (const std::size_t at = text.find('@'); at != std::string::npos) text.replace(at, 1, single ? "f" : "");
@@ -217,7 +257,8 @@ TEST_P(CudaSource, MathLibrary) {
     kernel(source + "}")({.threads = 1}, out, x);
     const std::vector<double> got = out.to_vector<double>();
     for (std::size_t i = 0; i < calls.size(); ++i) {
-      EXPECT_NEAR(got[i], calls[i].second, std::fabs(calls[i].second) * (single ? 3e-6 : 2e-14)) << calls[i].first << single;
+      EXPECT_NEAR(got[i], calls[i].second, std::fabs(calls[i].second) * (single ? 3e-6 : 2e-14))
+          << calls[i].first << single;
     }
   }
 }
@@ -231,8 +272,10 @@ TEST_P(CudaSource, Intrinsics) {
       (long long)(100 * __saturatef(3.0f * one)), (long long)__fdividef(9, 3 * one), min(-1, one), max(1u, 2u * one), 1LL << 40,
       int(2.75f * one), static_cast<int>(__expf(1.0f * one) * 100), __fadd_rn(__fmul_rn(4097.f * one, 4097.f), -16785408.f) == 0};
     for (int i = 0; i < 21; ++i) out[i] = values[i];
-  })", 21);
-  EXPECT_THAT(out, ElementsAre(8, 31, 32, 4, 1LL << 31, -15, 3, 0x3f800000, 2, -1, INT32_MAX, 0x00050207, 0x3ff00000, 100, 3, -1, 2, 1LL << 40, 2, 271, 1));
+  })",
+                                        21);
+  EXPECT_THAT(out, ElementsAre(8, 31, 32, 4, 1LL << 31, -15, 3, 0x3f800000, 2, -1, INT32_MAX, 0x00050207, 0x3ff00000,
+                               100, 3, -1, 2, 1LL << 40, 2, 271, 1));
 }
 
 TEST_P(CudaSource, SubnormalsAreKept) {
@@ -296,7 +339,8 @@ TEST_P(CudaSource, HostCodeIsLeftOut) {
     template <class T> void start(T* p) { k<<<1, size>>>(p); CHECK(cudaDeviceSynchronize()); }
     __global__ void k(int* out) { int reference = 1; out[threadIdx.x] = twice(square(threadIdx.x)) + size + reference + std::abs(-1); }
     int main() { thrust::device_vector<int> v(size); start(v.data().get()); cout << "done" << endl; }
-  )", 3, {.grid = 1, .block = 3});
+  )",
+                               3, {.grid = 1, .block = 3});
   EXPECT_THAT(out, ElementsAre(5, 7, 13));
 }
 
@@ -308,7 +352,9 @@ TEST_P(CudaSource, WhatADeviceCannotRunIsRefusedByNameAndCostsOnlyItsKernel) {
     texture<float, 2> image;
     __global__ void sample(float* out) { out[0] = tex2D(image, 0, 0); }
     __global__ void k(int* out) { out[0] = 1; })");
-  const auto refusal = [&](const char* name) { return message_of<ks::CompileError>([&] { program.kernel(name, device()); }); };
+  const auto refusal = [&](const char* name) {
+    return message_of<ks::CompileError>([&] { program.kernel(name, device()); });
+  };
   const ks::Array out = zeros<int>(1);
   kernel(program)({.threads = 1}, out);
   EXPECT_EQ(out.to_vector<int>()[0], 1);
@@ -319,7 +365,8 @@ TEST_P(CudaSource, WhatADeviceCannotRunIsRefusedByNameAndCostsOnlyItsKernel) {
   }
   EXPECT_THAT(refusal("ptx"), HasSubstr("<source>:2: error: inline PTX cannot run on " + GetParam()));
   EXPECT_THAT(refusal("library"), HasSubstr("<source>:3: error: CUB"));
-  EXPECT_THAT(refusal("shuffle"), HasSubstr(on("opencl") ? "<source>:4: error: the warp operation __shfl_sync" : "nothing"));
+  EXPECT_THAT(refusal("shuffle"),
+              HasSubstr(on("opencl") ? "<source>:4: error: the warp operation __shfl_sync" : "nothing"));
 }
 
 TEST_P(CudaSource, CxxIsRefusedByNameOnOpencl) {
@@ -330,11 +377,13 @@ TEST_P(CudaSource, CxxIsRefusedByNameOnOpencl) {
       {"__device__ int f(int x, int y = 0) { return x + y; }", "default argument"},
       {"__device__ int f(int x) { return x; } __device__ int f(float x) { return 0; }", "overloaded"},
       {"__device__ int f(int x) { return x > 1 ? f(x - 1) + 1 : 1; }", "recursion"},
-      {"struct S { int x; __device__ int get() { return x; } }; __device__ int f(int x) { S s = {x}; return s.get(); }", "member function"}};
+      {"struct S { int x; __device__ int get() { return x; } }; __device__ int f(int x) { S s = {x}; return s.get(); }",
+       "member function"}};
   for (const auto& [function, construct] : cases) {
     const std::string source = std::string("\n") + function + "\n__global__ void k(int* out) { out[0] = f(3); }";
     if (on("opencl")) {
-      EXPECT_THAT(message_of<ks::CompileError>([&] { kernel(source); }), AllOf(HasSubstr("<source>:2"), HasSubstr(construct)));
+      EXPECT_THAT(message_of<ks::CompileError>([&] { kernel(source); }),
+                  AllOf(HasSubstr("<source>:2"), HasSubstr(construct)));
     } else {
       EXPECT_THAT(output<int>(source, 1), ElementsAre(3));
     }

@@ -69,7 +69,8 @@ TEST_P(CudaCxx, ClassesLambdasAndStandardHeaders) {
       out[2] = kind(1.0f) + std::max(2, 5) + std::sqrt(16.0f) + sqrt(4.0);
       out[3] = std::numeric_limits<std::int16_t>::lowest();
       out[4] = std::numeric_limits<float>::epsilon() == FLT_EPSILON && std::numeric_limits<double>::max() == DBL_MAX;
-    })", 5);
+    })",
+                                  5);
   EXPECT_THAT(out, ElementsAre(9, 6, 12, -32768, 1));
 }
 
@@ -92,13 +93,15 @@ TEST_P(CudaCxx, ShufflesAndVotes) {
     mine[10] = __reduce_max_sync(~0u, t);
     if (t % 32 >= 8) return;
     mine[11] = __ballot_sync(0xff, 1);
-  })", 12 * 64, {.grid = 1, .block = {16, 4}});
+  })",
+                               12 * 64, {.grid = 1, .block = {16, 4}});
   for (int t = 0; t < 64; ++t) {
     const int base = t / 32 * 32;
     EXPECT_THAT(std::vector(&out[12 * t], &out[12 * t] + 12),
                 ElementsAre(496 + 32 * base, t / 8 * 8 + 3, t % 32 < 2 ? t : t - 2, t % 16 < 11 ? t + 5 : t,
                             static_cast<int>(base == 0 ? 0x49249249 : 0x92492492), base == 0 ? 2 : 1,
-                            static_cast<int>(0x55555555U << t % 2), t % 2 * (base + 1), 105, t % 32 < 31 ? t + 1 : t, base + 31, t % 32 < 8 ? 255 : 0))
+                            static_cast<int>(0x55555555U << t % 2), t % 2 * (base + 1), 105, t % 32 < 31 ? t + 1 : t,
+                            base + 31, t % 32 < 8 ? 255 : 0))
         << t;
   }
 }
@@ -127,7 +130,8 @@ TEST_P(CudaCxx, CooperativeGroups) {
       mine[4] = cg::exclusive_scan(eight, 2);
       cg::sync(block);
       if (t % 4 == 0) mine[5] = cg::coalesced_threads().thread_rank();
-    })", 6 * 64, {.grid = 1, .block = 64});
+    })",
+                               6 * 64, {.grid = 1, .block = 64});
   for (int t = 0; t < 64; ++t) {
     EXPECT_THAT(std::vector(&out[6 * t], &out[6 * t] + 6),
                 ElementsAre(63 - t, t / 8 * 64 + 28, t / 8 * 108 + 2, 0xaa, t % 8 * 2, t % 4 == 0 ? t % 32 / 4 : 0));
@@ -149,7 +153,8 @@ TEST_P(CudaCxx, HalfArithmetic) {
 }
 
 TEST_P(CudaCxx, ComplexClasses) {
-  for (const auto& [header, space] : {std::pair{"cuda/std/complex", "cuda::std"}, {"thrust/complex.h", "thrust"}, {"complex", "std"}}) {
+  for (const auto& [header, space] :
+       {std::pair{"cuda/std/complex", "cuda::std"}, {"thrust/complex.h", "thrust"}, {"complex", "std"}}) {
     const ks::Kernel k = kernel(R"(#include <{{header}}>
       typedef {{space}}::complex<double> C;
       __global__ void k(C* z, C w) { z[0] = {{space}}::exp(z[0] * w) + C(abs(w), 0) / 2.0; })",
@@ -172,9 +177,12 @@ TEST_P(CudaCxx, CurandGivesTheNumbersOfTheGpu) {
       skipahead(1001, &state);
       out[6] = curand(&state); out[7] = sizeof(State);
     }
-    __global__ void k(double* out) { draw<curandState>(out); draw<curandStatePhilox4_32_10_t>(out + 8); })", 16);
+    __global__ void k(double* out) { draw<curandState>(out); draw<curandStatePhilox4_32_10_t>(out + 8); })",
+                                  16);
   // From cuRAND 10.4.
-  const double expected[] = {288248772, 0.804651916, 0.2545872253, -1.683277011, -0.5574374199, 1.979298186, 2738204123, 48, 4104471617, 0.6424376369, 0.5879225819, 0.2026272565, -1.274598002, -0.5894545532, 2454315491, 64};
+  const double expected[] = {
+      288248772,  0.804651916,  0.2545872253, -1.683277011, -0.5574374199, 1.979298186,   2738204123, 48,
+      4104471617, 0.6424376369, 0.5879225819, 0.2026272565, -1.274598002,  -0.5894545532, 2454315491, 64};
   for (int i = 0; i < 16; ++i) EXPECT_NEAR(out[i], expected[i], i % 8 == 3 || i % 8 == 4 ? 1e-5 : 1e-7) << i;
 }
 
@@ -186,7 +194,8 @@ TEST_P(CudaCxx, CurandPoissonHasItsMeanAndVariance) {
       curandState state;
       curand_init(5, i, 0, &state);
       out[i] = curand_poisson(&state, 30.5);
-    })", count, {.threads = count});
+    })",
+                                      count, {.threads = count});
   double mean = 0, square = 0;
   for (const double draw : draws) mean += draw / count, square += (draw - 30.5) * (draw - 30.5) / count;
   EXPECT_NEAR(mean, 30.5, 0.2);
@@ -211,7 +220,8 @@ TEST_P(CudaCxx, LargeDynamicSharedMemory) {
     for (int r = 0; r < 64; ++r) rows[r][threadIdx.x] = r;
     __syncthreads();
     out[threadIdx.x] = rows[63][255 - threadIdx.x];
-  })", 256, {.grid = 1, .block = 256, .shared = 64 << 10});
+  })",
+                               256, {.grid = 1, .block = 256, .shared = 64 << 10});
   EXPECT_THAT(out, ::testing::Each(63));
 }
 

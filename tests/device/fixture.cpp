@@ -24,7 +24,8 @@ ks::Kernel OnDevice::kernel(const ks::Program& program, const std::string& name)
   ks::Kernel compiled = program.kernel(name, device());
   if (on("cpu") && can_only_cross_compile()) {
     const ks::CompileReport report = program.compile("sm_90", name.find('<') != std::string::npos ? name : "");
-    const auto entry = std::find_if(report.kernels.begin(), report.kernels.end(), [&](const auto& each) { return each.name == compiled.name(); });
+    const auto entry = std::find_if(report.kernels.begin(), report.kernels.end(),
+                                    [&](const auto& each) { return each.name == compiled.name(); });
     EXPECT_EQ(entry->parameters.size(), compiled.parameters().size()) << entry->error;
     for (std::size_t i = 0; i < entry->parameters.size(); ++i) {
       EXPECT_EQ(entry->parameters[i].type_name(), compiled.parameters().at(i).type_name());

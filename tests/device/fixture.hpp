@@ -39,7 +39,8 @@ class OnDevice : public ::testing::TestWithParam<std::string> {
 
   /// What a kernel `k` with one pointer parameter leaves in `count` zeros.
   template <class T>
-  std::vector<T> output(const std::string& source, std::int64_t count, const ks::Geometry& geometry = {.grid = 1, .block = 1},
+  std::vector<T> output(const std::string& source, std::int64_t count,
+                        const ks::Geometry& geometry = {.grid = 1, .block = 1},
                         const ks::ProgramOptions& options = {}) const {
     const ks::Array out = zeros<T>(count);
     kernel(source, options)(geometry, out);

@@ -20,12 +20,14 @@ TEST_P(Launch, NumbersAreConvertedOrRefused) {
   k({.threads = 2}, y, x, 1, std::uint8_t{1});
   EXPECT_THAT(y.to_vector<float>(), ElementsAre(6, 10));
   const auto refusal = [&](const auto&... args) { return message_of([&] { k({.threads = 2}, args...); }); };
-  EXPECT_THAT(refusal(y, x, 1, 1LL << 40), HasSubstr("'n' is int32, and got 1099511627776, which is outside the range"));
+  EXPECT_THAT(refusal(y, x, 1, 1LL << 40),
+              HasSubstr("'n' is int32, and got 1099511627776, which is outside the range"));
   EXPECT_THAT(refusal(y, x, 2, 2.0F), HasSubstr("'n' is int32, and got the floating number 2"));
   EXPECT_THAT(refusal(y, x, 1e300, 2), HasSubstr("'a' is float32, and got 1e+300"));
   EXPECT_THAT(refusal(y, x, 1e-300, 2), HasSubstr("'a'"));
   EXPECT_THAT(refusal(y, x, std::complex<float>(1, 1), 2), HasSubstr("a complex number"));
-  EXPECT_THAT(refusal(y, x, 1), HasSubstr("takes 4 arguments (float32* y, const float32* x, float32 a, int32 n), and got 3; 'n'"));
+  EXPECT_THAT(refusal(y, x, 1),
+              HasSubstr("takes 4 arguments (float32* y, const float32* x, float32 a, int32 n), and got 3; 'n'"));
   EXPECT_THAT(refusal(y, x, 1, 2, 3), HasSubstr("got 5"));
   EXPECT_THAT(refusal(y, 1.0F, 1, 2), HasSubstr("'x' is const float32*, and got one number"));
   EXPECT_THAT(refusal(y, x, x, 2), HasSubstr("'a' is float32, and got an array"));
@@ -33,13 +35,17 @@ TEST_P(Launch, NumbersAreConvertedOrRefused) {
 }
 
 TEST_P(Launch, EveryIntegerTypeTakesExactlyItsRange) {
-  const ks::Kernel k = kernel("__global__ void k(bool, signed char, unsigned char, short, unsigned short, int, unsigned) {}");
-  const std::int64_t limits[][2] = {{0, 1}, {-128, 127}, {0, 255}, {-32768, 32767}, {0, 65535}, {INT32_MIN, INT32_MAX}, {0, UINT32_MAX}};
+  const ks::Kernel k =
+      kernel("__global__ void k(bool, signed char, unsigned char, short, unsigned short, int, unsigned) {}");
+  const std::int64_t limits[][2] = {
+      {0, 1}, {-128, 127}, {0, 255}, {-32768, 32767}, {0, 65535}, {INT32_MIN, INT32_MAX}, {0, UINT32_MAX}};
   for (int i = 0; i < 7; ++i) {
-    for (const auto& [value, fits] : {std::pair{limits[i][0], true}, {limits[i][1], true}, {limits[i][0] - 1, false}, {limits[i][1] + 1, false}}) {
+    for (const auto& [value, fits] :
+         {std::pair{limits[i][0], true}, {limits[i][1], true}, {limits[i][0] - 1, false}, {limits[i][1] + 1, false}}) {
       std::vector<ks::Argument> arguments(7, 0);
       arguments[i] = value;
-      EXPECT_THAT(message_of([&] { k.launch({.threads = 1}, arguments); }), HasSubstr(fits ? "nothing" : "'#" + std::to_string(i + 1)));
+      EXPECT_THAT(message_of([&] { k.launch({.threads = 1}, arguments); }),
+                  HasSubstr(fits ? "nothing" : "'#" + std::to_string(i + 1)));
     }
   }
 }
@@ -47,18 +53,23 @@ TEST_P(Launch, EveryIntegerTypeTakesExactlyItsRange) {
 TEST_P(Launch, ArraysMustFitTheirPointers) {
   const ks::Kernel k = kernel(saxpy);
   const ks::Array y = zeros<float>(12);
-  const auto refusal = [&](const ks::Array& a, const ks::Array& b) { return message_of([&] { k({.threads = 1}, a, b, 1, 1); }); };
+  const auto refusal = [&](const ks::Array& a, const ks::Array& b) {
+    return message_of([&] { k({.threads = 1}, a, b, 1, 1); });
+  };
   EXPECT_THAT(refusal(y, zeros<double>(12)), HasSubstr("'x' is const float32*, and got an array of float64"));
   EXPECT_THAT(refusal(zeros<int>(12), y), HasSubstr("'y'"));
-  EXPECT_THAT(refusal(y, y.reshape({3, 4}).transpose()), HasSubstr("'x' is const float32*, and got an array that is not contiguous"));
+  EXPECT_THAT(refusal(y, y.reshape({3, 4}).transpose()),
+              HasSubstr("'x' is const float32*, and got an array that is not contiguous"));
   EXPECT_THAT(refusal(y.slice(0, {}, {}, 2), y), HasSubstr("not contiguous"));
   EXPECT_THAT(refusal(y.reshape({3, 4}).slice(1, 0, 2), y), HasSubstr("not contiguous"));
   EXPECT_THAT(refusal(y.read_only(), y), HasSubstr("'y' is float32*, and got a read-only array"));
   EXPECT_THAT(refusal(y, zeros<float>(1).read_only()), HasSubstr("nothing"));
   for (const ks::DeviceInfo& other : ks::Device::list()) {
     if (other.id == GetParam()) continue;
-    EXPECT_THAT(refusal(y, y.copy(ks::Device(other.id))), HasSubstr("'x' is const float32*, and got an array on " + other.id));
-    EXPECT_THAT(message_of([&] { k(ks::Device(other.id).queue(), {.threads = 1}, y, y, 1, 1); }), HasSubstr("a queue of " + other.id));
+    EXPECT_THAT(refusal(y, y.copy(ks::Device(other.id))),
+                HasSubstr("'x' is const float32*, and got an array on " + other.id));
+    EXPECT_THAT(message_of([&] { k(ks::Device(other.id).queue(), {.threads = 1}, y, y, 1, 1); }),
+                HasSubstr("a queue of " + other.id));
   }
 }
 
@@ -69,14 +80,17 @@ TEST_P(Launch, StructsAndVectorsMustHaveTheirSize) {
   struct Right {
     float a, b, c;
   };
-  const ks::Kernel k = kernel("struct S { float a, b, c; }; __global__ void k(S s, S* list, float4 v, float4* vectors, void* any) {}");
+  const ks::Kernel k =
+      kernel("struct S { float a, b, c; }; __global__ void k(S s, S* list, float4 v, float4* vectors, void* any) {}");
   const ks::Array list = array(std::vector<Right>(2)), floats = zeros<float>(9);
   const std::array v{1, 2, 3, 4};
   const auto refusal = [&](const auto&... args) { return message_of([&] { k({.threads = 1}, args...); }); };
   EXPECT_THAT(refusal(Right{}, list, v, floats.slice(0, 4, 8), floats), HasSubstr("nothing"));
-  EXPECT_THAT(refusal(Small{}, list, v, nullptr, nullptr), HasSubstr("'s' is struct of 12 bytes, and got a struct of 8 bytes"));
+  EXPECT_THAT(refusal(Small{}, list, v, nullptr, nullptr),
+              HasSubstr("'s' is struct of 12 bytes, and got a struct of 8 bytes"));
   EXPECT_THAT(refusal(Right{}, array(std::vector<Small>(3)), v, nullptr, nullptr), HasSubstr("'list'"));
-  EXPECT_THAT(refusal(Right{}, list, std::array{1, 2, 3}, nullptr, nullptr), HasSubstr("'v' is float32x4, and got 3 numbers"));
+  EXPECT_THAT(refusal(Right{}, list, std::array{1, 2, 3}, nullptr, nullptr),
+              HasSubstr("'v' is float32x4, and got 3 numbers"));
   EXPECT_THAT(refusal(Right{}, list, v, floats, nullptr), HasSubstr("'vectors'"));
   EXPECT_THAT(refusal(Right{}, list, v, floats.slice(0, 1, 5), nullptr), HasSubstr("not a multiple of 16"));
 }
@@ -125,7 +139,8 @@ TEST_P(Launch, ThreadsWithoutABlockRunExactlyOnce) {
       __global__ void k(int* out, int w, int h, int n) {
         const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
         atomicAdd(&out[((blockIdx.z * blockDim.z + threadIdx.z) * h + y) * width() + x], 1); })",
-      "__global__ void k(int* out, int w, int h, int n) { atomicAdd(&out[(blockIdx.z * h + blockIdx.y) * w + blockIdx.x], 1); }"};
+      "__global__ void k(int* out, int w, int h, int n) { atomicAdd(&out[(blockIdx.z * h + blockIdx.y) * w + "
+      "blockIdx.x], 1); }"};
   for (const char* source : sources) {
     const ks::Kernel k = kernel(source);
     for (const auto [w, h, d] : {std::array{1, 1, 1}, {10007, 1, 1}, {33, 17, 1}, {5, 3, 67}}) {
@@ -142,7 +157,8 @@ TEST_P(Launch, ThreadsWithoutABlockRunExactlyOnce) {
 TEST_P(Launch, AGridStrideLoopCoversEverything) {
   const auto out = output<int>(R"(__global__ void k(int* out) {
     for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < 5000; i += (size_t)gridDim.x * blockDim.x) out[i] += 1;
-  })", 5000, {.threads = 997});
+  })",
+                               5000, {.threads = 997});
   EXPECT_THAT(out, ::testing::Each(1));
 }
 
@@ -164,16 +180,19 @@ TEST_P(Launch, GuardsOfAnyShapeKeepTheirMeaning) {
 }
 
 TEST_P(Launch, AKernelThatDependsOnItsBlockMustBeGivenOne) {
-  const std::pair<const char*, const char*> cases[] = {{"__shared__ int s[4]; s[0] = 1; *out = s[0];", "__shared__"},
-                                                       {"__syncthreads();", "__syncthreads"},
-                                                       {"out[threadIdx.x] = 1;", "threadIdx without blockIdx"},
-                                                       {"out[blockIdx.x * 4 + threadIdx.x] = 1;", "threadIdx without blockDim"}};
+  const std::pair<const char*, const char*> cases[] = {
+      {"__shared__ int s[4]; s[0] = 1; *out = s[0];", "__shared__"},
+      {"__syncthreads();", "__syncthreads"},
+      {"out[threadIdx.x] = 1;", "threadIdx without blockIdx"},
+      {"out[blockIdx.x * 4 + threadIdx.x] = 1;", "threadIdx without blockDim"}};
   for (const auto& [body, reason] : cases) {
-    const std::string source = std::string("__device__ void f(int* out) {") + body + "} __global__ void k(int* out) { f(out); }";
+    const std::string source =
+        std::string("__device__ void f(int* out) {") + body + "} __global__ void k(int* out) { f(out); }";
     EXPECT_THAT(message_of([&] { output<int>(source, 4, {.threads = 4}); }), HasSubstr(reason));
   }
-  EXPECT_THAT(message_of([&] { output<int>("__global__ void k(int* out) { extern __shared__ int s[]; *out = s[0]; }", 1); }),
-              HasSubstr("no shared memory was given"));
+  EXPECT_THAT(
+      message_of([&] { output<int>("__global__ void k(int* out) { extern __shared__ int s[]; *out = s[0]; }", 1); }),
+      HasSubstr("no shared memory was given"));
 }
 
 TEST_P(Launch, MoreThanFourBillionThreads) {

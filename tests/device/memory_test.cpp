@@ -15,7 +15,9 @@ constexpr const char* slow_add = R"(__global__ void k(int* y, const int* x, int 
 })";
 
 TEST_P(Memory, CopiesBetweenEveryPairOfOrders) {
-  const auto make = [&](bool fortran) { return fortran ? zeros<int>(12).reshape({4, 3}).transpose() : zeros<int>(12).reshape({3, 4}); };
+  const auto make = [&](bool fortran) {
+    return fortran ? zeros<int>(12).reshape({4, 3}).transpose() : zeros<int>(12).reshape({3, 4});
+  };
   const std::vector<int> values = counting<int>(12);
   for (const int orders : {0, 1, 2, 3}) {
     const ks::Array from = make(orders & 1), to = make(orders & 2);
@@ -35,7 +37,8 @@ TEST_P(Memory, RandomSlicesReadAndWriteTheirOwnElements) {
     const ks::Array part = whole.slice(0, top, {}, -step).slice(1, left - 10, right, step);
     std::vector<int> inside;
     for (int row = top; row >= 0; row -= step) {
-      for (int column = left; column < right; column += step) inside.push_back(std::exchange(expected[10 * row + column], -1));
+      for (int column = left; column < right; column += step)
+        inside.push_back(std::exchange(expected[10 * row + column], -1));
     }
     ASSERT_EQ(part.to_vector<int>(), inside);
     device().queue().fill(part, -1);
@@ -89,12 +92,14 @@ TEST_P(Memory, ThePoolReusesAndReleases) {
 }
 
 TEST_P(Memory, RunningOutIsAnErrorThatLeavesTheDeviceUsable) {
-  EXPECT_THAT(message_of<ks::OutOfMemoryError>([&] { ks::Buffer(1ULL << 50, device()); }), HasSubstr("1 PiB on " + GetParam()));
+  EXPECT_THAT(message_of<ks::OutOfMemoryError>([&] { ks::Buffer(1ULL << 50, device()); }),
+              HasSubstr("1 PiB on " + GetParam()));
   const std::size_t piece = std::min(device().info().max_allocation, device().info().memory / 5);
   EXPECT_THAT(message_of<ks::OutOfMemoryError>([&] {
                 std::vector<ks::Buffer> held;
                 while (held.size() < 1000) held.emplace_back(piece, device());
-              }), HasSubstr("buffers hold"));
+              }),
+              HasSubstr("buffers hold"));
   const ks::Buffer of_another_size(piece / 4 * 3, device());
   EXPECT_THAT(array<int>({7}).to_vector<int>(), ElementsAre(7));
 }
@@ -120,7 +125,8 @@ TEST_P(Memory, QueuesWaitForEachOtherWhereTheyShareABuffer) {
 
 TEST_P(Memory, WorkOutlivesItsHandles) {
   const ks::Array y = zeros<int>(256);
-  for (int i = 0; i < 70; ++i) kernel(slow_add)(ks::Queue(device()), {.threads = 256}, y, ks::full({256}, 2, ks::DType::Int32, device()), 2000);
+  for (int i = 0; i < 70; ++i)
+    kernel(slow_add)(ks::Queue(device()), {.threads = 256}, y, ks::full({256}, 2, ks::DType::Int32, device()), 2000);
   EXPECT_THAT(y.to_vector<int>(), ::testing::Each(140));
 }
 
@@ -151,7 +157,8 @@ TEST_P(Memory, EightThreadsShareOneProgram) {
     threads.emplace_back([&, t] {
       const ks::Queue queue = t % 2 == 0 ? device().queue() : ks::Queue(device());
       const ks::Array y = zeros<int>(1024);
-      for (int i = 0; i < 50; ++i) program.kernel("k", device())(queue, {.threads = 1024}, y, ks::full({1024}, t, ks::DType::Int32, device()), 0);
+      for (int i = 0; i < 50; ++i)
+        program.kernel("k", device())(queue, {.threads = 1024}, y, ks::full({1024}, t, ks::DType::Int32, device()), 0);
       results[t] = y.to_vector<int>();
     });
   }

@@ -9,7 +9,8 @@ TEST_P(OpenclSource, WorkItemFunctions) {
   const auto out = output<int>(R"(kernel void k(global int* out) {
     const size_t i = (get_global_id(2) * get_global_size(1) + get_global_id(1)) * get_global_size(0) + get_global_id(0);
     out[i] = get_local_id(0) + 10 * get_group_id(1) + 100 * get_num_groups(0) + 1000 * get_local_size(2) + 10000 * get_work_dim();
-  })", 6 * 4 * 2, {.threads = {6, 4, 2}, .block = {3, 2, 2}});
+  })",
+                               6 * 4 * 2, {.threads = {6, 4, 2}, .block = {3, 2, 2}});
   for (int i = 0; i < 48; ++i) ASSERT_EQ(out[i], i % 3 + 10 * (i / 12 % 2) + 32200);
 }
 
@@ -30,28 +31,67 @@ TEST_P(OpenclSource, VectorLiteralsAndSwizzles) {
       p.hi += p.lo;
       out[8] = (float4)(p.hi, p.xy.yx, sizeof(float3));
       out[9].xyz = cross((float3)(1, 0, 0), (float3)(0, 1, 0));
-    })", 40);
-  EXPECT_THAT(out, ElementsAreArray<float>({1, 2, 3, 4, 3, 4, 7, 1, 5, 5, 5, 6, 7, 5, 3, 1, 2, 1, 3, 14, -1, 8, 7, 9,
-                                            10, 5, 10, 5, 0, 1, 2, 42, 3, 4, 3, 16, 0, 0, 1, 0}));
+    })",
+                                 40);
+  EXPECT_THAT(out, ElementsAreArray<float>({1,  2, 3, 4, 3,  4, 7,  1, 5, 5, 5, 6,  7, 5, 3, 1,  2, 1, 3, 14,
+                                            -1, 8, 7, 9, 10, 5, 10, 5, 0, 1, 2, 42, 3, 4, 3, 16, 0, 0, 1, 0}));
 }
 
 TEST_P(OpenclSource, BuiltInFunctions) {
   const std::vector<std::pair<std::string, double>> calls{
-      {"dot(v, v)", 30}, {"length(v.zw)", 5}, {"normalize(v.zw).y", 0.8}, {"length(v.zw * 1e30f) / 1e30f", 5},
-      {"distance(v.x, v.w)", 3}, {"clamp(v, 1.5f, 3.5f).w", 3.5}, {"mix(v, v * 3, 0.25f).y", 3}, {"step(2.5f, v).z", 1},
-      {"smoothstep(0.0f, 4.0f, v.y)", 0.5}, {"sign(-v).x", -1}, {"fmax(v, 2.5f).x", 2.5}, {"pown(v.y, 5)", 32},
-      {"sqrt(v).w", 2}, {"mad(v.y, v.z, v.w)", 10}, {"(v > 2).w", -1}, {"v.w > 2", 1}, {"isnan(v / 0 * 0).x", -1},
-      {"isless(v.x, v.y)", 1}, {"any(v > 3) + 2 * all(v > 3)", 1}, {"select(v, -v, v > 2).z", -3}, {"select(1.0f, 2.0f, n)", 2},
-      {"convert_int4(v * 0.9f).w", 3}, {"convert_int_rte(v.x * 2.5f)", 2}, {"convert_int_rtp(v.x * 2.5f)", 3},
-      {"convert_uchar4_sat(v * 100).w", 255}, {"convert_char_sat(-300 * n)", -128}, {"convert_uint_sat(-n)", 0},
-      {"as_uint(v.x)", 0x3f800000}, {"as_uchar4(0x04030201 * n).z", 3}, {"abs(-5 * n)", 5}, {"min((int2)(n, 9), 4).y", 4},
-      {"add_sat((uchar)(200 * n), (uchar)100)", 255}, {"sub_sat(INT_MIN, n)", INT32_MIN}, {"mul_hi(1u << 31, 6u * n)", 3},
-      {"rotate(0x80000001u, (uint)n)", 3}, {"clz((ushort)n)", 15}, {"popcount(-n)", 32}, {"hadd(7, n)", 4}, {"mad24(n, 5, 2)", 7},
-      {"n << (32 + n)", 2}, {"(64 >> n + 33) + 1", 17}, {"(shifted <<= 33 * n)", 2}, {"((int2)(n) << 34).y", 4},
-      {"fract(v.x * 2.25f, &whole)", 0.25}, {"sincos(0.0f * n, &whole) + whole", 1}, {"bitselect(12, 10, 6 * n)", 10},
-      {"vload2(1, own).y", 4}, {"(vstore2(v.wz, 0, own), own[1])", 3}, {"shuffle(v, (uint2)(3, 0)).x", 4},
-      {"native_recip(v.w) + M_PI_F", 3.39159265}, {"(vstore_half(v.x / 3, 0, (half*)own), vload_half(0, (half*)own))", 0x1.554p-2}};
-  std::string source = "__kernel void k(__global double* out, float4 v, int n) { float whole, own[] = {1, 2, 3, 4}; int shifted = 1;\n";
+      {"dot(v, v)", 30},
+      {"length(v.zw)", 5},
+      {"normalize(v.zw).y", 0.8},
+      {"length(v.zw * 1e30f) / 1e30f", 5},
+      {"distance(v.x, v.w)", 3},
+      {"clamp(v, 1.5f, 3.5f).w", 3.5},
+      {"mix(v, v * 3, 0.25f).y", 3},
+      {"step(2.5f, v).z", 1},
+      {"smoothstep(0.0f, 4.0f, v.y)", 0.5},
+      {"sign(-v).x", -1},
+      {"fmax(v, 2.5f).x", 2.5},
+      {"pown(v.y, 5)", 32},
+      {"sqrt(v).w", 2},
+      {"mad(v.y, v.z, v.w)", 10},
+      {"(v > 2).w", -1},
+      {"v.w > 2", 1},
+      {"isnan(v / 0 * 0).x", -1},
+      {"isless(v.x, v.y)", 1},
+      {"any(v > 3) + 2 * all(v > 3)", 1},
+      {"select(v, -v, v > 2).z", -3},
+      {"select(1.0f, 2.0f, n)", 2},
+      {"convert_int4(v * 0.9f).w", 3},
+      {"convert_int_rte(v.x * 2.5f)", 2},
+      {"convert_int_rtp(v.x * 2.5f)", 3},
+      {"convert_uchar4_sat(v * 100).w", 255},
+      {"convert_char_sat(-300 * n)", -128},
+      {"convert_uint_sat(-n)", 0},
+      {"as_uint(v.x)", 0x3f800000},
+      {"as_uchar4(0x04030201 * n).z", 3},
+      {"abs(-5 * n)", 5},
+      {"min((int2)(n, 9), 4).y", 4},
+      {"add_sat((uchar)(200 * n), (uchar)100)", 255},
+      {"sub_sat(INT_MIN, n)", INT32_MIN},
+      {"mul_hi(1u << 31, 6u * n)", 3},
+      {"rotate(0x80000001u, (uint)n)", 3},
+      {"clz((ushort)n)", 15},
+      {"popcount(-n)", 32},
+      {"hadd(7, n)", 4},
+      {"mad24(n, 5, 2)", 7},
+      {"n << (32 + n)", 2},
+      {"(64 >> n + 33) + 1", 17},
+      {"(shifted <<= 33 * n)", 2},
+      {"((int2)(n) << 34).y", 4},
+      {"fract(v.x * 2.25f, &whole)", 0.25},
+      {"sincos(0.0f * n, &whole) + whole", 1},
+      {"bitselect(12, 10, 6 * n)", 10},
+      {"vload2(1, own).y", 4},
+      {"(vstore2(v.wz, 0, own), own[1])", 3},
+      {"shuffle(v, (uint2)(3, 0)).x", 4},
+      {"native_recip(v.w) + M_PI_F", 3.39159265},
+      {"(vstore_half(v.x / 3, 0, (half*)own), vload_half(0, (half*)own))", 0x1.554p-2}};
+  std::string source =
+      "__kernel void k(__global double* out, float4 v, int n) { float whole, own[] = {1, 2, 3, 4}; int shifted = 1;\n";
   for (const auto& [call, expected] : calls) source += "*out++ = " + call + ";\n";
   const ks::Array out = zeros<double>(std::ssize(calls));
   kernel(source + "}")({.threads = 1}, out, std::array{1, 2, 3, 4}, 1);
@@ -76,15 +116,20 @@ TEST_P(OpenclSource, LocalMemoryAndAtomics) {
       barrier(CLK_LOCAL_MEM_FENCE);
       out[get_global_id(0)] = a[31 - t] + b[t ^ 1] + count * weight[1] + bytes[2];
     })");
-  const ks::Array out = zeros<int>(64), total = zeros<std::int64_t>(1), weight = array<int>({0, 0, 1000}).slice(0, 1, 3).read_only();
+  const ks::Array out = zeros<int>(64), total = zeros<std::int64_t>(1),
+                  weight = array<int>({0, 0, 1000}).slice(0, 1, 3).read_only();
   k({.threads = 64}, out, ks::Local{3}, ks::Local{32}, weight, total);
   const std::vector<int> got = out.to_vector<int>();
   for (int i = 0; i < 64; ++i) ASSERT_EQ(got[i], 31 - i % 32 + 100 * (i % 32 ^ 1) + 32001);
   EXPECT_EQ(total.to_vector<std::int64_t>()[0], -(1LL << 38));
-  EXPECT_THAT(message_of([&] { k({.threads = 64, .block = 16}, out, ks::Local{3}, ks::Local{32}, weight, total); }), HasSubstr("requires (32, 1, 1)"));
-  EXPECT_THAT(message_of([&] { k({.threads = 50}, out, ks::Local{3}, ks::Local{32}, weight, total); }), HasSubstr("not a multiple"));
-  EXPECT_THAT(message_of([&] { k({.threads = 64}, out, out, ks::Local{32}, weight, total); }), HasSubstr("'bytes' is local"));
-  EXPECT_THAT(message_of([&] { k({.threads = 64}, out, ks::Local{3}, ks::Local{1 << 28}, weight, total); }), HasSubstr("shared memory"));
+  EXPECT_THAT(message_of([&] { k({.threads = 64, .block = 16}, out, ks::Local{3}, ks::Local{32}, weight, total); }),
+              HasSubstr("requires (32, 1, 1)"));
+  EXPECT_THAT(message_of([&] { k({.threads = 50}, out, ks::Local{3}, ks::Local{32}, weight, total); }),
+              HasSubstr("not a multiple"));
+  EXPECT_THAT(message_of([&] { k({.threads = 64}, out, out, ks::Local{32}, weight, total); }),
+              HasSubstr("'bytes' is local"));
+  EXPECT_THAT(message_of([&] { k({.threads = 64}, out, ks::Local{3}, ks::Local{1 << 28}, weight, total); }),
+              HasSubstr("shared memory"));
 }
 
 TEST_P(OpenclSource, Float3HasTheRoomOfFour) {
@@ -119,7 +164,8 @@ TEST_P(OpenclSource, NamesThatCxxAndCudaReserve) {
 TEST_P(OpenclSource, AKernelCallsAKernel) {
   const auto out = output<int>(R"(
     __kernel void inner(__global int* out, int step) { out[get_global_id(0)] += step; }
-    __kernel void k(__global int* out) { inner(out, 2); inner(out + 5, 3); })", 12, {.threads = 5});
+    __kernel void k(__global int* out) { inner(out, 2); inner(out + 5, 3); })",
+                               12, {.threads = 5});
   EXPECT_THAT(out, ElementsAre(2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 0, 0));
 }
 
@@ -134,8 +180,10 @@ TEST_P(OpenclSource, AReturnBeforeABarrierIsNeverAWrongResult) {
     out[t] = tile[9 - t];
   })";
   const ks::Geometry geometry{.threads = 16, .block = 16};
-  EXPECT_THAT(output<int>(source, 12, geometry, {.values = {{"ROUNDS", 2}}}), ElementsAre(9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 0, 0));
-  const std::string hard = message_of<ks::CompileError>([&] { output<int>(source, 12, geometry, {.values = {{"ROUNDS", "out[11] + 1"}}}); });
+  EXPECT_THAT(output<int>(source, 12, geometry, {.values = {{"ROUNDS", 2}}}),
+              ElementsAre(9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 0, 0));
+  const std::string hard =
+      message_of<ks::CompileError>([&] { output<int>(source, 12, geometry, {.values = {{"ROUNDS", "out[11] + 1"}}}); });
   EXPECT_THAT(hard, HasSubstr(on("opencl") ? "<source>:4: error: a return that only some threads take" : "nothing"));
 }
 

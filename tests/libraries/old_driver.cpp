@@ -27,5 +27,7 @@ int cuDevicePrimaryCtxRetain(void** context, int) { return answer<void*>(context
 int cuCtxGetCurrent(void** context) { return answer(context, current); }
 int cuCtxSetCurrent(void* context) { return answer(&current, context); }
 int cuModuleLoadData(void**, const void*) { return 222; }
-int cuMemAlloc_v2(Address* address, std::size_t) { return current == &own_context ? answer<Address>(address, 256) : 201; }
+int cuMemAlloc_v2(Address* address, std::size_t) {
+  return current == &own_context ? answer<Address>(address, 256) : 201;
+}
 }

@@ -27,7 +27,9 @@ def data_dir():
 
 def _devices():
     """Every device's id, and a skipped entry for each back end that has none."""
-    listing = subprocess.run([BUILD / "bin/kernsmith", "devices", "--json"], capture_output=True, env=_environment(), check=True)
+    listing = subprocess.run(
+        [BUILD / "bin/kernsmith", "devices", "--json"], capture_output=True, env=_environment(), check=True
+    )
     report = json.loads(listing.stdout)
     return [pytest.param(device, id=device["id"]) for device in report["devices"]] + [
         pytest.param(None, id=each["backend"], marks=pytest.mark.skip(reason=f"no {each['backend']} device"))

@@ -94,7 +94,12 @@ def test_damaged_and_planted_entries_are_misses(work, device):
     (entry,) = set(work.entries()) - {other}
     whole = entry.read_bytes()
     middle = len(whole) // 2
-    for content in (b"", whole[:middle], whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :], other.read_bytes()):
+    for content in (
+        b"",
+        whole[:middle],
+        whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :],
+        other.read_bytes(),
+    ):
         entry.write_bytes(content)
         assert run(work, device) == (111, False)
     assert run(work, device) == (111, True)

@@ -43,8 +43,15 @@ def test_files_variables_and_macros(work, device):
     work.write("k.cu", SCALE)
     work.write("x.csv", "\ufeffRun 7\nleft;right\n1,5;2\n\n3;4,5\n")
     line = f"kernsmith run k.cu --device {device} --set POWER=2 --threads 4 y=zeros:2x2 x=x.csv a=2 offsets=10,20"
-    assert work.run(line + " --save y=- --save y=all.npz --save calls=-").stdout == "14.5 28\n28 60.5\n4\n"
-    assert np.load(work.path / "all.npz")["y"].tolist() == [[14.5, 28], [28, 60.5]]
+    assert work.run(line + " --save y=- --save calls=-").stdout == "14.5 28\n28 60.5\n4\n"
+
+
+def test_arrays_saved_to_one_archive_go_in_together(work):
+    work.write("k.cu", SCALE)
+    line = "kernsmith run k.cu --device cpu --threads 2 y=zeros:2 x=1,2 a=3 --save y=all.npz --save calls=all.npz"
+    if "lacks libzip" in work.run(line, status=None).stderr:
+        pytest.skip("this build lacks libzip")
+    assert {name: array.tolist() for name, array in np.load(work.path / "all.npz").items()} == {"y": [3, 6], "calls": [2]}
 
 
 def test_arrays_in_either_order_vectors_structs_and_local_memory(work, device):

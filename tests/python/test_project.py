@@ -59,7 +59,8 @@ def test_fetch_content_from_a_git_url(work, root):
     for step in ("init -q -b main", "add .", "-c user.name=test -c user.email=test@example.com commit -qm test"):
         work.run(f"git -C origin {step}")
     finding = (
-        f"include(FetchContent)\nFetchContent_Declare(kernsmith GIT_REPOSITORY file://{work.path}/origin GIT_TAG main)\n"
+        "include(FetchContent)\n"
+        f"FetchContent_Declare(kernsmith GIT_REPOSITORY file://{work.path}/origin GIT_TAG main)\n"
         "FetchContent_MakeAvailable(kernsmith)"
     )
     build_and_run(work, root, finding)

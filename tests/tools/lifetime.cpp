@@ -83,7 +83,11 @@ const ks::Array* leaked = nullptr;
 void exit_busy(const std::string& id) {
   const ks::Device device(id);
   const ks::Program program(source);
-  holder = {program.kernel("add", device), ks::zeros({1 << 20}, ks::DType::Int32, device), ks::Queue(device), ks::PinnedBuffer(4 << 20, device), {}};
+  holder = {program.kernel("add", device),
+            ks::zeros({1 << 20}, ks::DType::Int32, device),
+            ks::Queue(device),
+            ks::PinnedBuffer(4 << 20, device),
+            {}};
   leaked = new ks::Array(ks::zeros_like(*holder.array));
   for (int i = 0; i < 20; ++i) (*holder.kernel)(*holder.queue, {.threads = 1 << 20}, *holder.array);
   holder.queue->download(*holder.pinned, *holder.array);
@@ -101,8 +105,12 @@ void close_plugin(const std::string& id) {
 
 void fault(const std::string& id, const std::string& body) {
   const ks::Device device(id);
-  const ks::Kernel kernel = ks::Program("__device__ int deep(volatile int* p) { volatile int a[999]; a[0] = *p; return deep(a) + a[0]; }\n"
-                                        "__global__ void broken(int* x) { " + body + " }").kernel("broken", device);
+  const ks::Kernel kernel =
+      ks::Program(
+          "__device__ int deep(volatile int* p) { volatile int a[999]; a[0] = *p; return deep(a) + a[0]; }\n"
+          "__global__ void broken(int* x) { " +
+          body + " }")
+          .kernel("broken", device);
   report("fault", [&] {
     const ks::Array x = ks::zeros({64}, ks::DType::Int32, device);
     kernel({.grid = 64, .block = 64}, x);

@@ -28,7 +28,8 @@ std::string ours(const std::string& text) {
 std::string by_gcc(const std::string& text) {
   const TemporaryFolder folder;
   write_scratch_file(folder.path() + "/a.cpp", text);
-  const ProcessResult result = run_process({find_program("g++"), "-E", "-P", "-w", "-std=gnu++20", folder.path() + "/a.cpp"}, folder.path());
+  const ProcessResult result =
+      run_process({find_program("g++"), "-E", "-P", "-w", "-std=gnu++20", folder.path() + "/a.cpp"}, folder.path());
   EXPECT_TRUE(result.succeeded) << result.output;
   return spelled(tokenize(result.output));
 }
@@ -84,7 +85,9 @@ TEST(Preprocessor, ExpandsAsGccDoes) {
 
 TEST(Preprocessor, RandomConditionsAndMacrosAgreeWithGcc) {
   std::mt19937 random(11);
-  const auto pick = [&](std::initializer_list<const char*> words) { return std::string(words.begin()[random() % words.size()]); };
+  const auto pick = [&](std::initializer_list<const char*> words) {
+    return std::string(words.begin()[random() % words.size()]);
+  };
   const std::function<std::string(int)> expression = [&](int depth) {
     if (depth == 0) return pick({"0", "1", "7", "3u", "0x10", "017", "UNKNOWN", "5L"});
     const std::string left = expression(depth - 1), right = expression(random() % depth);
@@ -92,7 +95,8 @@ TEST(Preprocessor, RandomConditionsAndMacrosAgreeWithGcc) {
       case 0: return pick({"- ", "~", "!"}) + "(" + left + ")";
       case 1: return "(" + left + " ? " + right + " : -2)";
       case 2: return "(" + left + pick({" / 3", " % 5", " >> 1", " << 2"}) + ")";
-      default: return left + pick({" + ", " - ", " * ", " < ", " >= ", " == ", " & ", " | ", " ^ ", " && ", " || "}) + right;
+      default:
+        return left + pick({" + ", " - ", " * ", " < ", " >= ", " == ", " & ", " | ", " ^ ", " && ", " || "}) + right;
     }
   };
   const std::function<std::string(int)> phrase = [&](int depth) {
@@ -102,7 +106,8 @@ TEST(Preprocessor, RandomConditionsAndMacrosAgreeWithGcc) {
   std::string text;
   for (int i = 0; i < 300; ++i) {
     text += "#if " + expression(4) + "\nyes\n#else\nno\n#endif\n";
-    for (const char* head : {"A", "B", "F(x, y)", "G(y, x)"}) text += std::string("#define ") + head + " " + phrase(random() % 2) + "\n";
+    for (const char* head : {"A", "B", "F(x, y)", "G(y, x)"})
+      text += std::string("#define ") + head + " " + phrase(random() % 2) + "\n";
     text += phrase(2) + ";\n";
   }
   EXPECT_EQ(ours(text), by_gcc(text));
@@ -110,19 +115,21 @@ TEST(Preprocessor, RandomConditionsAndMacrosAgreeWithGcc) {
 
 TEST(Preprocessor, BadInputIsAQuickError) {
   std::string doubling = "#define M0 x x\n";
-  for (int i = 1; i < 60; ++i) doubling += "#define M" + std::to_string(i) + " M" + std::to_string(i - 1) + " M" + std::to_string(i - 1) + "\n";
+  for (int i = 1; i < 60; ++i)
+    doubling += "#define M" + std::to_string(i) + " M" + std::to_string(i - 1) + " M" + std::to_string(i - 1) + "\n";
   std::string nested;
   for (int i = 0; i < 300; ++i) nested += "F(";
-  const std::pair<std::string, const char*> cases[] = {{"\n#if 1\n", "a.cu:2: error: this #if has no #endif"},
-                                                       {"#endif", "has no #if"},
-                                                       {"#if 1 / 0\n#endif", "division by zero"},
-                                                       {"#if " + std::string(5000, '(') + "\n#endif", "nested"},
-                                                       {"#define F(a, b) a\nF(1)", "takes 2 arguments"},
-                                                       {"#define F(a) a\n" + nested + std::string(300, ')'), "nested more than 200"},
-                                                       {doubling + "M59", "expand to more than"},
-                                                       {"\n\n/* open", "a.cu:3: error: this comment"},
-                                                       {"#error too small", "too small"},
-                                                       {"#line 40 \"b.cu\"\n#bogus", "b.cu:40:"}};
+  const std::pair<std::string, const char*> cases[] = {
+      {"\n#if 1\n", "a.cu:2: error: this #if has no #endif"},
+      {"#endif", "has no #if"},
+      {"#if 1 / 0\n#endif", "division by zero"},
+      {"#if " + std::string(5000, '(') + "\n#endif", "nested"},
+      {"#define F(a, b) a\nF(1)", "takes 2 arguments"},
+      {"#define F(a) a\n" + nested + std::string(300, ')'), "nested more than 200"},
+      {doubling + "M59", "expand to more than"},
+      {"\n\n/* open", "a.cu:3: error: this comment"},
+      {"#error too small", "too small"},
+      {"#line 40 \"b.cu\"\n#bogus", "b.cu:40:"}};
   for (const auto& [text, message] : cases) EXPECT_THAT(error_of(text), HasSubstr(message));
 }
 
@@ -141,9 +148,12 @@ TEST(Translation, DamagedSourceNeverCrashes) {
       "__device__ float* f(float* p, int i) { __shared__ float s[4]; return i ? p + 1 : (float*)p; }"
       "__global__ void k(float* y, S* s, bool b) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i >= 4) return;"
       "  for (int j = 0; j < 2; ++j) { __syncthreads(); y[i] = *f(y, static_cast<int>(w[j])) + pow(d[0], 2); } }"
-      "__global__ void l(int* y, int n) { int i = threadIdx.x; if (i < n && i > 0) { y[i] = gridDim.x * blockDim.x; } }",
-      "typedef struct { float hi; } P; __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void k(__global float4* y, __local int* s) {"
-      "  __local int a[2]; if (get_local_id(0)) return; barrier(1); y->xy = (float2)(1 << s[0], convert_float(a[1])); }"};
+      "__global__ void l(int* y, int n) { int i = threadIdx.x; if (i < n && i > 0) { y[i] = gridDim.x * blockDim.x; } "
+      "}",
+      "typedef struct { float hi; } P; __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void k(__global float4* "
+      "y, __local int* s) {"
+      "  __local int a[2]; if (get_local_id(0)) return; barrier(1); y->xy = (float2)(1 << s[0], convert_float(a[1])); "
+      "}"};
   std::mt19937 random(4);
   int accepted = 0;
   for (int round = 0; round < 3000; ++round) {

@@ -24,7 +24,8 @@ constexpr std::uint64_t table_marker = 0x8c5e'17a9'6b73'7479;
 
 std::string find_compiler() {
   const std::string chosen = environment("KERNSMITH_CXX");
-  for (const std::string& name : chosen.empty() ? std::vector<std::string>{"g++", "clang++", "c++"} : std::vector{chosen}) {
+  for (const std::string& name :
+       chosen.empty() ? std::vector<std::string>{"g++", "clang++", "c++"} : std::vector{chosen}) {
     if (std::string path = find_program(name); !path.empty()) return path;
   }
   if (!chosen.empty()) fail<DeviceError>("KERNSMITH_CXX names '{}', which is not a program", chosen);
@@ -34,19 +35,37 @@ std::string find_compiler() {
 std::vector<std::string> flags_for(bool clang, const source::CompilerOptions& options) {
   // Kernels read memory through other types freely, and nothing looks at errno or at floating-point traps.
   std::vector<std::string> flags{fmt::format("-std=gnu++{}", options.standard),
-                                 "-O3", "-march=native", "-shared", "-fPIC", "-pipe", "-fsigned-char",
-                                 "-fno-strict-aliasing", "-fno-math-errno", "-fno-trapping-math", "-fno-exceptions",
-                                 "-fvisibility=hidden", "-fstack-clash-protection", "-fno-stack-protector",
-                                 "-fno-delete-null-pointer-checks", "-U_FORTIFY_SOURCE", "-Werror=return-type",
-                                 "-Wno-narrowing", "-Wno-psabi", "-Wno-attributes", "-Wno-unknown-pragmas",
-                                 "-Wl,--no-undefined", options.contract ? "-ffp-contract=fast" : "-ffp-contract=off"};
+                                 "-O3",
+                                 "-march=native",
+                                 "-shared",
+                                 "-fPIC",
+                                 "-pipe",
+                                 "-fsigned-char",
+                                 "-fno-strict-aliasing",
+                                 "-fno-math-errno",
+                                 "-fno-trapping-math",
+                                 "-fno-exceptions",
+                                 "-fvisibility=hidden",
+                                 "-fstack-clash-protection",
+                                 "-fno-stack-protector",
+                                 "-fno-delete-null-pointer-checks",
+                                 "-U_FORTIFY_SOURCE",
+                                 "-Werror=return-type",
+                                 "-Wno-narrowing",
+                                 "-Wno-psabi",
+                                 "-Wno-attributes",
+                                 "-Wno-unknown-pragmas",
+                                 "-Wl,--no-undefined",
+                                 options.contract ? "-ffp-contract=fast" : "-ffp-contract=off"};
   if (!clang) {
     // Without -fno-gnu-unique, two libraries would share one __shared__ array.
     flags.insert(flags.end(), {"-fno-gnu-unique", "-fmax-errors=10", "--param=vect-max-version-for-alias-checks=64"});
   }
 #ifdef __x86_64__
   flags.emplace_back("-mprefer-vector-width=512");
-  flags.push_back(fmt::format("-DKS_VECTOR_MATH={}", clang ? 0 : strverscmp(gnu_get_libc_version(), "2.35") >= 0 ? 2 : 1));
+  flags.push_back(fmt::format("-DKS_VECTOR_MATH={}", clang                                             ? 0
+                                                     : strverscmp(gnu_get_libc_version(), "2.35") >= 0 ? 2
+                                                                                                       : 1));
 #endif
   // Not -ffast-math itself, which would switch the whole process to flushing subnormals.
   if (options.fast_math) flags.insert(flags.end(), {"-fassociative-math", "-freciprocal-math", "-fno-signed-zeros"});
@@ -73,12 +92,13 @@ std::string entry_points(const source::Translation& translation) {
   std::string text = "#line 1 \"<kernsmith>\"\n";
   std::uint64_t index = 0;
   const auto describe = [&](std::string_view probe, const std::string& symbol) {
-    text += fmt::format("KS_EXPORT const auto ks_types_{0} = ks_table({1}ull, {0}, decltype({2}(&{3})){{}});\n", index++,
-                        table_marker, probe, symbol);
+    text += fmt::format("KS_EXPORT const auto ks_types_{0} = ks_table({1}ull, {0}, decltype({2}(&{3})){{}});\n",
+                        index++, table_marker, probe, symbol);
   };
   for (const source::KernelInfo& kernel : translation.kernels) {
     if (!kernel.refusal.empty()) continue;
-    text += fmt::format("KS_ENTRY(ks_symbol_{}, {}, {})\n", index, kernel.cooperative ? "ks_run_fibers" : "ks_run_loops", kernel.symbol);
+    text += fmt::format("KS_ENTRY(ks_symbol_{}, {}, {})\n", index,
+                        kernel.cooperative ? "ks_run_fibers" : "ks_run_loops", kernel.symbol);
     describe("ks_describe_kernel", kernel.symbol);
   }
   for (const source::VariableInfo& variable : translation.variables) {
@@ -132,10 +152,12 @@ class HostCompiler final : public Compiler {
     Job job{.flags = flags_for(identity.find("clang") != std::string::npos, options),
             .identity = fmt::format("{}\n{}\nglibc {}", identity, processor_, gnu_get_libc_version())};
     job.flags.insert(job.flags.begin(), compiler);
-    job.text = join(std::initializer_list<std::string_view>{
-                        "#line 1 \"<kernsmith>\"\n", standard_includes(translation), embedded_file("backend/cpu/prelude/abi.h"),
-                        library, "namespace ks_device {\n", types, before_types, launch, translation.prelude, after_types,
-                        translation.code, entries, "}\n"}, "");
+    job.text = join(
+        std::initializer_list<std::string_view>{"#line 1 \"<kernsmith>\"\n", standard_includes(translation),
+                                                embedded_file("backend/cpu/prelude/abi.h"), library,
+                                                "namespace ks_device {\n", types, before_types, launch,
+                                                translation.prelude, after_types, translation.code, entries, "}\n"},
+        "");
     return job;
   }
 
@@ -151,8 +173,9 @@ class HostCompiler final : public Compiler {
     std::optional<std::string> code = read_file_if_present(output);
     if (!result.succeeded || !code) throw CompileError(replace_all(log, folder.path() + "/", ""));
     Image image{.code = std::move(*code), .log = log};
-    read_tables(image, translation.variables.size() + std::count_if(translation.kernels.begin(), translation.kernels.end(),
-                                                                    [](const auto& kernel) { return kernel.refusal.empty(); }));
+    read_tables(
+        image, translation.variables.size() + std::count_if(translation.kernels.begin(), translation.kernels.end(),
+                                                            [](const auto& kernel) { return kernel.refusal.empty(); }));
     return image;
   }
 
@@ -162,6 +185,8 @@ class HostCompiler final : public Compiler {
 
 }  // namespace
 
-std::unique_ptr<Compiler> make_compiler(std::string processor) { return std::make_unique<HostCompiler>(std::move(processor)); }
+std::unique_ptr<Compiler> make_compiler(std::string processor) {
+  return std::make_unique<HostCompiler>(std::move(processor));
+}
 
 }  // namespace kernsmith::backend::cpu

@@ -23,7 +23,8 @@ std::string processor_fields(std::initializer_list<std::string_view> fields) {
   std::vector<std::string> values;
   for (std::string line; std::getline(file, line) && !line.empty();) {
     const std::size_t colon = std::min(line.find(':'), line.size() - 1);
-    if (std::count(fields.begin(), fields.end(), trim(line.substr(0, colon))) > 0) values.emplace_back(trim(line.substr(colon + 1)));
+    if (std::count(fields.begin(), fields.end(), trim(line.substr(0, colon))) > 0)
+      values.emplace_back(trim(line.substr(colon + 1)));
   }
   return join(values, " ");
 }
@@ -31,7 +32,8 @@ std::string processor_fields(std::initializer_list<std::string_view> fields) {
 unsigned thread_count() {
   if (const std::string setting = environment("KERNSMITH_CPU_THREADS"); !setting.empty()) {
     const bool digits = setting.size() <= 4 && setting.find_first_not_of("0123456789") == std::string::npos;
-    if (!digits || std::stoi(setting) == 0) fail<ArgumentError>("KERNSMITH_CPU_THREADS is '{}'; expected 1 to 9999", setting);
+    if (!digits || std::stoi(setting) == 0)
+      fail<ArgumentError>("KERNSMITH_CPU_THREADS is '{}'; expected 1 to 9999", setting);
     return std::stoi(setting);
   }
   cpu_set_t allowed;
@@ -57,7 +59,8 @@ class HostDevice final : public Device {
  public:
   explicit HostDevice(const DeviceInfo& info) : workers_(info.compute_units) {
     is_synchronous = true;
-    compiler = make_compiler(processor_fields({"vendor_id", "cpu family", "model", "flags", "Features", "CPU implementer", "CPU part"}));
+    compiler = make_compiler(
+        processor_fields({"vendor_id", "cpu family", "model", "flags", "Features", "CPU implementer", "CPU part"}));
   }
 
   std::unique_ptr<Module> load(const Image& image, const source::Translation& translation) override {

@@ -140,7 +140,8 @@ void run_block(void (*thread)(const void*, unsigned), const void* argument, unsi
   }
   current = &block;
   for (unsigned votes = 1; votes != 0; block.votes = votes) {
-    for (unsigned first = 0; first < count; first += 32) run_warp(block, first, count - first < 32 ? count - first : 32);
+    for (unsigned first = 0; first < count; first += 32)
+      run_warp(block, first, count - first < 32 ? count - first : 32);
     votes = 0;
     for (unsigned i = 0; i < count; ++i) {
       if (block.fibers[i].state != State::AtBarrier) continue;

@@ -4,8 +4,8 @@
 
 namespace kernsmith::backend::cpu {
 
-/// Memory straight from the system, away from the heap, so that a kernel that runs past it damages nothing of the host's.
-/// It ends at an inaccessible page, for as many allocations as the system has mappings to spare.
+/// Memory straight from the system, away from the heap, so that a kernel that runs past it damages nothing of the
+/// host's. It ends at an inaccessible page, for as many allocations as the system has mappings to spare.
 class Pages {
  public:
   /// `data()` is null if there is no room.

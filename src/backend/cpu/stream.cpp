@@ -39,16 +39,19 @@ struct Run {
       Run* run;
       std::uint64_t first, end;
     } call{this, first, end};
-    const std::vector<char*> stacks = function.cooperative ? pool.take(launch.block[0] * launch.block[1] * launch.block[2]) : std::vector<char*>();
+    const std::vector<char*> stacks =
+        function.cooperative ? pool.take(launch.block[0] * launch.block[1] * launch.block[2]) : std::vector<char*>();
     std::optional<std::string> cause;
     if (function.cooperative && stacks.empty()) {
       cause = "there is no memory for its threads' stacks";
     } else {
       fibers::use_stacks(stacks.data());
-      cause = run_guarded([](void* data) {
-        const auto& [run, from, to] = *static_cast<Call*>(data);
-        run->function.entry(&run->launch, from, to);
-      }, &call);
+      cause = run_guarded(
+          [](void* data) {
+            const auto& [run, from, to] = *static_cast<Call*>(data);
+            run->function.entry(&run->launch, from, to);
+          },
+          &call);
     }
     if (!stacks.empty()) pool.give_back(stacks);
     if (!cause) return true;
@@ -74,7 +77,8 @@ class HostStream final : public Stream {
     std::copy_n(shape.grid.begin(), 3, run.launch.grid);
     std::copy_n(shape.block.begin(), 3, run.launch.block);
     std::copy_n(shape.threads.begin(), 3, run.launch.threads);
-    const unsigned limit = run.function.cooperative ? max_fibers / (shape.block[0] * shape.block[1] * shape.block[2]) : UINT_MAX;
+    const unsigned limit =
+        run.function.cooperative ? max_fibers / (shape.block[0] * shape.block[1] * shape.block[2]) : UINT_MAX;
     workers_.run(std::uint64_t{shape.grid[0]} * shape.grid[1] * shape.grid[2], limit,
                  [&run](std::uint64_t first, std::uint64_t end) { return run.blocks(first, end); });
     if (run.fault) throw KernelFaultError(*run.fault);
@@ -90,7 +94,8 @@ class HostStream final : public Stream {
     in_pieces(bytes, [&](std::size_t offset, std::size_t size) {
       std::byte* at = pointer(to) + offset;
       if (pattern.size() == 1) return void(std::memset(at, static_cast<int>(pattern[0]), size));
-      for (std::size_t i = 0; i < size; i += run.size()) std::memcpy(at + i, run.data(), std::min(run.size(), size - i));
+      for (std::size_t i = 0; i < size; i += run.size())
+        std::memcpy(at + i, run.data(), std::min(run.size(), size - i));
     });
   }
 
@@ -120,6 +125,8 @@ class HostStream final : public Stream {
 
 }  // namespace
 
-std::unique_ptr<Stream> make_stream(Workers& workers, StackPool& stacks) { return std::make_unique<HostStream>(workers, stacks); }
+std::unique_ptr<Stream> make_stream(Workers& workers, StackPool& stacks) {
+  return std::make_unique<HostStream>(workers, stacks);
+}
 
 }  // namespace kernsmith::backend::cpu

@@ -35,7 +35,8 @@ bool needs_full_library(const source::Translation& translation) {
   source::add_names(embedded_file("backend/cuda/prelude/std.h"), offered);
   const source::Tokens tokens = source::tokenize(translation.code);
   for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
-    if (matches(tokens, i, "std ::") && at(tokens, i - 2) != "cuda" && !offered.contains(tokens[i + 2].text)) return true;
+    if (matches(tokens, i, "std ::") && at(tokens, i - 2) != "cuda" && !offered.contains(tokens[i + 2].text))
+      return true;
   }
   return false;
 }
@@ -45,10 +46,12 @@ std::vector<std::string> toolkit_headers(const source::Translation& translation,
   const NameSet& names = translation.names;
   std::vector<std::string> headers;
   if (translation.language != Language::Cuda) return headers;
-  if (names.contains("half") || names.contains("half2") || has_prefix(names, {"__half", "__float2half", "__floats2half", "__double2half"})) {
+  if (names.contains("half") || names.contains("half2") ||
+      has_prefix(names, {"__half", "__float2half", "__floats2half", "__double2half"})) {
     headers.emplace_back("cuda_fp16.h");
   }
-  if (has_prefix(names, {"cuComplex", "cuFloatComplex", "cuDoubleComplex", "make_cu", "cuCa", "cuCm", "cuCr", "cuCi", "cuCs", "cuCd", "cuConj"})) {
+  if (has_prefix(names, {"cuComplex", "cuFloatComplex", "cuDoubleComplex", "make_cu", "cuCa", "cuCm", "cuCr", "cuCi",
+                         "cuCs", "cuCd", "cuConj"})) {
     headers.emplace_back("cuComplex.h");
   }
   if (has_prefix(names, {"curand"})) headers.emplace_back("curand_kernel.h");
@@ -59,7 +62,7 @@ std::vector<std::string> toolkit_headers(const source::Translation& translation,
     if (source::classify_header(header) == source::HeaderKind::Standard) {
       // The toolkit has the algorithms under a private name.
       if (names.contains("thrust")) headers.emplace_back("cuda/std/complex");
-  if (full_library) headers.push_back("cuda/std/" + (header == "algorithm" ? "__algorithm_" : header));
+      if (full_library) headers.push_back("cuda/std/" + (header == "algorithm" ? "__algorithm_" : header));
     } else if (library.starts_with("cuda_") || (names.contains(library) && library != "thrust")) {
       headers.push_back(header);
     }
@@ -103,7 +106,8 @@ std::string normalize_log(std::string log) {
 
 class NvrtcCompiler final : public Compiler {
  public:
-  NvrtcCompiler(std::string architecture, std::string name) : architecture_(std::move(architecture)), name_(std::move(name)) {}
+  NvrtcCompiler(std::string architecture, std::string name)
+      : architecture_(std::move(architecture)), name_(std::move(name)) {}
 
   source::Target target() const override {
     return {.dialect = source::Dialect::CudaCxx,
@@ -123,14 +127,17 @@ class NvrtcCompiler final : public Compiler {
     } else if (!has_prefix(names, {"tex", "surf", "cuda"})) {
       job.flags.emplace_back("--minimal");
     }
-    const std::string library = cuda && !full_library ? source::select_prelude("backend/cuda/prelude/std.h", names) : "";
+    const std::string library =
+        cuda && !full_library ? source::select_prelude("backend/cuda/prelude/std.h", names) : "";
     job.text += source::select_prelude("backend/cuda/prelude/threads.h", names) + library;
     if (full_library) job.text += "namespace std { using namespace cuda::std; }\n";
     // Thrust's own headers need the host's library.
     if (cuda && names.contains("thrust")) job.text += "namespace thrust { using namespace cuda::std; }\n";
     if (cuda) {
       job.text += source::define_builtin_types(names, translation.declared, Language::Cuda, source::Dialect::CudaCxx);
-      std::erase_if(names, [&](const std::string& name) { return translation.declared.contains(name) || !source::is_math_function(name); });
+      std::erase_if(names, [&](const std::string& name) {
+        return translation.declared.contains(name) || !source::is_math_function(name);
+      });
       const std::string mixed_calls = source::select_prelude("backend/cuda/prelude/math.h", names);
       job.text += source::select_prelude("source/prelude/promotion.h", names) + mixed_calls;
     }
@@ -172,8 +179,10 @@ class NvrtcCompiler final : public Compiler {
   static void add_headers(Job& job, const std::vector<std::string>& headers) {
     const std::string& folder = toolkit().include_dir;
     if (folder.empty()) {
-      fail<UnsupportedError>("this kernel needs {} of the CUDA toolkit, whose headers were not found beside {}; "
-                             "install them, or name their folder with KERNSMITH_CUDA_INCLUDE", headers[0], toolkit().library);
+      fail<UnsupportedError>(
+          "this kernel needs {} of the CUDA toolkit, whose headers were not found beside {}; "
+          "install them, or name their folder with KERNSMITH_CUDA_INCLUDE",
+          headers[0], toolkit().library);
     }
     job.flags.insert(job.flags.end(), {"-I" + folder, "-I" + folder + "/cccl"});
     job.identity += file_identity(folder + "/cuda_fp16.h");

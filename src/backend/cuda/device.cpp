@@ -79,8 +79,8 @@ DeviceInfo describe(int ordinal) {
   int version = 0;
   char name[256] = {};
   std::size_t memory = 0;
-  for (const Result result : {api.device(&device, ordinal), api.version(&version), api.device_name(name, sizeof name - 1, device),
-                              api.device_memory(&memory, device)}) {
+  for (const Result result : {api.device(&device, ordinal), api.version(&version),
+                              api.device_name(name, sizeof name - 1, device), api.device_memory(&memory, device)}) {
     check(result, "describe a device");
   }
   const auto attribute = [&](int which) {

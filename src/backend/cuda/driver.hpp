@@ -19,45 +19,46 @@ constexpr Result out_of_memory = 2;
 constexpr Result not_ready = 600;
 
 /// Each entry point: our name for it, the version of the symbol that has this signature, and its parameters.
-#define KERNSMITH_CUDA_DRIVER(X) \
-  X(init, cuInit, unsigned) \
-  X(version, cuDriverGetVersion, int*) \
-  X(error_string, cuGetErrorString, Result, const char**) \
-  X(device_count, cuDeviceGetCount, int*) \
-  X(device, cuDeviceGet, int*, int) \
-  X(device_name, cuDeviceGetName, char*, int, int) \
-  X(device_memory, cuDeviceTotalMem_v2, std::size_t*, int) \
-  X(device_attribute, cuDeviceGetAttribute, int*, int, int) \
-  X(retain_context, cuDevicePrimaryCtxRetain, ContextHandle*, int) \
-  X(get_context, cuCtxGetCurrent, ContextHandle*) \
-  X(set_context, cuCtxSetCurrent, ContextHandle) \
-  X(load_module, cuModuleLoadData, ModuleHandle*, const void*) \
-  X(unload_module, cuModuleUnload, ModuleHandle) \
-  X(get_function, cuModuleGetFunction, FunctionHandle*, ModuleHandle, const char*) \
-  X(get_global, cuModuleGetGlobal_v2, Address*, std::size_t*, ModuleHandle, const char*) \
-  X(function_attribute, cuFuncGetAttribute, int*, int, FunctionHandle) \
-  X(set_function_attribute, cuFuncSetAttribute, FunctionHandle, int, int) \
-  X(best_block, cuOccupancyMaxPotentialBlockSize, int*, int*, FunctionHandle, void*, std::size_t, int) \
-  X(launch, cuLaunchKernel, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, StreamHandle, void**, void**) \
-  X(allocate, cuMemAlloc_v2, Address*, std::size_t) \
-  X(free, cuMemFree_v2, Address) \
-  X(allocate_host, cuMemHostAlloc, void**, std::size_t, unsigned) \
-  X(free_host, cuMemFreeHost, void*) \
-  X(copy, cuMemcpyDtoDAsync_v2, Address, Address, std::size_t, StreamHandle) \
-  X(upload, cuMemcpyHtoDAsync_v2, Address, const void*, std::size_t, StreamHandle) \
-  X(download, cuMemcpyDtoHAsync_v2, void*, Address, std::size_t, StreamHandle) \
-  X(fill8, cuMemsetD8Async, Address, unsigned char, std::size_t, StreamHandle) \
-  X(fill16, cuMemsetD16Async, Address, unsigned short, std::size_t, StreamHandle) \
-  X(fill32, cuMemsetD32Async, Address, unsigned, std::size_t, StreamHandle) \
-  X(create_stream, cuStreamCreate, StreamHandle*, unsigned) \
-  X(destroy_stream, cuStreamDestroy_v2, StreamHandle) \
-  X(synchronize_stream, cuStreamSynchronize, StreamHandle) \
-  X(stream_wait, cuStreamWaitEvent, StreamHandle, EventHandle, unsigned) \
-  X(create_event, cuEventCreate, EventHandle*, unsigned) \
-  X(destroy_event, cuEventDestroy_v2, EventHandle) \
-  X(record_event, cuEventRecord, EventHandle, StreamHandle) \
-  X(query_event, cuEventQuery, EventHandle) \
-  X(synchronize_event, cuEventSynchronize, EventHandle) \
+#define KERNSMITH_CUDA_DRIVER(X)                                                                                  \
+  X(init, cuInit, unsigned)                                                                                       \
+  X(version, cuDriverGetVersion, int*)                                                                            \
+  X(error_string, cuGetErrorString, Result, const char**)                                                         \
+  X(device_count, cuDeviceGetCount, int*)                                                                         \
+  X(device, cuDeviceGet, int*, int)                                                                               \
+  X(device_name, cuDeviceGetName, char*, int, int)                                                                \
+  X(device_memory, cuDeviceTotalMem_v2, std::size_t*, int)                                                        \
+  X(device_attribute, cuDeviceGetAttribute, int*, int, int)                                                       \
+  X(retain_context, cuDevicePrimaryCtxRetain, ContextHandle*, int)                                                \
+  X(get_context, cuCtxGetCurrent, ContextHandle*)                                                                 \
+  X(set_context, cuCtxSetCurrent, ContextHandle)                                                                  \
+  X(load_module, cuModuleLoadData, ModuleHandle*, const void*)                                                    \
+  X(unload_module, cuModuleUnload, ModuleHandle)                                                                  \
+  X(get_function, cuModuleGetFunction, FunctionHandle*, ModuleHandle, const char*)                                \
+  X(get_global, cuModuleGetGlobal_v2, Address*, std::size_t*, ModuleHandle, const char*)                          \
+  X(function_attribute, cuFuncGetAttribute, int*, int, FunctionHandle)                                            \
+  X(set_function_attribute, cuFuncSetAttribute, FunctionHandle, int, int)                                         \
+  X(best_block, cuOccupancyMaxPotentialBlockSize, int*, int*, FunctionHandle, void*, std::size_t, int)            \
+  X(launch, cuLaunchKernel, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+    StreamHandle, void**, void**)                                                                                 \
+  X(allocate, cuMemAlloc_v2, Address*, std::size_t)                                                               \
+  X(free, cuMemFree_v2, Address)                                                                                  \
+  X(allocate_host, cuMemHostAlloc, void**, std::size_t, unsigned)                                                 \
+  X(free_host, cuMemFreeHost, void*)                                                                              \
+  X(copy, cuMemcpyDtoDAsync_v2, Address, Address, std::size_t, StreamHandle)                                      \
+  X(upload, cuMemcpyHtoDAsync_v2, Address, const void*, std::size_t, StreamHandle)                                \
+  X(download, cuMemcpyDtoHAsync_v2, void*, Address, std::size_t, StreamHandle)                                    \
+  X(fill8, cuMemsetD8Async, Address, unsigned char, std::size_t, StreamHandle)                                    \
+  X(fill16, cuMemsetD16Async, Address, unsigned short, std::size_t, StreamHandle)                                 \
+  X(fill32, cuMemsetD32Async, Address, unsigned, std::size_t, StreamHandle)                                       \
+  X(create_stream, cuStreamCreate, StreamHandle*, unsigned)                                                       \
+  X(destroy_stream, cuStreamDestroy_v2, StreamHandle)                                                             \
+  X(synchronize_stream, cuStreamSynchronize, StreamHandle)                                                        \
+  X(stream_wait, cuStreamWaitEvent, StreamHandle, EventHandle, unsigned)                                          \
+  X(create_event, cuEventCreate, EventHandle*, unsigned)                                                          \
+  X(destroy_event, cuEventDestroy_v2, EventHandle)                                                                \
+  X(record_event, cuEventRecord, EventHandle, StreamHandle)                                                       \
+  X(query_event, cuEventQuery, EventHandle)                                                                       \
+  X(synchronize_event, cuEventSynchronize, EventHandle)                                                           \
   X(elapsed, cuEventElapsedTime, float*, EventHandle, EventHandle)
 
 struct Driver {
@@ -72,7 +73,8 @@ const Driver& driver();
 [[noreturn]] void throw_error(Result result, std::string_view operation);
 
 inline void check(Result result, std::string_view operation) {
-  if (result != 0) [[unlikely]] throw_error(result, operation);
+  if (result != 0) [[unlikely]]
+    throw_error(result, operation);
 }
 
 /// A device's primary context, which other libraries in the process share.

@@ -19,16 +19,20 @@ std::uint32_t attribute(const InContext& api, FunctionHandle function, FunctionA
 class CudaModule final : public Module {
  public:
   CudaModule(const Context& context, const Image& image, std::size_t variables, std::size_t max_shared)
-      : context_(context), symbols_(image.symbols), first_variable_(image.symbols.size() - variables), max_shared_(max_shared) {
+      : context_(context),
+        symbols_(image.symbols),
+        first_variable_(image.symbols.size() - variables),
+        max_shared_(max_shared) {
     const InContext api(context_);
     const Result result = api->load_module(&handle_, image.code.data());
     // An invalid image, no code for this GPU, or code of a newer version.
     if (result == 200 || result == 209 || result == 222) {
       int version = 0;
       api->version(&version);
-      fail<DeviceError>("the driver, which is for CUDA {}.{}, cannot load what NVRTC {} compiled (CUDA error {}); "
-                        "update the driver, or name an older NVRTC with KERNSMITH_NVRTC",
-                        version / 1000, version % 1000 / 10, nvrtc_version(), result);
+      fail<DeviceError>(
+          "the driver, which is for CUDA {}.{}, cannot load what NVRTC {} compiled (CUDA error {}); "
+          "update the driver, or name an older NVRTC with KERNSMITH_NVRTC",
+          version / 1000, version % 1000 / 10, nvrtc_version(), result);
     }
     check(result, "load a program");
   }

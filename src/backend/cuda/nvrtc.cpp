@@ -20,16 +20,16 @@ namespace fs = std::filesystem;
 
 using ProgramHandle = struct _nvrtcProgram*;
 
-#define KERNSMITH_NVRTC(X) \
-  X(version, nvrtcVersion, int*, int*) \
+#define KERNSMITH_NVRTC(X)                                                                                             \
+  X(version, nvrtcVersion, int*, int*)                                                                                 \
   X(create, nvrtcCreateProgram, ProgramHandle*, const char*, const char*, int, const char* const*, const char* const*) \
-  X(destroy, nvrtcDestroyProgram, ProgramHandle*) \
-  X(add_name, nvrtcAddNameExpression, ProgramHandle, const char*) \
-  X(compile, nvrtcCompileProgram, ProgramHandle, int, const char* const*) \
-  X(log_size, nvrtcGetProgramLogSize, ProgramHandle, std::size_t*) \
-  X(log, nvrtcGetProgramLog, ProgramHandle, char*) \
-  X(cubin_size, nvrtcGetCUBINSize, ProgramHandle, std::size_t*) \
-  X(cubin, nvrtcGetCUBIN, ProgramHandle, char*) \
+  X(destroy, nvrtcDestroyProgram, ProgramHandle*)                                                                      \
+  X(add_name, nvrtcAddNameExpression, ProgramHandle, const char*)                                                      \
+  X(compile, nvrtcCompileProgram, ProgramHandle, int, const char* const*)                                              \
+  X(log_size, nvrtcGetProgramLogSize, ProgramHandle, std::size_t*)                                                     \
+  X(log, nvrtcGetProgramLog, ProgramHandle, char*)                                                                     \
+  X(cubin_size, nvrtcGetCUBINSize, ProgramHandle, std::size_t*)                                                        \
+  X(cubin, nvrtcGetCUBIN, ProgramHandle, char*)                                                                        \
   X(lowered_name, nvrtcGetLoweredName, ProgramHandle, const char*, const char**)
 
 struct Nvrtc {
@@ -50,12 +50,14 @@ std::string newest_match(const std::string& pattern) {
 
 std::string find_library() {
   if (std::string chosen = environment("KERNSMITH_NVRTC"); !chosen.empty()) {
-    if (access(chosen.c_str(), R_OK) != 0) fail<DeviceError>("KERNSMITH_NVRTC names '{}', which cannot be read", chosen);
+    if (access(chosen.c_str(), R_OK) != 0)
+      fail<DeviceError>("KERNSMITH_NVRTC names '{}', which cannot be read", chosen);
     return chosen;
   }
   std::vector<std::string> folders;
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
-    if (const std::string root = environment(variable); !root.empty()) folders.insert(folders.end(), {root + "/lib64", root + "/lib"});
+    if (const std::string root = environment(variable); !root.empty())
+      folders.insert(folders.end(), {root + "/lib64", root + "/lib"});
   }
   const std::string search_path = environment("LD_LIBRARY_PATH");
   for (const std::string_view folder : split(search_path, ":")) folders.emplace_back(folder);
@@ -66,16 +68,17 @@ std::string find_library() {
       if (std::string path = newest_match(folder + "/libnvrtc.so." + version); !path.empty()) return path;
     }
   }
-  fail<DeviceError>("cannot find NVRTC, CUDA's run-time compiler: install the CUDA toolkit, or set CUDA_HOME, "
-                    "or name libnvrtc.so with KERNSMITH_NVRTC");
+  fail<DeviceError>(
+      "cannot find NVRTC, CUDA's run-time compiler: install the CUDA toolkit, or set CUDA_HOME, "
+      "or name libnvrtc.so with KERNSMITH_NVRTC");
 }
 
 // Beside the library, in the layouts of the toolkit, of Debian and of NVIDIA's wheels.
 std::string find_headers(const fs::path& library) {
   const std::string chosen = environment("KERNSMITH_CUDA_INCLUDE");
   const fs::path folder = library.parent_path();
-  const std::vector<fs::path> beside{folder / "../include", folder / "../../include", folder / "../../cuda_runtime/include",
-                                     folder / "../targets/x86_64-linux/include"};
+  const std::vector<fs::path> beside{folder / "../include", folder / "../../include",
+                                     folder / "../../cuda_runtime/include", folder / "../targets/x86_64-linux/include"};
   for (const fs::path& candidate : chosen.empty() ? beside : std::vector<fs::path>{chosen}) {
     std::error_code error;
     if (fs::exists(candidate / "cuda_fp16.h", error)) return fs::canonical(candidate, error);
@@ -88,7 +91,8 @@ Toolkit find_toolkit() {
   found.include_dir = find_headers(found.library);
   found.identity = file_identity(found.library);
   if (const std::size_t suffix = found.library.rfind(".so."); suffix != std::string::npos) {
-    found.major_version = std::clamp(static_cast<int>(std::strtol(found.library.c_str() + suffix + 4, nullptr, 10)), 11, 99);
+    found.major_version =
+        std::clamp(static_cast<int>(std::strtol(found.library.c_str() + suffix + 4, nullptr, 10)), 11, 99);
   }
   return found;
 }
@@ -101,7 +105,8 @@ Nvrtc load() {
 #undef KERNSMITH_BIND
   api.version(&api.major, &api.minor);
   // NVRTC opens this by name alone, which fails in a folder that the loader does not search.
-  const fs::path builtins = fs::path(toolkit().library).replace_filename(fmt::format("libnvrtc-builtins.so.{}.{}", api.major, api.minor));
+  const fs::path builtins =
+      fs::path(toolkit().library).replace_filename(fmt::format("libnvrtc-builtins.so.{}.{}", api.major, api.minor));
   dlopen(builtins.c_str(), RTLD_NOW);
   return api;
 }
@@ -120,7 +125,8 @@ const Toolkit& toolkit() {
 
 std::string nvrtc_version() { return fmt::format("{}.{}", nvrtc().major, nvrtc().minor); }
 
-Compiled run_nvrtc(const std::string& text, std::vector<std::string> flags, const std::vector<std::string>& expressions) {
+Compiled run_nvrtc(const std::string& text, std::vector<std::string> flags,
+                   const std::vector<std::string>& expressions) {
   const Nvrtc& api = nvrtc();
   const int version = 100 * api.major + api.minor;
   if (version < 1204) std::erase(flags, "--minimal");
@@ -141,13 +147,15 @@ Compiled run_nvrtc(const std::string& text, std::vector<std::string> flags, cons
   compiled.log.resize(size + 1);
   api.log(program, compiled.log.data());
   compiled.log.resize(compiled.log.find('\0'));
-  if (status != 0) throw CompileError(compiled.log.empty() ? fmt::format("NVRTC failed with error {}", status) : compiled.log);
+  if (status != 0)
+    throw CompileError(compiled.log.empty() ? fmt::format("NVRTC failed with error {}", status) : compiled.log);
   api.cubin_size(program, &size);
   compiled.cubin.resize(size);
   api.cubin(program, compiled.cubin.data());
   for (const std::string& expression : expressions) {
     const char* name = nullptr;
-    if (api.lowered_name(program, expression.c_str(), &name) != 0) fail<CompileError>("NVRTC did not compile {}", expression);
+    if (api.lowered_name(program, expression.c_str(), &name) != 0)
+      fail<CompileError>("NVRTC did not compile {}", expression);
     compiled.lowered_names.emplace_back(name);
   }
   return compiled;

@@ -26,6 +26,7 @@ struct Compiled {
 };
 
 /// Loads NVRTC. Throws CompileError with its log.
-Compiled run_nvrtc(const std::string& text, std::vector<std::string> flags, const std::vector<std::string>& expressions);
+Compiled run_nvrtc(const std::string& text, std::vector<std::string> flags,
+                   const std::vector<std::string>& expressions);
 
 }  // namespace kernsmith::backend::cuda

@@ -26,7 +26,8 @@ struct CudaEvent final : Event {
 
   double seconds_since(const Event& start) const override {
     float milliseconds = 0;
-    check(InContext(context)->elapsed(&milliseconds, static_cast<const CudaEvent&>(start).handle, handle), "time events");
+    check(InContext(context)->elapsed(&milliseconds, static_cast<const CudaEvent&>(start).handle, handle),
+          "time events");
     return milliseconds / 1e3;
   }
 
@@ -38,7 +39,8 @@ struct CudaEvent final : Event {
 unsigned extra_threads(const LaunchShape& shape) {
   unsigned packed = 0;
   for (int axis = 2; axis >= 0; --axis) {
-    packed = packed * shape.block[axis] + static_cast<unsigned>(std::uint64_t{shape.grid[axis]} * shape.block[axis] - shape.threads[axis]);
+    packed = packed * shape.block[axis] +
+             static_cast<unsigned>(std::uint64_t{shape.grid[axis]} * shape.block[axis] - shape.threads[axis]);
   }
   return packed;
 }
@@ -105,7 +107,8 @@ class CudaStream final : public Stream {
   }
 
   void wait(const Event& event) override {
-    check(InContext(context_)->stream_wait(handle_, static_cast<const CudaEvent&>(event).handle, 0), "order two queues");
+    check(InContext(context_)->stream_wait(handle_, static_cast<const CudaEvent&>(event).handle, 0),
+          "order two queues");
   }
 
   void synchronize() override { check(InContext(context_)->synchronize_stream(handle_), "wait for a queue"); }

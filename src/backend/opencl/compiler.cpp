@@ -15,7 +15,9 @@ std::string generic_pointer_option(cl_device_id device) {
   if (device_info<cl_bool>(device, generic_address_space_support) == CL_TRUE) return "-cl-std=CL3.0";
   // NVIDIA's compiler takes them, though its driver does not say so.
   const bool nvidia = device_info<std::string>(device, CL_DEVICE_VENDOR).starts_with("NVIDIA");
-  return nvidia || device_info<std::string>(device, CL_DEVICE_OPENCL_C_VERSION).starts_with("OpenCL C 2") ? "-cl-std=CL2.0" : "";
+  return nvidia || device_info<std::string>(device, CL_DEVICE_OPENCL_C_VERSION).starts_with("OpenCL C 2")
+             ? "-cl-std=CL2.0"
+             : "";
 }
 
 // NVIDIA's compiler ignores #line, and reports "<kernel>:LINE:" of the text that it was given.
@@ -46,11 +48,14 @@ std::string normalize_log(const std::string& log, const std::string& text) {
     const std::size_t level = line.starts_with("error: ") ? 7 : line.starts_with("warning: ") ? 9 : 0;
     const std::size_t spelling = line.find(" <Spelling=");
     const std::size_t message = line.find(": ", spelling != std::string_view::npos ? spelling : level);
-    if (trim(line).empty() || line.find("Kernel Reference") != std::string_view::npos || line.starts_with("(): Warning: Function")) continue;
+    if (trim(line).empty() || line.find("Kernel Reference") != std::string_view::npos ||
+        line.starts_with("(): Warning: Function"))
+      continue;
     if (level == 0 || message == std::string_view::npos) {
       result += locate(line, text) + "\n";
     } else {
-      result += fmt::format("{}: {}{}\n", line.substr(level, std::min(message, spelling) - level), line.substr(0, level), line.substr(message + 2));
+      result += fmt::format("{}: {}{}\n", line.substr(level, std::min(message, spelling) - level),
+                            line.substr(0, level), line.substr(message + 2));
     }
   }
   return result;
@@ -61,7 +66,8 @@ class OpenclCompiler final : public Compiler {
   OpenclCompiler(const Context& context, const DeviceInfo& info)
       : context_(context),
         generic_option_(generic_pointer_option(context.device)),
-        exact_division_((device_info<cl_device_fp_config>(context.device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0),
+        exact_division_((device_info<cl_device_fp_config>(context.device, CL_DEVICE_SINGLE_FP_CONFIG) &
+                         CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0),
         target_{.dialect = source::Dialect::OpenclC,
                 .name = info.id,
                 .has_double = info.has_double,
@@ -71,7 +77,8 @@ class OpenclCompiler final : public Compiler {
                 .extensions = device_info<std::string>(context.device, CL_DEVICE_EXTENSIONS)} {
     auto* const platform = device_info<cl_platform_id>(context.device, CL_DEVICE_PLATFORM);
     identity_ = join(std::vector{info.name, info.driver, device_info<std::string>(context.device, CL_DEVICE_VERSION),
-                                 query<std::string>(driver().clGetPlatformInfo, CL_PLATFORM_VERSION, platform)}, "\n");
+                                 query<std::string>(driver().clGetPlatformInfo, CL_PLATFORM_VERSION, platform)},
+                     "\n");
   }
 
   source::Target target() const override { return target_; }
@@ -96,7 +103,9 @@ class OpenclCompiler final : public Compiler {
     const OwnedProgram program(api.clCreateProgramWithSource(context_.handle, 1, &text, nullptr, &status));
     check(status, "compile");
     status = api.clBuildProgram(program.get(), 1, &context_.device, join(job.flags, " ").c_str(), nullptr, nullptr);
-    Image image{.log = normalize_log(query<std::string>(api.clGetProgramBuildInfo, CL_PROGRAM_BUILD_LOG, program.get(), context_.device), job.text)};
+    Image image{.log = normalize_log(
+                    query<std::string>(api.clGetProgramBuildInfo, CL_PROGRAM_BUILD_LOG, program.get(), context_.device),
+                    job.text)};
     if (status != CL_SUCCESS && !image.log.empty()) throw CompileError(image.log);
     check(status, "compile");
 
@@ -126,9 +135,11 @@ class OpenclCompiler final : public Compiler {
     check(status, "probe a program");
     const OwnedBuffer buffer(api.clCreateBuffer(context_.handle, CL_MEM_WRITE_ONLY, bytes, nullptr, &status));
     const std::size_t one = 1;
-    for (const cl_int step : {status, api.clSetKernelArg(kernel.get(), 0, sizeof(cl_mem), &buffer.get()),
-                              api.clEnqueueNDRangeKernel(context_.service, kernel.get(), 1, nullptr, &one, &one, 0, nullptr, nullptr),
-                              api.clEnqueueReadBuffer(context_.service, buffer.get(), CL_TRUE, 0, bytes, result.data(), 0, nullptr, nullptr)}) {
+    for (const cl_int step :
+         {status, api.clSetKernelArg(kernel.get(), 0, sizeof(cl_mem), &buffer.get()),
+          api.clEnqueueNDRangeKernel(context_.service, kernel.get(), 1, nullptr, &one, &one, 0, nullptr, nullptr),
+          api.clEnqueueReadBuffer(context_.service, buffer.get(), CL_TRUE, 0, bytes, result.data(), 0, nullptr,
+                                  nullptr)}) {
       check(step, "probe a program");
     }
     return result;
@@ -149,7 +160,8 @@ class OpenclCompiler final : public Compiler {
     for (std::size_t i = 0; i < translation.variables.size(); ++i) {
       const std::string initializer = fmt::format("ks_initialize_{}", i);
       const std::size_t bytes = image.types[first + i][1];
-      image.initial_values.push_back(translation.names.contains(initializer) ? run(program, initializer, bytes) : std::string(bytes, '\0'));
+      image.initial_values.push_back(translation.names.contains(initializer) ? run(program, initializer, bytes)
+                                                                             : std::string(bytes, '\0'));
     }
   }
 

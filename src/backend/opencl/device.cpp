@@ -12,13 +12,16 @@
 namespace kernsmith::backend::opencl {
 namespace {
 
-bool is_gpu(cl_device_id device) { return (device_info<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0; }
+bool is_gpu(cl_device_id device) {
+  return (device_info<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
+}
 
 // GPUs first: the loader often lists a CPU driver before them.
 std::vector<cl_device_id> find_devices() {
   std::array<cl_platform_id, 32> platforms{};
   cl_uint platform_count = 0;
-  if (driver().clGetPlatformIDs(platforms.size(), platforms.data(), &platform_count) != CL_SUCCESS || platform_count == 0) {
+  if (driver().clGetPlatformIDs(platforms.size(), platforms.data(), &platform_count) != CL_SUCCESS ||
+      platform_count == 0) {
     throw DeviceError("no OpenCL driver is installed");
   }
   std::vector<cl_device_id> devices;
@@ -36,20 +39,21 @@ DeviceInfo describe(cl_device_id device) {
   auto* const platform = device_info<cl_platform_id>(device, CL_DEVICE_PLATFORM);
   const auto extensions = device_info<std::string>(device, CL_DEVICE_EXTENSIONS);
   const auto block = device_info<std::array<std::size_t, 3>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
-  return {.name = std::string(trim(device_info<std::string>(device, CL_DEVICE_NAME))),
-          .architecture = query<std::string>(driver().clGetPlatformInfo, CL_PLATFORM_NAME, platform),
-          .driver = device_info<std::string>(device, CL_DRIVER_VERSION),
-          .is_gpu = is_gpu(device),
-          .has_double = extensions.find("cl_khr_fp64") != std::string::npos,
-          .has_half = extensions.find("cl_khr_fp16") != std::string::npos,
-          .has_addresses = false,
-          .shares_host_memory = device_info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_TRUE,
-          .memory = device_info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
-          .max_allocation = device_info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-          .max_shared = device_info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE),
-          .compute_units = device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS),
-          .max_block_threads = static_cast<std::uint32_t>(device_info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
-          .max_block = {block[0], block[1], block[2]}};
+  return {
+      .name = std::string(trim(device_info<std::string>(device, CL_DEVICE_NAME))),
+      .architecture = query<std::string>(driver().clGetPlatformInfo, CL_PLATFORM_NAME, platform),
+      .driver = device_info<std::string>(device, CL_DRIVER_VERSION),
+      .is_gpu = is_gpu(device),
+      .has_double = extensions.find("cl_khr_fp64") != std::string::npos,
+      .has_half = extensions.find("cl_khr_fp16") != std::string::npos,
+      .has_addresses = false,
+      .shares_host_memory = device_info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_TRUE,
+      .memory = device_info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
+      .max_allocation = device_info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+      .max_shared = device_info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE),
+      .compute_units = device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS),
+      .max_block_threads = static_cast<std::uint32_t>(device_info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+      .max_block = {block[0], block[1], block[2]}};
 }
 
 // A mapped buffer that the driver allocated on the host is how OpenCL offers pinned memory.
@@ -75,8 +79,9 @@ class OpenclDevice final : public Device {
     check(status, "open the device");
     compiler = make_compiler(context_, info);
     if (!info.is_gpu) {
-      explain_foreign_faults("pocl", "kernsmith: a kernel touched an invalid address on an OpenCL device that runs inside "
-                                     "this process, which cannot go on. On the cpu device this is an ordinary error.\n");
+      explain_foreign_faults("pocl",
+                             "kernsmith: a kernel touched an invalid address on an OpenCL device that runs inside "
+                             "this process, which cannot go on. On the cpu device this is an ordinary error.\n");
     }
   }
 
@@ -90,10 +95,12 @@ class OpenclDevice final : public Device {
   }
 
   std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override {
-    auto memory = std::make_unique<MappedMemory>(context_, create_buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes));
+    auto memory =
+        std::make_unique<MappedMemory>(context_, create_buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes));
     if (memory->buffer.get() == nullptr) return nullptr;
-    memory->data = static_cast<std::byte*>(driver().clEnqueueMapBuffer(
-        context_.service, memory->buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, nullptr));
+    memory->data = static_cast<std::byte*>(driver().clEnqueueMapBuffer(context_.service, memory->buffer.get(), CL_TRUE,
+                                                                       CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr,
+                                                                       nullptr, nullptr));
     return memory->data != nullptr ? std::move(memory) : nullptr;
   }
 
@@ -103,7 +110,8 @@ class OpenclDevice final : public Device {
   OwnedBuffer create_buffer(cl_mem_flags flags, std::size_t bytes) const {
     cl_int status = CL_SUCCESS;
     OwnedBuffer buffer(driver().clCreateBuffer(context_.handle, flags, bytes, nullptr, &status));
-    if (status != CL_MEM_OBJECT_ALLOCATION_FAILURE && status != CL_OUT_OF_HOST_MEMORY && status != CL_INVALID_BUFFER_SIZE) {
+    if (status != CL_MEM_OBJECT_ALLOCATION_FAILURE && status != CL_OUT_OF_HOST_MEMORY &&
+        status != CL_INVALID_BUFFER_SIZE) {
       check(status, "allocate memory");
     }
     return buffer;

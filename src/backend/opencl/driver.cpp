@@ -42,8 +42,10 @@ void throw_error(cl_int status, std::string_view operation) {
   // OpenCL has no code for a fault. These are what drivers answer after one; -9999 is NVIDIA's.
   if (status == CL_OUT_OF_RESOURCES || status == CL_INVALID_COMMAND_QUEUE || status == -9999 ||
       status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
-    fail<KernelFaultError>("it touched an invalid address, or ran out of resources (OpenCL error {}); "
-                           "the device may be unusable in this process", status);
+    fail<KernelFaultError>(
+        "it touched an invalid address, or ran out of resources (OpenCL error {}); "
+        "the device may be unusable in this process",
+        status);
   }
   fail<DeviceError>("cannot {}: {} (OpenCL error {})", operation, describe(status), status);
 }

@@ -11,14 +11,40 @@
 namespace kernsmith::backend::opencl {
 
 #define KERNSMITH_OPENCL_DRIVER(X) \
-  X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetDeviceIDs) X(clGetDeviceInfo) X(clCreateContext) \
-  X(clCreateCommandQueue) X(clReleaseCommandQueue) X(clFlush) X(clFinish) X(clCreateBuffer) X(clReleaseMemObject) \
-  X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clBuildProgram) X(clGetProgramBuildInfo) \
-  X(clGetProgramInfo) X(clReleaseProgram) X(clCreateKernel) X(clReleaseKernel) X(clSetKernelArg) \
-  X(clGetKernelWorkGroupInfo) X(clEnqueueNDRangeKernel) X(clEnqueueCopyBuffer) X(clEnqueueFillBuffer) \
-  X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) X(clEnqueueMapBuffer) X(clEnqueueUnmapMemObject) \
-  X(clEnqueueMarkerWithWaitList) X(clEnqueueBarrierWithWaitList) X(clWaitForEvents) X(clGetEventInfo) \
-  X(clGetEventProfilingInfo) X(clReleaseEvent)
+  X(clGetPlatformIDs) \
+  X(clGetPlatformInfo) \
+  X(clGetDeviceIDs) \
+  X(clGetDeviceInfo) \
+  X(clCreateContext) \
+  X(clCreateCommandQueue) \
+  X(clReleaseCommandQueue) \
+  X(clFlush) \
+  X(clFinish) \
+  X(clCreateBuffer) \
+  X(clReleaseMemObject) \
+  X(clCreateProgramWithSource) \
+  X(clCreateProgramWithBinary) \
+  X(clBuildProgram) \
+  X(clGetProgramBuildInfo) \
+  X(clGetProgramInfo) \
+  X(clReleaseProgram) \
+  X(clCreateKernel) \
+  X(clReleaseKernel) \
+  X(clSetKernelArg) \
+  X(clGetKernelWorkGroupInfo) \
+  X(clEnqueueNDRangeKernel) \
+  X(clEnqueueCopyBuffer) \
+  X(clEnqueueFillBuffer) \
+  X(clEnqueueWriteBuffer) \
+  X(clEnqueueReadBuffer) \
+  X(clEnqueueMapBuffer) \
+  X(clEnqueueUnmapMemObject) \
+  X(clEnqueueMarkerWithWaitList) \
+  X(clEnqueueBarrierWithWaitList) \
+  X(clWaitForEvents) \
+  X(clGetEventInfo) \
+  X(clGetEventProfilingInfo) \
+  X(clReleaseEvent)
 
 struct Driver {
 #define KERNSMITH_DECLARE(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses)
@@ -32,7 +58,8 @@ const Driver& driver();
 [[noreturn]] void throw_error(cl_int status, std::string_view operation);
 
 inline void check(cl_int status, std::string_view operation) {
-  if (status != CL_SUCCESS) [[unlikely]] throw_error(status, operation);
+  if (status != CL_SUCCESS) [[unlikely]]
+    throw_error(status, operation);
 }
 
 /// Owns one reference to an OpenCL object. Once the process exits it leaks that, since the driver may be gone.

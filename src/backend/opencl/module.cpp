@@ -12,7 +12,8 @@ class OpenclModule final : public Module {
     const auto* binary = reinterpret_cast<const unsigned char*>(image.code.data());
     const std::size_t size = image.code.size();
     cl_int status = CL_SUCCESS;
-    program_ = OwnedProgram(api.clCreateProgramWithBinary(context.handle, 1, &context.device, &size, &binary, nullptr, &status));
+    program_ = OwnedProgram(
+        api.clCreateProgramWithBinary(context.handle, 1, &context.device, &size, &binary, nullptr, &status));
     check(status, "load a program");
     check(api.clBuildProgram(program_.get(), 1, &context.device, "", nullptr, nullptr), "load a program");
     for (const std::string& value : image.initial_values) {
@@ -34,7 +35,9 @@ class OpenclModule final : public Module {
     return function;
   }
 
-  std::unique_ptr<Memory> variable(std::size_t index) override { return std::make_unique<OpenclMemory>(variables_[index].get()); }
+  std::unique_ptr<Memory> variable(std::size_t index) override {
+    return std::make_unique<OpenclMemory>(variables_[index].get());
+  }
 
  private:
   const Context& context_;
@@ -46,13 +49,17 @@ class OpenclModule final : public Module {
 }  // namespace
 
 KernelAttributes OpenclFunction::attributes() const {
-  const auto ask = [&](cl_uint question) { return query<cl_ulong>(driver().clGetKernelWorkGroupInfo, question, kernel.get(), device); };
+  const auto ask = [&](cl_uint question) {
+    return query<cl_ulong>(driver().clGetKernelWorkGroupInfo, question, kernel.get(), device);
+  };
   const auto suggested = static_cast<std::uint32_t>(ask(CL_KERNEL_WORK_GROUP_SIZE));
   // NVIDIA's driver answers 256 for every kernel, and launches larger blocks where the registers allow it.
   const bool nvidia = device_info<std::string>(device, CL_DEVICE_VENDOR).starts_with("NVIDIA");
   return {.static_shared = ask(CL_KERNEL_LOCAL_MEM_SIZE),
           .local_memory = ask(CL_KERNEL_PRIVATE_MEM_SIZE),
-          .max_block_threads = nvidia ? static_cast<std::uint32_t>(device_info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)) : suggested,
+          .max_block_threads =
+              nvidia ? static_cast<std::uint32_t>(device_info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE))
+                     : suggested,
           .best_block_threads = std::min(suggested, 256U)};
 }
 

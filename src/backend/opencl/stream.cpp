@@ -7,7 +7,9 @@
 namespace kernsmith::backend::opencl {
 namespace {
 
-cl_mem buffer(Region region) { return region.memory != nullptr ? static_cast<const OpenclMemory*>(region.memory)->handle : nullptr; }
+cl_mem buffer(Region region) {
+  return region.memory != nullptr ? static_cast<const OpenclMemory*>(region.memory)->handle : nullptr;
+}
 
 struct OpenclEvent final : Event {
   explicit OpenclEvent(cl_event event) : handle(event) {}
@@ -24,7 +26,9 @@ struct OpenclEvent final : Event {
     return static_cast<double>(nanoseconds() - static_cast<const OpenclEvent&>(start).nanoseconds()) / 1e9;
   }
 
-  std::int64_t nanoseconds() const { return query<cl_long>(driver().clGetEventProfilingInfo, CL_PROFILING_COMMAND_END, handle.get()); }
+  std::int64_t nanoseconds() const {
+    return query<cl_long>(driver().clGetEventProfilingInfo, CL_PROFILING_COMMAND_END, handle.get());
+  }
 
   OwnedEvent handle;
 };
@@ -63,24 +67,31 @@ class OpenclStream final : public Stream {
       global[axis] = local[axis] * shape.grid[axis];
     }
     const cl_uint dimensions = global[2] > 1 ? 3 : global[1] > 1 ? 2 : 1;
-    check(api_.clEnqueueNDRangeKernel(queue_.get(), kernel.kernel.get(), dimensions, nullptr, global.data(), local.data(), 0, nullptr, nullptr),
+    check(api_.clEnqueueNDRangeKernel(queue_.get(), kernel.kernel.get(), dimensions, nullptr, global.data(),
+                                      local.data(), 0, nullptr, nullptr),
           "launch a kernel");
   }
 
   void copy(Region to, Region from, std::size_t bytes) override {
-    check(api_.clEnqueueCopyBuffer(queue_.get(), buffer(from), buffer(to), from.offset, to.offset, bytes, 0, nullptr, nullptr), "copy memory");
+    check(api_.clEnqueueCopyBuffer(queue_.get(), buffer(from), buffer(to), from.offset, to.offset, bytes, 0, nullptr,
+                                   nullptr),
+          "copy memory");
   }
 
   void fill(Region to, std::size_t bytes, std::span<const std::byte> pattern) override {
-    check(api_.clEnqueueFillBuffer(queue_.get(), buffer(to), pattern.data(), pattern.size(), to.offset, bytes, 0, nullptr, nullptr), "fill memory");
+    check(api_.clEnqueueFillBuffer(queue_.get(), buffer(to), pattern.data(), pattern.size(), to.offset, bytes, 0,
+                                   nullptr, nullptr),
+          "fill memory");
   }
 
   void upload(Region to, const void* from, std::size_t bytes, bool pinned) override {
-    check(api_.clEnqueueWriteBuffer(queue_.get(), buffer(to), !pinned, to.offset, bytes, from, 0, nullptr, nullptr), "upload data");
+    check(api_.clEnqueueWriteBuffer(queue_.get(), buffer(to), !pinned, to.offset, bytes, from, 0, nullptr, nullptr),
+          "upload data");
   }
 
   void download(void* to, Region from, std::size_t bytes, bool pinned) override {
-    check(api_.clEnqueueReadBuffer(queue_.get(), buffer(from), !pinned, from.offset, bytes, to, 0, nullptr, nullptr), "download data");
+    check(api_.clEnqueueReadBuffer(queue_.get(), buffer(from), !pinned, from.offset, bytes, to, 0, nullptr, nullptr),
+          "download data");
   }
 
   std::unique_ptr<Event> record(bool) override {

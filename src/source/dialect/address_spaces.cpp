@@ -36,7 +36,8 @@ class AddressSpaces::Walk {
     for (const Variables& parameter : parse_parameters(function_)) {
       const Declarator& declarator = parameter.declarators[0];
       Local& local = declare(parameter.specifiers, declarator, true);
-      if (local.symbol.is_pointer) point(local, next < spaces.size() ? spaces[next++] : Space::Global, source_[local.type_at]);
+      if (local.symbol.is_pointer)
+        point(local, next < spaces.size() ? spaces[next++] : Space::Global, source_[local.type_at]);
     }
     const Statement body = parse_statement(source_, function_.body.begin);
     for (const Statement& statement : body.children) visit(statement, true);
@@ -76,7 +77,8 @@ class AddressSpaces::Walk {
   bool starts_type(std::size_t i) {
     const Token& token = at(source_, i);
     return is_type_keyword(token) || is_qualifier(token) || token == "struct" || token == "union" || token == "enum" ||
-           token == "__attribute__" || (token.is_identifier() && find(i) == nullptr && owner_.types_.is_type_name(token.text));
+           token == "__attribute__" ||
+           (token.is_identifier() && find(i) == nullptr && owner_.types_.is_type_name(token.text));
   }
 
   void leave_scope() {
@@ -93,8 +95,9 @@ class AddressSpaces::Walk {
     if (!a || *a == b) return b;
     const Target& target = owner_.unit_.target;
     if (!target.has_generic_pointers || a == Space::Constant || b == Space::Constant) {
-      throw CompileError(refusal(where, what + " that points into two kinds of memory", target) +
-                         "; use one pointer for each, and mark them KS_GLOBAL or KS_SHARED where it is not plain which");
+      throw CompileError(
+          refusal(where, what + " that points into two kinds of memory", target) +
+          "; use one pointer for each, and mark them KS_GLOBAL or KS_SHARED where it is not plain which");
     }
     owner_.unit_.translation.uses_generic_pointers = true;
     return Space::Generic;
@@ -112,7 +115,8 @@ class AddressSpaces::Walk {
 
   Local& declare(Range specifiers, const Declarator& declarator, bool is_parameter) {
     const TypeTable::Type type = owner_.types_.resolve(source_, specifiers, declarator);
-    if (declarator.is_reference) throw CompileError(refusal(source_[specifiers.begin], "a C++ reference", owner_.unit_.target));
+    if (declarator.is_reference)
+      throw CompileError(refusal(source_[specifiers.begin], "a C++ reference", owner_.unit_.target));
     Local local{.name_at = declarator.name, .type_at = specifiers.begin};
     local.symbol.is_pointer = type.pointers > 0 || (is_parameter && declarator.is_array);
     local.symbol.is_aggregate = declarator.is_array || type.is_struct;
@@ -149,7 +153,8 @@ class AddressSpaces::Walk {
         }
         if (through_field) return Space::Global;
         if (symbol->is_pointer || symbol->is_aggregate || at(source_, i - 1) == "&") return symbol->space;
-      } else if (const Declaration* callee = callee_at(i); callee && contains(callee->tokens, {0, callee->name_at}, "*")) {
+      } else if (const Declaration* callee = callee_at(i);
+                 callee && contains(callee->tokens, {0, callee->name_at}, "*")) {
         return call(*callee, i).result;
       }
     }
@@ -167,7 +172,8 @@ class AddressSpaces::Walk {
     std::vector<Space> spaces;
     for (std::size_t j = 0; j < parameters.size() && j < arguments.size(); ++j) {
       const Declarator& declarator = parameters[j].declarators[0];
-      if (owner_.types_.resolve(callee.tokens, parameters[j].specifiers, declarator).pointers > 0 || declarator.is_array) {
+      if (owner_.types_.resolve(callee.tokens, parameters[j].specifiers, declarator).pointers > 0 ||
+          declarator.is_array) {
         spaces.push_back(space_of(arguments[j]).value_or(Space::Global));
       }
     }
@@ -199,7 +205,8 @@ class AddressSpaces::Walk {
         if (symbol->is_aggregate && at(source_, next) == "[") next = closing(source_, next) + 1;
         if (local == nullptr || !symbol->is_pointer || at(source_, next) != "=" || at(source_, i - 1) == "*") continue;
         if (next > i + 1 && local->settled) continue;
-        if (const auto space = space_of({next + 1, end_of_operand(next + 1, range.end, true)})) point(*local, *space, source_[i]);
+        if (const auto space = space_of({next + 1, end_of_operand(next + 1, range.end, true)}))
+          point(*local, *space, source_[i]);
       } else if (const Declaration* callee = callee_at(i)) {
         edit(i) = call(*callee, i).name;
         const std::vector<std::string>& hidden = owner_.hidden_[callee->names[0]].arguments;
@@ -269,7 +276,8 @@ class AddressSpaces::Walk {
   std::optional<Space> result_;
 };
 
-AddressSpaces::AddressSpaces(const Unit& unit, const TypeTable& types, Symbols globals, std::map<std::string, Hidden> hidden)
+AddressSpaces::AddressSpaces(const Unit& unit, const TypeTable& types, Symbols globals,
+                             std::map<std::string, Hidden> hidden)
     : unit_(unit), types_(types), globals_(std::move(globals)), hidden_(std::move(hidden)) {
   for (const Declaration& declaration : unit.declarations) {
     const Tokens& tokens = declaration.tokens;
@@ -278,7 +286,8 @@ AddressSpaces::AddressSpaces(const Unit& unit, const TypeTable& types, Symbols g
         if (tokens[i] == "*" && at(tokens, i + 2) != "]") pointer_fields_.insert(at(tokens, i + 1).text);
       }
     } else if (!declaration.body.empty() && !definitions_.emplace(declaration.names[0], &declaration).second) {
-      throw CompileError(refusal(tokens[declaration.name_at], "the overloaded function " + declaration.names[0], unit.target));
+      throw CompileError(
+          refusal(tokens[declaration.name_at], "the overloaded function " + declaration.names[0], unit.target));
     }
   }
 }

@@ -18,7 +18,8 @@ struct Symbol {
 
 using Symbols = std::unordered_map<std::string, Symbol>;
 
-/// What functions need beyond their own parameters: variables and shared memory, which OpenCL passes down from a kernel.
+/// What functions need beyond their own parameters: variables and shared memory, which OpenCL passes down from a
+/// kernel.
 struct Hidden {
   std::vector<std::string> parameters;
   std::vector<std::string> arguments;

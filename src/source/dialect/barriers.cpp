@@ -68,7 +68,8 @@ class BarrierRewrite {
   }
 
   bool varies(Range range) const {
-    return mentions(range, varying_) || std::any_of(tokens_.begin() + range.begin, tokens_.begin() + range.end, is_thread_specific);
+    return mentions(range, varying_) ||
+           std::any_of(tokens_.begin() + range.begin, tokens_.begin() + range.end, is_thread_specific);
   }
 
   // The variable at the root of the operand that ends before `i`.
@@ -135,7 +136,8 @@ class BarrierRewrite {
     const Token& first = tokens_[statement.range.begin];
     if (statement.kind == Statement::Switch) return contains(tokens_, statement.range, "continue");
     return first == "break" || first == "continue" ||
-           std::any_of(statement.children.begin(), statement.children.end(), [&](const Statement& child) { return jumps_out(child); });
+           std::any_of(statement.children.begin(), statement.children.end(),
+                       [&](const Statement& child) { return jumps_out(child); });
   }
 
   // Whether threads that have left must still run it, to find their way to the barriers.
@@ -179,7 +181,8 @@ class BarrierRewrite {
       tokens_[i].text = fmt::format("{{ ks_left = true; goto ks_skip_{}", label);
       tokens_[i + 1].text = "; }";
     }
-    tokens_[range.begin - 1].text += fmt::format("{} if (ks_left) goto ks_skip_{};", skipped.in_block ? "" : " {", label);
+    tokens_[range.begin - 1].text +=
+        fmt::format("{} if (ks_left) goto ks_skip_{};", skipped.in_block ? "" : " {", label);
     tokens_[range.end - 1].text += fmt::format(" ks_skip_{}:;{}", label, skipped.in_block ? "" : " }");
   }
 
@@ -199,7 +202,8 @@ std::string keep_threads_at_barriers(Declarations& declarations, const Reference
                                      Language language, const Target& target) {
   Declaration& function = declarations[index];
   if (function.kind != Declaration::Function || !contains(function.tokens, function.body, "return")) return {};
-  const Names barriers = language == Language::Cuda ? Names{"__syncthreads"} : Names{"barrier", "work_group_barrier", "wait_group_events"};
+  const Names barriers =
+      language == Language::Cuda ? Names{"__syncthreads"} : Names{"barrier", "work_group_barrier", "wait_group_events"};
   Names waiting = barriers;
   Names varying;
   for (const std::size_t callee : references.of(index)) {

@@ -9,7 +9,8 @@ namespace {
 
 bool is_reserved(const std::string& name) {
   static const Words words(
-      "global local constant kernel generic read_only write_only read_write restrict pipe uniform half __half quad complex "
+      "global local constant kernel generic read_only write_only read_write restrict pipe uniform half __half quad "
+      "complex "
       "imaginary event_t queue_t sampler_t vec_step typeof barrier get_global_id get_local_id get_group_id "
       "get_global_size get_local_size get_num_groups linux unix");
   return words(name) || vector_type(name, Language::OpenCL) || vector_type(name, Language::Cuda) ||
@@ -41,7 +42,8 @@ void respell_number(std::string& text, const Target& target) {
 
 // OpenCL's functions want all arguments in one type, where C++ would convert them.
 void respell_call(Tokens& tokens, const Tokens& source, std::size_t i) {
-  static const Words own_form("abs min max frexp ldexp modf remquo scalbn sincos sincospi isnan isinf isfinite signbit");
+  static const Words own_form(
+      "abs min max frexp ldexp modf remquo scalbn sincos sincospi isnan isinf isfinite signbit");
   static const Words portable(
       "erfcinv erfcx erfinv j0 j1 jn y0 y1 yn llrint llround lrint lround nearbyint norm3d norm4d normcdf normcdfinv "
       "rcbrt rhypot rnorm3d rnorm4d");
@@ -58,7 +60,8 @@ void respell_call(Tokens& tokens, const Tokens& source, std::size_t i) {
 
 void respell_cast(Tokens& tokens, const Tokens& source, std::size_t i) {
   const std::size_t close = closing_angle(source, i + 1);
-  if (close == nowhere || at(source, close + 1) != "(") reject(tokens[i], "expected " + tokens[i].text + "<type>(value)");
+  if (close == nowhere || at(source, close + 1) != "(")
+    reject(tokens[i], "expected " + tokens[i].text + "<type>(value)");
   tokens[closing(source, close + 1)].text += " )";
   tokens[i].text = "(";
   tokens[i + 1].text = "(";
@@ -68,7 +71,8 @@ void respell_cast(Tokens& tokens, const Tokens& source, std::size_t i) {
 }  // namespace
 
 void respell_as_c(Declaration& declaration, const Names& declared, const Target& target) {
-  static const Words dropped("__host__ __forceinline__ __noinline__ __inline__ __inline inline register __grid_constant__ noexcept");
+  static const Words dropped(
+      "__host__ __forceinline__ __noinline__ __inline__ __inline inline register __grid_constant__ noexcept");
   static const Words casts("static_cast reinterpret_cast const_cast");
   Tokens& tokens = declaration.tokens;
   const bool is_function = declaration.kind == Declaration::Function;
@@ -102,7 +106,8 @@ void respell_as_c(Declaration& declaration, const Names& declared, const Target&
     } else if (casts(token)) {
       respell_cast(tokens, source, i);
     } else if (called && (is_type_keyword(token) || !standard_typedef(token.text).empty()) && is_unary(source, i) &&
-               before != ";" && before != "{" && before != "}" && i >= declaration.body.begin && !matches(source, i + 2, "* )")) {
+               before != ";" && before != "{" && before != "}" && i >= declaration.body.begin &&
+               !matches(source, i + 2, "* )")) {
       token.text = "(" + token.text + ")";
     } else if (declared.contains(token.text) || is_reserved(token.text)) {
       // A local variable may have the name of a kernel, and a kernel that of a function of the math library.
@@ -118,7 +123,8 @@ void respell_as_c(Declaration& declaration, const Names& declared, const Target&
 
 void complete_c_types(Declaration& declaration, Names& aliased) {
   Tokens& tokens = declaration.tokens;
-  if (declaration.kind == Declaration::Function || declaration.kind == Declaration::Frame || declaration.names.empty()) return;
+  if (declaration.kind == Declaration::Function || declaration.kind == Declaration::Frame || declaration.names.empty())
+    return;
   const Variables variables = parse_variables(tokens, {0, tokens.size() - 1});
   const std::string& tag = declaration.names[0];
   const Range head{0, declaration.body.empty() ? variables.specifiers.end : declaration.body.begin};

@@ -12,7 +12,8 @@ namespace {
 void adapt_to_host(Declaration& declaration, const std::vector<KernelInfo>& kernels) {
   if (declaration.is_kernel() && !declaration.body.empty()) {
     const bool cooperative = std::any_of(kernels.begin(), kernels.end(), [&](const KernelInfo& kernel) {
-      return kernel.cooperative && kernel.name.substr(0, kernel.name.find('<')) == declaration.scope + declaration.names[0];
+      return kernel.cooperative &&
+             kernel.name.substr(0, kernel.name.find('<')) == declaration.scope + declaration.names[0];
     });
     if (!cooperative) mark_guards(declaration);
   }
@@ -34,9 +35,8 @@ std::string describe_vectors(const NameSet& names, const Names& declared, Dialec
                         name, type_code::of(dtype, 0, 0));
   };
   const auto uses = [&](std::initializer_list<std::string> spellings) {
-    return std::any_of(spellings.begin(), spellings.end(), [&](const std::string& name) {
-      return names.contains(name) && !declared.contains(name);
-    });
+    return std::any_of(spellings.begin(), spellings.end(),
+                       [&](const std::string& name) { return names.contains(name) && !declared.contains(name); });
   };
   for (const std::string& name : names) {
     const auto type = vector_type(name, Language::Cuda);
@@ -79,11 +79,16 @@ void cuda_to_cxx(const Unit& unit) {
   finish_cxx(unit);
   for (const KernelInfo& kernel : translation.kernels) add_names(kernel.symbol, names);
   // The back ends add what these names need; where the user declares them, nothing is needed.
-  const auto is_ours = [](const std::string& name) { return name == "half" || name == "half2" || name.starts_with("cu"); };
+  const auto is_ours = [](const std::string& name) {
+    return name == "half" || name == "half2" || name.starts_with("cu");
+  };
   std::erase_if(names, [&](const std::string& name) { return declared.contains(name) && is_ours(name); });
   // On the host, CUDA's half is the same type as half precision's.
-  const auto is_half = [](const std::string& name) { return name == "half" || name == "half2" || (name.starts_with("__") && name.find("half") != std::string::npos); };
-  if (unit.target.dialect == Dialect::HostCxx && std::any_of(names.begin(), names.end(), is_half)) names.insert("ks_half");
+  const auto is_half = [](const std::string& name) {
+    return name == "half" || name == "half2" || (name.starts_with("__") && name.find("half") != std::string::npos);
+  };
+  if (unit.target.dialect == Dialect::HostCxx && std::any_of(names.begin(), names.end(), is_half))
+    names.insert("ks_half");
   const std::string vectors = describe_vectors(names, declared, unit.target.dialect);
   add_names(vectors, names);
   translation.prelude = select_prelude("source/prelude/probe.h", names) + vectors;

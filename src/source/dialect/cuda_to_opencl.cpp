@@ -31,7 +31,8 @@ class StorageLowering {
   void lower(std::size_t index) {
     Declaration& declaration = unit_.declarations[index];
     if (declaration.kind == Declaration::Variable) lower_file_scope(declaration, index);
-    if (declaration.kind != Declaration::Function || !contains(declaration.tokens, declaration.body, "__shared__")) return;
+    if (declaration.kind != Declaration::Function || !contains(declaration.tokens, declaration.body, "__shared__"))
+      return;
     const Statement body = parse_statement(declaration.tokens, declaration.body.begin);
     lower_in_block(declaration, index, body, declaration.is_kernel());
     declaration.refresh();
@@ -60,10 +61,12 @@ class StorageLowering {
   std::string add(const Tokens& tokens, const Variables& variables, const Declarator& declarator, Storage::Kind kind,
                   const std::string& name, std::size_t owner) {
     if (declarator.pointers > 0 || declarator.name == nowhere) {
-      throw CompileError(refusal(tokens[declarator.range.begin], "a pointer in shared, constant or device memory", unit_.target));
+      throw CompileError(
+          refusal(tokens[declarator.range.begin], "a pointer in shared, constant or device memory", unit_.target));
     }
     const std::string element = element_type(tokens, variables.specifiers);
-    Range extents{declarator.name + 1, declarator.initializer.empty() ? declarator.range.end : declarator.initializer.begin - 1};
+    Range extents{declarator.name + 1,
+                  declarator.initializer.empty() ? declarator.range.end : declarator.initializer.begin - 1};
     std::string leading;
     if (kind == Storage::DynamicShared || matches(tokens, extents.begin, "[ ]")) {
       extents.begin = closing(tokens, extents.begin) + 1;
@@ -94,18 +97,22 @@ class StorageLowering {
       tokens[0].text.insert(0, "__constant ");
       return;
     }
-    const Storage::Kind kind = !shared ? Storage::Variable : declaration.has_specifier("extern") ? Storage::DynamicShared : Storage::Shared;
+    const Storage::Kind kind = !shared                               ? Storage::Variable
+                               : declaration.has_specifier("extern") ? Storage::DynamicShared
+                                                                     : Storage::Shared;
     const std::string element = element_type(tokens, variables.specifiers);
     std::string text;
     for (const Declarator& declarator : variables.declarators) {
       const std::string name = at(tokens, declarator.name).text;
       const std::string initial = declarator.initializer.empty() ? "" : name + "_initial";
       if (!initial.empty()) {
-        text += fmt::format("__constant {}{} {}; ", element, initial, spell(tokens, {declarator.name + 1, declarator.range.end}));
+        text += fmt::format("__constant {}{} {}; ", element, initial,
+                            spell(tokens, {declarator.name + 1, declarator.range.end}));
       }
       text += add(tokens, variables, declarator, kind, name, index);
       if (shared) continue;
-      interfaces_.add_variable(types_.resolve(tokens, variables.specifiers, declarator), element, storage_.back().type, initial);
+      interfaces_.add_variable(types_.resolve(tokens, variables.specifiers, declarator), element, storage_.back().type,
+                               initial);
       unit_.translation.variables.push_back({name.substr(renaming_prefix.size()), name});
     }
     erase(tokens, declaration.all());
@@ -132,7 +139,8 @@ class StorageLowering {
         const std::string old_name = at(tokens, declarator.name).text;
         const std::string name = fmt::format("{}{}_{}", renaming_prefix, old_name, storage_.size());
         Token definition = tokens[range.begin];
-        definition.text = add(tokens, variables, declarator, dynamic ? Storage::DynamicShared : Storage::Shared, name, index);
+        definition.text =
+            add(tokens, variables, declarator, dynamic ? Storage::DynamicShared : Storage::Shared, name, index);
         typedefs_.push_back({.tokens = {definition}});
         for (std::size_t i = range.end; i < block.range.end; ++i) {
           if (tokens[i] == old_name && tokens[i - 1] != "." && tokens[i - 1] != "->") tokens[i].text = name;
@@ -160,7 +168,8 @@ Hidden hidden_needs(const std::vector<Storage>& storage, const std::vector<std::
     dynamic |= item.kind == Storage::DynamicShared;
     if (item.kind == Storage::DynamicShared) continue;
     if (item.kind == Storage::Shared && kernel != nullptr) {
-      setup += fmt::format(" __local {0} {1}_data __attribute__((aligned(16))); __local {0}* {1} = &{1}_data;", item.type, item.name);
+      setup += fmt::format(" __local {0} {1}_data __attribute__((aligned(16))); __local {0}* {1} = &{1}_data;",
+                           item.type, item.name);
       continue;
     }
     // A kernel may not take a pointer to a struct with a bool in it, so it takes bytes.
@@ -170,7 +179,8 @@ Hidden hidden_needs(const std::vector<Storage>& storage, const std::vector<std::
       setup += fmt::format(" __global {0}* {1} = (__global {0}*){1}_data;", item.type, item.name);
       continue;
     }
-    hidden.parameters.push_back(fmt::format("{} {}* {}", item.kind == Storage::Shared ? "__local" : "__global", item.type, item.name));
+    hidden.parameters.push_back(
+        fmt::format("{} {}* {}", item.kind == Storage::Shared ? "__local" : "__global", item.type, item.name));
     hidden.arguments.push_back(item.name);
   }
   if (kernel != nullptr) kernel->dynamic_shared = dynamic;
@@ -192,7 +202,8 @@ void add_prelude(const Unit& unit) {
   // NVIDIA's compiler declares some of CUDA's intrinsics for its own use, so ours go by other names.
   static const Words keywords("__global __local __constant __private __kernel");
   for (const std::string& name : names) {
-    const bool is_intrinsic = name.starts_with("__") && !name.ends_with("_") && !name.starts_with("__builtin") && !keywords(name);
+    const bool is_intrinsic =
+        name.starts_with("__") && !name.ends_with("_") && !name.starts_with("__builtin") && !keywords(name);
     if (is_intrinsic && functions.find("#define " + name) == std::string::npos) {
       translation.prelude += fmt::format("#undef {0}\n#define {0} {1}{0}\n", name, renaming_prefix);
     }
@@ -212,7 +223,8 @@ void cuda_to_opencl(const Unit& unit) {
   for (Declaration& declaration : declarations) {
     if (declaration.kind != Declaration::Frame) respell_as_c(declaration, translation.declared, unit.target);
     if (!declaration.has_specifier("typedef")) continue;
-    for (const Declarator& alias : parse_variables(declaration.tokens, {0, declaration.tokens.size() - 1}).declarators) {
+    for (const Declarator& alias :
+         parse_variables(declaration.tokens, {0, declaration.tokens.size() - 1}).declarators) {
       aliased.insert(at(declaration.tokens, alias.name).text);
     }
   }

@@ -54,13 +54,15 @@ std::string define_builtin_types(const NameSet& names, const Names& declared, La
     static const Words native_to_opencl("uchar ushort uint ulong size_t ptrdiff_t intptr_t uintptr_t");
     const std::string_view definition = standard_typedef(name);
     if (definition.empty() || declared.contains(name) || (in_c && native_to_opencl(name))) continue;
-    text += fmt::format("typedef {} {};\n", replace_all(std::string(definition), "long long", in_c ? "long" : "long long"), name);
+    text += fmt::format("typedef {} {};\n",
+                        replace_all(std::string(definition), "long long", in_c ? "long" : "long long"), name);
   }
   for (const std::string& name : vectors) {
     const VectorType type = *vector_type(name, language);
     if (language == Language::Cuda && dialect != Dialect::CudaCxx) text += define_cuda_vector(name, type, in_c);
     if (language == Language::OpenCL && !in_c) {
-      text += fmt::format("typedef ks_vector<{}, {}> {};\n", type.stem == "half" ? "ks_half" : type.element, type.lanes, name);
+      text += fmt::format("typedef ks_vector<{}, {}> {};\n", type.stem == "half" ? "ks_half" : type.element, type.lanes,
+                          name);
     }
   }
   return text;

@@ -12,7 +12,8 @@ namespace {
 std::string probe_expression(const TypeTable::Type& type, TypeCode flags, const std::string& spelling) {
   if (!type.is_struct) return fmt::format("{}UL", type.code | flags);
   const TypeCode known = type.code & ~type_code::size_mask & ~(TypeCode{0xff} << type_code::alignment_shift);
-  return fmt::format("{0}UL | sizeof({1}) | (ulong)__alignof__({1}) << {2}", known | flags, spelling, type_code::alignment_shift);
+  return fmt::format("{0}UL | sizeof({1}) | (ulong)__alignof__({1}) << {2}", known | flags, spelling,
+                     type_code::alignment_shift);
 }
 
 // The type of a parameter's elements, without its address space.
@@ -44,13 +45,15 @@ void KernelInterfaces::rewrite(Declaration& definition, KernelInfo& kernel, cons
     const Range whole{parameter.specifiers.begin, declarator.range.end};
     const std::size_t position = probes.size();
     // C wants a name for every parameter.
-    const std::string name = declarator.name != nowhere ? tokens[declarator.name].text : fmt::format("ks_unnamed_{}", position);
+    const std::string name =
+        declarator.name != nowhere ? tokens[declarator.name].text : fmt::format("ks_unnamed_{}", position);
     const std::string element = spell_element(tokens, parameter);
     TypeTable::Type type = types_.resolve(tokens, parameter.specifiers, declarator);
     type.pointers += declarator.is_array;
     type.is_struct |= element.ends_with(']');
     if (type.pointers > 1 || (type.holds_pointers && type.pointers == 0)) {
-      throw CompileError(refusal(tokens[whole.begin], fmt::format("the pointer inside the parameter '{}'", name), unit_.target));
+      throw CompileError(
+          refusal(tokens[whole.begin], fmt::format("the pointer inside the parameter '{}'", name), unit_.target));
     }
     if (declarator.name == nowhere) tokens[whole.end - 1].text += " " + name;
     const TypeCode flags = type.pointers > 0 ? type_code::pointer : 0;
@@ -69,21 +72,28 @@ void KernelInterfaces::rewrite(Declaration& definition, KernelInfo& kernel, cons
     } else if (type.pointers == 0) {
       // A bool or size_t may not be a parameter, even inside a struct: such values arrive as plain bytes.
       const bool is_bool = type_code::decode(type.code).dtype == DType::Bool;
-      const bool is_wide = !type.is_struct && (type.code & type_code::size_mask) == 8 && unit_.input.language == Language::Cuda;
+      const bool is_wide =
+          !type.is_struct && (type.code & type_code::size_mask) == 8 && unit_.input.language == Language::Cuda;
       if (!(type.is_struct && unit_.input.language == Language::Cuda) && !is_bool && !is_wide) continue;
       const std::string carrier = fmt::format("ks_bytes_{}_{}", definition.names[0], position);
-      before += type.is_struct ? fmt::format("typedef struct __attribute__((aligned(__alignof__({0})))) {{ uchar bytes[sizeof({0})]; }} {1}; ", element, carrier)
-                               : fmt::format("typedef {} {}; ", is_bool ? "uchar" : "ulong", carrier);
+      before +=
+          type.is_struct
+              ? fmt::format(
+                    "typedef struct __attribute__((aligned(__alignof__({0})))) {{ uchar bytes[sizeof({0})]; }} {1}; ",
+                    element, carrier)
+              : fmt::format("typedef {} {}; ", is_bool ? "uchar" : "ulong", carrier);
       if (declarator.name != nowhere) {
-        setup += fmt::format(" {0} {1}; {{ union {{ {2} from; {0} to; }} ks_both; ks_both.from = ks_value_{3}; {1} = ks_both.to; }}",
-                             element, name, carrier, position);
+        setup += fmt::format(
+            " {0} {1}; {{ union {{ {2} from; {0} to; }} ks_both; ks_both.from = ks_value_{3}; {1} = ks_both.to; }}",
+            element, name, carrier, position);
       }
       erase(tokens, whole);
       tokens[whole.begin].text = fmt::format("{} ks_value_{}", carrier, position);
     }
   }
   added.insert(added.end(), hidden.begin(), hidden.end());
-  if (kernel.block_rule == BlockRule::Any) added.emplace_back("ulong ks_threads_x, ulong ks_threads_y, ulong ks_threads_z");
+  if (kernel.block_rule == BlockRule::Any)
+    added.emplace_back("ulong ks_threads_x, ulong ks_threads_y, ulong ks_threads_z");
   if (probes.empty()) erase(tokens, definition.parameters);
   if (!added.empty()) tokens[definition.parameters.end].text = (probes.empty() ? "" : ", ") + join(added, ", ") + ")";
   tokens[definition.body.begin].text.insert(1, setup);
@@ -99,7 +109,8 @@ void KernelInterfaces::add_variable(const TypeTable::Type& element, const std::s
   if (initial.empty()) return;
   initializers_ += fmt::format(
       "__kernel void ks_initialize_{}(__global uchar* out) {{\n"
-      "  for (size_t i = 0; i < sizeof({}); ++i) out[i] = ((__constant uchar*)&{})[i];\n}}\n", index, type, initial);
+      "  for (size_t i = 0; i < sizeof({}); ++i) out[i] = ((__constant uchar*)&{})[i];\n}}\n",
+      index, type, initial);
 }
 
 void KernelInterfaces::finish() {

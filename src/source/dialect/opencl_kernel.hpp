@@ -12,7 +12,7 @@ class TypeTable {
   TypeTable(const Declarations& declarations, Language language);
 
   struct Type {
-    TypeCode code = 0;      ///< Of what a pointer points to. Only the flags are set for a struct.
+    TypeCode code = 0;       ///< Of what a pointer points to. Only the flags are set for a struct.
     bool is_struct = false;  ///< Or anything else whose size only the compiler knows.
     bool holds_pointers = false;
     int pointers = 0;

@@ -13,8 +13,10 @@ namespace {
 
 bool is_reserved(std::string_view name) {
   static const Words words(
-      "alignas alignof and and_eq bitand bitor catch char8_t char16_t char32_t class compl concept const_cast consteval "
-      "constexpr constinit co_await co_return co_yield decltype delete dynamic_cast explicit export friend main mutable "
+      "alignas alignof and and_eq bitand bitor catch char8_t char16_t char32_t class compl concept const_cast "
+      "consteval "
+      "constexpr constinit co_await co_return co_yield decltype delete dynamic_cast explicit export friend main "
+      "mutable "
       "namespace new noexcept not not_eq nullptr operator or or_eq protected public reinterpret_cast requires "
       "static_assert static_cast template this thread_local throw try typeid typename using virtual wchar_t xor xor_eq "
       "std cuda cub thrust assert linux unix");
@@ -30,7 +32,8 @@ std::string spell_family(std::string_view name) {
   };
   if (parts.size() == 2 && parts[0] == "as" && is_type(parts[1])) return fmt::format("ks_as<{}>", parts[1]);
   const std::size_t mode = parts.empty() ? 0 : std::string_view("    rte rtz rtp rtn").find(parts.back());
-  const std::size_t rounding = parts.size() > 1 && parts.back().size() == 3 && mode != std::string_view::npos ? mode / 4 : 0;
+  const std::size_t rounding =
+      parts.size() > 1 && parts.back().size() == 3 && mode != std::string_view::npos ? mode / 4 : 0;
   if (parts.size() >= 2 && parts[0] == "convert" && is_type(parts[1])) {
     const bool saturates = parts.size() > 2 && parts[2] == "sat";
     if (parts.size() != 2U + saturates + (rounding > 0)) return {};
@@ -127,7 +130,8 @@ void rewrite_tokens(Tokens& tokens, const Names& declared, Names& vector_aliases
       token.text = is_const_already(tokens, i) ? "" : "const";
     } else if (token == "__global" || token == "__local" || token == "__private") {
       token.text.clear();
-    } else if (token == "(" && is_vector(at(tokens, i + 1)) && matches(tokens, i + 2, ") (") && at(tokens, i - 1) != "sizeof") {
+    } else if (token == "(" && is_vector(at(tokens, i + 1)) && matches(tokens, i + 2, ") (") &&
+               at(tokens, i - 1) != "sizeof") {
       // As C++, (float4)(1, 2, 3, 4) would be the comma operator, and mean 4, 4, 4, 4.
       tokens[closing(tokens, i + 3)].text += " )";
       tokens[i + 2].text.clear();

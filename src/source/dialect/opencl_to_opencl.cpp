@@ -16,8 +16,9 @@ void complete_calls(Declaration& caller, const KernelInfo& kernel) {
       if ((kernel.types[j] & type_code::pointer) != 0 && !kernel.is_local[j]) added += ", 0";
     }
     if (kernel.block_rule == BlockRule::Any) {
-      added += contains(tokens, caller.body, "KS_BEGIN") ? ", ks_threads_x, ks_threads_y, ks_threads_z"
-                                                         : ", get_global_size(0), get_global_size(1), get_global_size(2)";
+      added += contains(tokens, caller.body, "KS_BEGIN")
+                   ? ", ks_threads_x, ks_threads_y, ks_threads_z"
+                   : ", get_global_size(0), get_global_size(1), get_global_size(2)";
     }
     const std::size_t close = closing(tokens, i + 1);
     if (!added.empty()) tokens[close - 1].text += added.substr(close == i + 2 ? 1 : 0);

@@ -32,8 +32,10 @@ bool is_selection(const Tokens& tokens, std::size_t i) {
   const Token& before = at(tokens, i - 1);
   const bool designator = at(tokens, i - 2) == "{" || at(tokens, i - 2) == ",";
   // x, y, z and w are real members of a vector, but not of a selection that is written to.
-  const bool is_member = at(tokens, i).text.size() == 1 && tokens[i].text[0] >= 'w' && !at(tokens, i - 2).text.starts_with("ks_set_");
-  return at(tokens, i).is_identifier() && !is_member && (before == "." || before == "->") && !designator && !selection(tokens[i].text).empty();
+  const bool is_member =
+      at(tokens, i).text.size() == 1 && tokens[i].text[0] >= 'w' && !at(tokens, i - 2).text.starts_with("ks_set_");
+  return at(tokens, i).is_identifier() && !is_member && (before == "." || before == "->") && !designator &&
+         !selection(tokens[i].text).empty();
 }
 
 // Whether the selection at `i`, with any that follow it, is assigned to.

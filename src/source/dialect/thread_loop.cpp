@@ -22,11 +22,13 @@ bool declares_plain_numbers(const Tokens& tokens, const Statement& statement) {
   const Variables variables = parse_variables(tokens, {statement.range.begin, statement.range.end - 1});
   for (std::size_t i = variables.specifiers.begin; i < variables.specifiers.end; ++i) {
     const Token& word = tokens[i];
-    if (!is_type_keyword(word) && word != "const" && word != "constexpr" && standard_typedef(word.text).empty()) return false;
+    if (!is_type_keyword(word) && word != "const" && word != "constexpr" && standard_typedef(word.text).empty())
+      return false;
   }
   return !variables.specifiers.empty() &&
          std::all_of(variables.declarators.begin(), variables.declarators.end(), [&](const Declarator& declarator) {
-           const std::size_t after_name = declarator.initializer.empty() ? declarator.range.end : declarator.initializer.begin - 1;
+           const std::size_t after_name =
+               declarator.initializer.empty() ? declarator.range.end : declarator.initializer.begin - 1;
            return declarator.name + 1 == after_name && is_pure_value(tokens, declarator.initializer);
          });
 }
@@ -43,7 +45,8 @@ class RowDependence {
   void declare(const Statement& statement) {
     const Variables variables = parse_variables(tokens_, {statement.range.begin, statement.range.end - 1});
     static const Words wide("const int unsigned long auto size_t uint ulong int32_t uint32_t int64_t uint64_t");
-    const bool holds_index = std::all_of(&tokens_[variables.specifiers.begin], &tokens_[variables.specifiers.end], wide);
+    const bool holds_index =
+        std::all_of(&tokens_[variables.specifiers.begin], &tokens_[variables.specifiers.end], wide);
     for (const Declarator& declarator : variables.declarators) {
       if (varies(declarator.initializer)) varying_.insert(tokens_[declarator.name].text);
       if (holds_index && is_index(declarator.initializer)) indices_.insert(tokens_[declarator.name].text);
@@ -52,7 +55,8 @@ class RowDependence {
 
   // Whether `test` joins, with `junction`, only bounds on the index and conditions that are the same for the whole row.
   bool is_interval(Range test, std::string_view junction) const {
-    while (tokens_[test.begin] == "(" && closing(tokens_, test.begin) == test.end - 1) test = {test.begin + 1, test.end - 1};
+    while (tokens_[test.begin] == "(" && closing(tokens_, test.begin) == test.end - 1)
+      test = {test.begin + 1, test.end - 1};
     if (!varies(test)) return true;
     const auto outside = [&](std::string_view text) { return find_outside_brackets(tokens_, test, text); };
     if (outside("?") != nowhere || outside(junction == "&&" ? "||" : "&&") != nowhere) return false;
@@ -65,7 +69,8 @@ class RowDependence {
     const bool index_first = indices_.contains(tokens_[test.begin].text) && order(tokens_[test.begin + 1]);
     const bool index_last = indices_.contains(tokens_[test.end - 1].text) && order(tokens_[test.end - 2]);
     const Range bound = index_first ? Range{test.begin + 2, test.end} : Range{test.begin, test.end - 2};
-    return (index_first || index_last) && !varies(bound) && std::none_of(&tokens_[bound.begin], &tokens_[bound.end], looser);
+    return (index_first || index_last) && !varies(bound) &&
+           std::none_of(&tokens_[bound.begin], &tokens_[bound.end], looser);
   }
 
  private:
@@ -108,8 +113,8 @@ void mark_guards(Declaration& kernel) {
       continue;
     }
     const Range test = statement.header;
-    if (statement.kind != Statement::If || statement.children.size() != 1 || test.begin != statement.range.begin + 2 || test.empty() ||
-        !is_pure_value(tokens, test) || contains(tokens, test, ",")) {
+    if (statement.kind != Statement::If || statement.children.size() != 1 || test.begin != statement.range.begin + 2 ||
+        test.empty() || !is_pure_value(tokens, test) || contains(tokens, test, ",")) {
       break;
     }
     if (only_returns(tokens, statement.children[0])) {

@@ -41,16 +41,18 @@ KS_ALL_WIDEN;
 #define KS_REAL(x) __typeof__(ks_real(x))
 #define KS_CALL1(f, a) f(ks_real(a))
 #define KS_CALL2(f, a, b) f((KS_REAL((a) + (b)))(a), (KS_REAL((a) + (b)))(b))
-#define KS_CALL3(f, a, b, c) f((KS_REAL((a) + (b) + (c)))(a), (KS_REAL((a) + (b) + (c)))(b), (KS_REAL((a) + (b) + (c)))(c))
+#define KS_CALL3(f, a, b, c) \
+  f((KS_REAL((a) + (b) + (c)))(a), (KS_REAL((a) + (b) + (c)))(b), (KS_REAL((a) + (b) + (c)))(c))
 
 // @ ks_min ks_max ks_abs
 #define KS_ORDERED(T, smaller, larger, magnitude)              \
   KS_OVERLOAD T ks_smaller(T a, T b) { return smaller(a, b); } \
   KS_OVERLOAD T ks_larger(T a, T b) { return larger(a, b); }   \
   KS_OVERLOAD T ks_abs(T a) { return magnitude(a); }
-#define KS_ALL_ORDERED \
-  KS_ORDERED(int, min, max, abs) KS_ORDERED(uint, min, max, abs) KS_ORDERED(long, min, max, abs) KS_ORDERED(ulong, min, max, abs) \
-  KS_ORDERED(float, fmin, fmax, fabs) KS_IF_DOUBLE(KS_ORDERED(double, fmin, fmax, fabs))
+#define KS_ALL_ORDERED                                                                             \
+  KS_ORDERED(int, min, max, abs)                                                                   \
+  KS_ORDERED(uint, min, max, abs) KS_ORDERED(long, min, max, abs) KS_ORDERED(ulong, min, max, abs) \
+      KS_ORDERED(float, fmin, fmax, fabs) KS_IF_DOUBLE(KS_ORDERED(double, fmin, fmax, fabs))
 KS_ALL_ORDERED;
 #define ks_min(a, b) ks_smaller((__typeof__((a) + (b)))(a), (__typeof__((a) + (b)))(b))
 #define ks_max(a, b) ks_larger((__typeof__((a) + (b)))(a), (__typeof__((a) + (b)))(b))
@@ -63,11 +65,39 @@ KS_ALL_ORDERED;
 
 // @ ks_sincos* sincosf sincospif ks_frexp frexpf ks_modf modff ks_ldexp ldexpf ks_scalbn scalbnf ks_remquo remquof
 // Results go through private variables, so that the pointers may be to any memory.
-#define ks_sincos(x, s, c) ({ KS_REAL(x) ks_angle = (x); *(s) = sin(ks_angle); *(c) = cos(ks_angle); })
-#define ks_sincospi(x, s, c) ({ KS_REAL(x) ks_angle = (x); *(s) = sinpi(ks_angle); *(c) = cospi(ks_angle); })
-#define ks_frexp(x, e) ({ int ks_part; KS_REAL(x) ks_rest = frexp(ks_real(x), &ks_part); *(e) = ks_part; ks_rest; })
-#define ks_modf(x, w) ({ KS_REAL(x) ks_part, ks_rest = modf(ks_real(x), &ks_part); *(w) = ks_part; ks_rest; })
-#define ks_remquo(x, y, q) ({ int ks_part; KS_REAL((x) + (y)) ks_rest = (x); ks_rest = remquo(ks_rest, (KS_REAL((x) + (y)))(y), &ks_part); *(q) = ks_part; ks_rest; })
+#define ks_sincos(x, s, c)     \
+  ({                           \
+    KS_REAL(x) ks_angle = (x); \
+    *(s) = sin(ks_angle);      \
+    *(c) = cos(ks_angle);      \
+  })
+#define ks_sincospi(x, s, c)   \
+  ({                           \
+    KS_REAL(x) ks_angle = (x); \
+    *(s) = sinpi(ks_angle);    \
+    *(c) = cospi(ks_angle);    \
+  })
+#define ks_frexp(x, e)                                \
+  ({                                                  \
+    int ks_part;                                      \
+    KS_REAL(x) ks_rest = frexp(ks_real(x), &ks_part); \
+    *(e) = ks_part;                                   \
+    ks_rest;                                          \
+  })
+#define ks_modf(x, w)                                         \
+  ({                                                          \
+    KS_REAL(x) ks_part, ks_rest = modf(ks_real(x), &ks_part); \
+    *(w) = ks_part;                                           \
+    ks_rest;                                                  \
+  })
+#define ks_remquo(x, y, q)                                        \
+  ({                                                              \
+    int ks_part;                                                  \
+    KS_REAL((x) + (y)) ks_rest = (x);                             \
+    ks_rest = remquo(ks_rest, (KS_REAL((x) + (y)))(y), &ks_part); \
+    *(q) = ks_part;                                               \
+    ks_rest;                                                      \
+  })
 #define ks_ldexp(x, e) ldexp(ks_real(x), (int)(e))
 #define ks_scalbn ks_ldexp
 #define sincosf(x, s, c) ks_sincos((float)(x), s, c)
@@ -186,47 +216,52 @@ typedef ks_u___half ks_u_half;
 // Each has overloads for global and for shared memory, and where needed for either.
 #define KS_NATIVE(space, T, name, function) \
   KS_OVERLOAD T name(volatile space T* p, T v) { return function(p, v); }
-#define KS_BY_SWAP(space, T, Bits, swap, name, updated)                                  \
-  KS_OVERLOAD T name(volatile space T* p, T v) {                                         \
-    for (Bits seen = *(volatile space Bits*)p;;) {                                       \
-      const T old = as_##T(seen);                                                        \
-      const Bits found = swap((volatile space Bits*)p, seen, as_##Bits((T)(updated)));   \
-      if (found == seen) return old;                                                     \
-      seen = found;                                                                      \
-    }                                                                                    \
+#define KS_BY_SWAP(space, T, Bits, swap, name, updated)                                \
+  KS_OVERLOAD T name(volatile space T* p, T v) {                                       \
+    for (Bits seen = *(volatile space Bits*)p;;) {                                     \
+      const T old = as_##T(seen);                                                      \
+      const Bits found = swap((volatile space Bits*)p, seen, as_##Bits((T)(updated))); \
+      if (found == seen) return old;                                                   \
+      seen = found;                                                                    \
+    }                                                                                  \
   }
 #ifdef KS_GENERIC_POINTERS
-#define KS_EITHER(T, name)                                                                   \
-  KS_OVERLOAD T name(volatile T* p, T v) {                                                   \
-    __local T* shared = to_local((T*)p);                                                     \
+#define KS_EITHER(T, name)                                                                                  \
+  KS_OVERLOAD T name(volatile T* p, T v) {                                                                  \
+    __local T* shared = to_local((T*)p);                                                                    \
     return shared ? name((volatile __local T*)shared, v) : name((volatile __global T*)to_global((T*)p), v); \
   }
 #else
 #define KS_EITHER(T, name)
 #endif
-#define KS_BOTH_NATIVE(T, name, function) KS_NATIVE(__global, T, name, function) KS_NATIVE(__local, T, name, function) KS_EITHER(T, name)
+#define KS_BOTH_NATIVE(T, name, function) \
+  KS_NATIVE(__global, T, name, function) KS_NATIVE(__local, T, name, function) KS_EITHER(T, name)
 #define KS_BOTH_BY_SWAP(T, Bits, swap, name, updated) \
-  KS_BY_SWAP(__global, T, Bits, swap, name, updated) KS_BY_SWAP(__local, T, Bits, swap, name, updated) KS_EITHER(T, name)
-#define KS_INTEGER_ATOMIC(name, function, updated)                            \
-  KS_BOTH_NATIVE(int, name, function) KS_BOTH_NATIVE(uint, name, function)    \
-  KS_IF_WIDE_ATOMICS(KS_BOTH_BY_SWAP(long, ulong, atom_cmpxchg, name, updated) KS_BOTH_BY_SWAP(ulong, ulong, atom_cmpxchg, name, updated))
-#define KS_ANY_ATOMIC(name, function, wide_function, updated)                          \
-  KS_BOTH_NATIVE(int, name, function) KS_BOTH_NATIVE(uint, name, function)             \
-  KS_IF_WIDE_ATOMICS(KS_BOTH_NATIVE(ulong, name, wide_function) KS_IF_DOUBLE(KS_BOTH_BY_SWAP(double, ulong, atom_cmpxchg, name, updated))) \
-  KS_BOTH_BY_SWAP(float, uint, atomic_cmpxchg, name, updated)
+  KS_BY_SWAP(__global, T, Bits, swap, name, updated)  \
+  KS_BY_SWAP(__local, T, Bits, swap, name, updated) KS_EITHER(T, name)
+#define KS_INTEGER_ATOMIC(name, function, updated)                         \
+  KS_BOTH_NATIVE(int, name, function)                                      \
+  KS_BOTH_NATIVE(uint, name, function) KS_IF_WIDE_ATOMICS(KS_BOTH_BY_SWAP( \
+      long, ulong, atom_cmpxchg, name, updated) KS_BOTH_BY_SWAP(ulong, ulong, atom_cmpxchg, name, updated))
+#define KS_ANY_ATOMIC(name, function, wide_function, updated)                                                \
+  KS_BOTH_NATIVE(int, name, function)                                                                        \
+  KS_BOTH_NATIVE(uint, name, function) KS_IF_WIDE_ATOMICS(KS_BOTH_NATIVE(                                    \
+      ulong, name, wide_function) KS_IF_DOUBLE(KS_BOTH_BY_SWAP(double, ulong, atom_cmpxchg, name, updated))) \
+      KS_BOTH_BY_SWAP(float, uint, atomic_cmpxchg, name, updated)
 #define KS_COUNTER_ATOMIC(name, updated) KS_BOTH_BY_SWAP(uint, uint, atomic_cmpxchg, name, updated)
 #define KS_SWAP(space, T, name, function) \
   KS_OVERLOAD T name(volatile space T* p, T expected, T v) { return function(p, expected, v); }
-#define KS_SWAPS(name)                                                                         \
-  KS_SWAP(__global, int, name, atomic_cmpxchg) KS_SWAP(__local, int, name, atomic_cmpxchg)     \
-  KS_SWAP(__global, uint, name, atomic_cmpxchg) KS_SWAP(__local, uint, name, atomic_cmpxchg)   \
-  KS_IF_WIDE_ATOMICS(KS_SWAP(__global, ulong, name, atom_cmpxchg) KS_SWAP(__local, ulong, name, atom_cmpxchg))
+#define KS_SWAPS(name)                                                                      \
+  KS_SWAP(__global, int, name, atomic_cmpxchg)                                              \
+  KS_SWAP(__local, int, name, atomic_cmpxchg) KS_SWAP(__global, uint, name, atomic_cmpxchg) \
+      KS_SWAP(__local, uint, name, atomic_cmpxchg)                                          \
+          KS_IF_WIDE_ATOMICS(KS_SWAP(__global, ulong, name, atom_cmpxchg) KS_SWAP(__local, ulong, name, atom_cmpxchg))
 KS_ANY_ATOMIC(atomicAdd, atomic_add, atom_add, old + v);
 KS_ANY_ATOMIC(atomicExch, atomic_xchg, atom_xchg, v);
 KS_INTEGER_ATOMIC(atomicSub, atomic_sub, old - v);
 KS_INTEGER_ATOMIC(atomicMin, atomic_min, min(old, v));
 KS_INTEGER_ATOMIC(atomicMax, atomic_max, max(old, v));
-KS_INTEGER_ATOMIC(atomicAnd, atomic_and, old & v);
+KS_INTEGER_ATOMIC(atomicAnd, atomic_and, old& v);
 KS_INTEGER_ATOMIC(atomicOr, atomic_or, old | v);
 KS_INTEGER_ATOMIC(atomicXor, atomic_xor, old ^ v);
 KS_COUNTER_ATOMIC(atomicInc, old >= v ? 0 : old + 1);

@@ -7,8 +7,8 @@ template <class... Rest>
 struct ks_any_half<ks_half, Rest...> {
   typedef ks_half type;
 };
-#define KS_HALF_FUNCTION(name, Result)                          \
+#define KS_HALF_FUNCTION(name, Result)                                       \
   template <class... A, class H = typename ks_any_half<A...>::type, int = 0> \
-  Result name(A... a) {                                         \
-    return name((float)a...);                                   \
+  Result name(A... a) {                                                      \
+    return name((float)a...);                                                \
   }

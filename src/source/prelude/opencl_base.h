@@ -10,4 +10,5 @@
   if (get_global_id(0) >= ks_threads_x) return
 #define KS_BEGIN \
   if (get_global_id(0) >= ks_threads_x || get_global_id(1) >= ks_threads_y || get_global_id(2) >= ks_threads_z) return
-#define KS_THREADS(axis) (size_t)((axis) == 0 ? ks_threads_x : (axis) == 1 ? ks_threads_y : (axis) == 2 ? ks_threads_z : 1)
+#define KS_THREADS(axis) \
+  (size_t)((axis) == 0 ? ks_threads_x : (axis) == 1 ? ks_threads_y : (axis) == 2 ? ks_threads_z : 1)

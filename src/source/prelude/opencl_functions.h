@@ -1,10 +1,13 @@
 // OpenCL's built-in functions as C++, on top of CUDA's. KS_BASE is the namespace of those.
-#define KS_AXIS(v, axis, otherwise) (axis == 0 ? KS_BASE::v.x : axis == 1 ? KS_BASE::v.y : axis == 2 ? KS_BASE::v.z : otherwise)
+#define KS_AXIS(v, axis, otherwise) \
+  (axis == 0 ? KS_BASE::v.x : axis == 1 ? KS_BASE::v.y : axis == 2 ? KS_BASE::v.z : otherwise)
 inline unsigned long get_local_id(unsigned axis) { return KS_AXIS(threadIdx, axis, 0); }
 inline unsigned long get_group_id(unsigned axis) { return KS_AXIS(blockIdx, axis, 0); }
 inline unsigned long get_local_size(unsigned axis) { return KS_AXIS(blockDim, axis, 1); }
 inline unsigned long get_num_groups(unsigned axis) { return KS_AXIS(gridDim, axis, 1); }
-inline unsigned long get_global_id(unsigned axis) { return get_group_id(axis) * get_local_size(axis) + get_local_id(axis); }
+inline unsigned long get_global_id(unsigned axis) {
+  return get_group_id(axis) * get_local_size(axis) + get_local_id(axis);
+}
 inline unsigned long get_global_size(unsigned axis) { return get_num_groups(axis) * get_local_size(axis); }
 inline unsigned long get_global_offset(unsigned) { return 0; }
 inline unsigned get_work_dim() { return get_global_size(2) > 1 ? 3 : get_global_size(1) > 1 ? 2 : 1; }
@@ -49,8 +52,11 @@ template <class A, class... Rest>
 struct ks_common<A, A, Rest...> : ks_common<A, Rest...> {};
 template <class A, class B, class... Rest>
 struct ks_common<A, B, Rest...>
-    : ks_common<typename ks_choose<(ks_traits<A>::lanes > 1), A, typename ks_choose<(ks_traits<B>::lanes > 1), B,
-                decltype(typename ks_traits<A>::element() + typename ks_traits<B>::element())>::type>::type, Rest...> {};
+    : ks_common<typename ks_choose<(ks_traits<A>::lanes > 1), A,
+                                   typename ks_choose<(ks_traits<B>::lanes > 1), B,
+                                                      decltype(typename ks_traits<A>::element() +
+                                                               typename ks_traits<B>::element())>::type>::type,
+                Rest...> {};
 
 // A half is worked out as a float.
 template <class T>
@@ -67,27 +73,46 @@ auto ks_map(F f, A... a) {
     typedef typename ks_choose<Shape::lanes == 1, int, ks_signed<sizeof(E)>>::type Truth;
     return ks_generate<Truth, Shape::lanes>([&](int i) { return lane(i) ? (Shape::lanes == 1 ? 1 : -1) : 0; });
   } else {
-    return ks_generate<typename ks_choose<ks_numbers<R>::code == ks_numbers<ks_working<E>>::code, E, R>::type, Shape::lanes>(lane);
+    return ks_generate<typename ks_choose<ks_numbers<R>::code == ks_numbers<ks_working<E>>::code, E, R>::type,
+                       Shape::lanes>(lane);
   }
 }
 
 // @ KS_MAP1
-#define KS_MAP1(name, ...)                                   \
-  template <class A>                                         \
-  auto name(A a) {                                           \
-    return ks_map([](auto x) { typedef decltype(x) T; (void)sizeof(T); return __VA_ARGS__; }, a); \
+#define KS_MAP1(name, ...)       \
+  template <class A>             \
+  auto name(A a) {               \
+    return ks_map(               \
+        [](auto x) {             \
+          typedef decltype(x) T; \
+          (void)sizeof(T);       \
+          return __VA_ARGS__;    \
+        },                       \
+        a);                      \
   }
 // @ KS_MAP2
-#define KS_MAP2(name, ...)                                   \
-  template <class A, class B>                                \
-  auto name(A a, B b) {                                      \
-    return ks_map([](auto x, auto y) { typedef decltype(x) T; (void)sizeof(T); return __VA_ARGS__; }, a, b); \
+#define KS_MAP2(name, ...)       \
+  template <class A, class B>    \
+  auto name(A a, B b) {          \
+    return ks_map(               \
+        [](auto x, auto y) {     \
+          typedef decltype(x) T; \
+          (void)sizeof(T);       \
+          return __VA_ARGS__;    \
+        },                       \
+        a, b);                   \
   }
 // @ KS_MAP3
-#define KS_MAP3(name, ...)                                   \
-  template <class A, class B, class C>                       \
-  auto name(A a, B b, C c) {                                 \
-    return ks_map([](auto x, auto y, auto z) { typedef decltype(x) T; (void)sizeof(T); return __VA_ARGS__; }, a, b, c); \
+#define KS_MAP3(name, ...)             \
+  template <class A, class B, class C> \
+  auto name(A a, B b, C c) {           \
+    return ks_map(                     \
+        [](auto x, auto y, auto z) {   \
+          typedef decltype(x) T;       \
+          (void)sizeof(T);             \
+          return __VA_ARGS__;          \
+        },                             \
+        a, b, c);                      \
   }
 
 // @ ks_limits
@@ -103,7 +128,9 @@ template <class T, class A>
 T ks_saturate(A value) {
   if (value != value) return 0;
   if constexpr ((A)0.5 != 0) {
-    return value <= (A)ks_limits<T>::min ? ks_limits<T>::min : value >= (A)ks_limits<T>::max ? ks_limits<T>::max : (T)value;
+    return value <= (A)ks_limits<T>::min   ? ks_limits<T>::min
+           : value >= (A)ks_limits<T>::max ? ks_limits<T>::max
+                                           : (T)value;
   } else {
     if (value < 1) return (long)value < (long)ks_limits<T>::min ? ks_limits<T>::min : (T)value;
     return (unsigned long)value > (unsigned long)ks_limits<T>::max ? ks_limits<T>::max : (T)value;
@@ -202,26 +229,33 @@ KS_MAP1(asinpi, KS_BASE::asin(x) * (T)0.318309886183790671538);
 KS_MAP1(atanpi, KS_BASE::atan(x) * (T)0.318309886183790671538);
 KS_MAP2(atan2pi, KS_BASE::atan2(x, y) * (T)0.318309886183790671538);
 KS_MAP1(tanpi, KS_BASE::sinpi(x) / KS_BASE::cospi(x));
-KS_MAP1(degrees, x * (T)57.2957795130823208768);
-KS_MAP1(radians, x * (T)0.0174532925199432957692);
+KS_MAP1(degrees, x*(T)57.2957795130823208768);
+KS_MAP1(radians, x*(T)0.0174532925199432957692);
 KS_MAP1(sign, x > 0 ? (T)1 : x < 0 ? (T)-1 : x == 0 ? x : (T)0);
 KS_MAP2(pown, KS_BASE::pow(x, y));
 KS_MAP2(rootn, x < 0 && (int)y % 2 != 0 ? -KS_BASE::pow(-x, 1 / y) : KS_BASE::pow(x, 1 / y));
 KS_MAP2(ldexp, KS_BASE::ldexp(x, (int)y));
-KS_MAP2(maxmag, KS_BASE::fabs(x) > KS_BASE::fabs(y) ? x : KS_BASE::fabs(y) > KS_BASE::fabs(x) ? y : KS_BASE::fmax(x, y));
-KS_MAP2(minmag, KS_BASE::fabs(x) < KS_BASE::fabs(y) ? x : KS_BASE::fabs(y) < KS_BASE::fabs(x) ? y : KS_BASE::fmin(x, y));
+KS_MAP2(maxmag, KS_BASE::fabs(x) > KS_BASE::fabs(y)   ? x
+                : KS_BASE::fabs(y) > KS_BASE::fabs(x) ? y
+                                                      : KS_BASE::fmax(x, y));
+KS_MAP2(minmag, KS_BASE::fabs(x) < KS_BASE::fabs(y)   ? x
+                : KS_BASE::fabs(y) < KS_BASE::fabs(x) ? y
+                                                      : KS_BASE::fmin(x, y));
 KS_MAP2(step, y < x ? (T)0 : (T)1);
 KS_MAP2(min, y < x ? y : x);
 KS_MAP2(max, x < y ? y : x);
 KS_MAP3(clamp, !(x >= y) ? y : z < x ? z : x);
 KS_MAP3(fma, KS_BASE::fma(x, y, z));
-KS_MAP3(mad, x * y + z);
+KS_MAP3(mad, x* y + z);
 KS_MAP3(mix, x + (y - x) * z);
-KS_MAP3(smoothstep, z <= x ? (T)0 : z >= y ? (T)1 : (z - x) / (y - x) * (z - x) / (y - x) * (3 - 2 * (z - x) / (y - x)));
+KS_MAP3(smoothstep, z <= x   ? (T)0
+                    : z >= y ? (T)1
+                             : (z - x) / (y - x) * (z - x) / (y - x) * (3 - 2 * (z - x) / (y - x)));
 KS_MAP1(isnan, x != x);
 KS_MAP1(isinf, KS_BASE::fabs(x) == (T)__builtin_huge_val());
 KS_MAP1(isfinite, KS_BASE::fabs(x) < (T)__builtin_huge_val());
-KS_MAP1(isnormal, KS_BASE::fabs(x) < (T)__builtin_huge_val() && KS_BASE::fabs(x) >= (sizeof(T) == 4 ? 0x1p-126 : 0x1p-1022));
+KS_MAP1(isnormal,
+        KS_BASE::fabs(x) < (T)__builtin_huge_val() && KS_BASE::fabs(x) >= (sizeof(T) == 4 ? 0x1p-126 : 0x1p-1022));
 KS_MAP1(signbit, KS_BASE::copysign((T)1, x) < 0);
 KS_MAP2(isequal, x == y);
 KS_MAP2(isnotequal, x != y);
@@ -229,19 +263,23 @@ KS_MAP2(isgreater, x > y);
 KS_MAP2(isgreaterequal, x >= y);
 KS_MAP2(isless, x < y);
 KS_MAP2(islessequal, x <= y);
-KS_MAP2(islessgreater, x < y || x > y);
+KS_MAP2(islessgreater, x<y || x> y);
 KS_MAP2(isordered, x == x && y == y);
 KS_MAP2(isunordered, x != x || y != y);
-KS_MAP1(abs, (ks_unsigned<sizeof(T)>)(ks_limits<T>::is_signed && x < 1 ? 0 - (unsigned long)x : x));
+KS_MAP1(abs, (ks_unsigned<sizeof(T)>)(ks_limits<T>::is_signed&& x < 1 ? 0 - (unsigned long)x : x));
 KS_MAP2(abs_diff, (ks_unsigned<sizeof(T)>)(x > y ? (unsigned long)x - y : (unsigned long)y - x));
-KS_MAP2(add_sat, y > 0 ? (x > ks_limits<T>::max - y ? ks_limits<T>::max : (T)(x + y)) : x < ks_limits<T>::min - y ? ks_limits<T>::min : (T)(x + y));
-KS_MAP2(sub_sat, y > 0 ? (x < ks_limits<T>::min + y ? ks_limits<T>::min : (T)(x - y)) : x > ks_limits<T>::max + y ? ks_limits<T>::max : (T)(x - y));
+KS_MAP2(add_sat, y > 0                       ? (x > ks_limits<T>::max - y ? ks_limits<T>::max : (T)(x + y))
+                 : x < ks_limits<T>::min - y ? ks_limits<T>::min
+                                             : (T)(x + y));
+KS_MAP2(sub_sat, y > 0                       ? (x < ks_limits<T>::min + y ? ks_limits<T>::min : (T)(x - y))
+                 : x > ks_limits<T>::max + y ? ks_limits<T>::max
+                                             : (T)(x - y));
 KS_MAP2(hadd, (T)((x >> 1) + (y >> 1) + (x & y & 1)));
 KS_MAP2(rhadd, (T)((x >> 1) + (y >> 1) + ((x | y) & 1)));
 KS_MAP2(mul_hi, ks_high_product(x, y));
 KS_MAP3(mad_hi, (T)(ks_high_product(x, y) + z));
-KS_MAP2(mul24, (T)(x * y));
-KS_MAP3(mad24, (T)(x * y + z));
+KS_MAP2(mul24, (T)(x* y));
+KS_MAP3(mad24, (T)(x* y + z));
 KS_MAP1(clz, (T)(__clzll((ks_unsigned<sizeof(T)>)x) - (64 - 8 * sizeof(T))));
 KS_MAP1(popcount, (T)__popcll((ks_unsigned<sizeof(T)>)x));
 
@@ -260,7 +298,8 @@ V rotate(V value, C count) {
 template <class V, class L, class T = typename ks_traits<V>::element>
 auto upsample(V high, L low) {
   typedef typename ks_choose<ks_limits<T>::is_signed, ks_signed<2 * sizeof(T)>, ks_unsigned<2 * sizeof(T)>>::type Wide;
-  return ks_generate<Wide, ks_traits<V>::lanes>([&](int i) { return (unsigned long)ks_lane(high, i) << 8 * sizeof(T) | ks_lane(low, i); });
+  return ks_generate<Wide, ks_traits<V>::lanes>(
+      [&](int i) { return (unsigned long)ks_lane(high, i) << 8 * sizeof(T) | ks_lane(low, i); });
 }
 
 // @ sincos
@@ -288,7 +327,8 @@ V modf(V x, V* whole) {
 // @ frexp
 template <class V, class I>
 V frexp(V x, I* exponent) {
-  return ks_generate<typename ks_traits<V>::element, ks_traits<V>::lanes>([&](int i) { return KS_BASE::frexp(ks_lane(x, i), (int*)exponent + i); });
+  return ks_generate<typename ks_traits<V>::element, ks_traits<V>::lanes>(
+      [&](int i) { return KS_BASE::frexp(ks_lane(x, i), (int*)exponent + i); });
 }
 
 // @ dot
@@ -302,9 +342,8 @@ typename ks_traits<V>::element dot(V a, V b) {
 // @ cross
 template <class V>
 V cross(V a, V b) {
-  return ks_generate<typename ks_traits<V>::element, ks_traits<V>::lanes>([&](int i) {
-    return i == 3 ? 0 : a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
-  });
+  return ks_generate<typename ks_traits<V>::element, ks_traits<V>::lanes>(
+      [&](int i) { return i == 3 ? 0 : a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]; });
 }
 
 // @ length distance normalize fast_length fast_distance fast_normalize
@@ -437,20 +476,21 @@ template <class T>
 using ks_atomic_bits = typename ks_choose<sizeof(T) == 8, unsigned long long, T>::type;
 template <class T>
 using ks_atomic_number = typename ks_choose<sizeof(T) == 8 && (T)-1 < (T)1, long long, ks_atomic_bits<T>>::type;
-#define KS_ATOMIC(name, function, As, operand)        \
-  template <class T, class V>                         \
+#define KS_ATOMIC(name, function, As, operand)       \
+  template <class T, class V>                        \
   T atomic##name(volatile T* p, V v) {               \
-    return (T)function((As<T>*)p, (As<T>)(operand));  \
-  }                                                   \
-  template <class T, class V>                         \
+    return (T)function((As<T>*)p, (As<T>)(operand)); \
+  }                                                  \
+  template <class T, class V>                        \
   T atom##name(volatile T* p, V v) {                 \
     return atomic##name(p, v);                       \
   }
-#define KS_ALL_ATOMICS \
-  KS_ATOMIC(_add, atomicAdd, ks_atomic_bits, v) KS_ATOMIC(_sub, atomicAdd, ks_atomic_bits, 0 - (ks_atomic_bits<T>)v) \
-  KS_ATOMIC(_xchg, atomicExch, ks_atomic_bits, v) KS_ATOMIC(_min, atomicMin, ks_atomic_number, v) \
-  KS_ATOMIC(_max, atomicMax, ks_atomic_number, v) KS_ATOMIC(_and, atomicAnd, ks_atomic_bits, v) \
-  KS_ATOMIC(_or, atomicOr, ks_atomic_bits, v) KS_ATOMIC(_xor, atomicXor, ks_atomic_bits, v)
+#define KS_ALL_ATOMICS                                                                                                 \
+  KS_ATOMIC(_add, atomicAdd, ks_atomic_bits, v)                                                                        \
+  KS_ATOMIC(_sub, atomicAdd, ks_atomic_bits, 0 - (ks_atomic_bits<T>)v) KS_ATOMIC(_xchg, atomicExch, ks_atomic_bits, v) \
+      KS_ATOMIC(_min, atomicMin, ks_atomic_number, v) KS_ATOMIC(_max, atomicMax, ks_atomic_number, v)                  \
+          KS_ATOMIC(_and, atomicAnd, ks_atomic_bits, v) KS_ATOMIC(_or, atomicOr, ks_atomic_bits, v)                    \
+              KS_ATOMIC(_xor, atomicXor, ks_atomic_bits, v)
 KS_ALL_ATOMICS;
 template <class T, class E, class V>
 T atomic_cmpxchg(volatile T* p, E expected, V v) {

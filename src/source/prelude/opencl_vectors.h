@@ -8,9 +8,14 @@ struct ks_choose<false, A, B> {
   typedef B type;
 };
 template <int Size>
-using ks_signed = typename ks_choose<Size == 1, signed char, typename ks_choose<Size == 2, short, typename ks_choose<Size == 4, int, long>::type>::type>::type;
+using ks_signed = typename ks_choose<
+    Size == 1, signed char,
+    typename ks_choose<Size == 2, short, typename ks_choose<Size == 4, int, long>::type>::type>::type;
 template <int Size>
-using ks_unsigned = typename ks_choose<Size == 1, unsigned char, typename ks_choose<Size == 2, unsigned short, typename ks_choose<Size == 4, unsigned, unsigned long>::type>::type>::type;
+using ks_unsigned =
+    typename ks_choose<Size == 1, unsigned char,
+                       typename ks_choose<Size == 2, unsigned short,
+                                          typename ks_choose<Size == 4, unsigned, unsigned long>::type>::type>::type;
 
 template <class T, int N>
 struct ks_vector;
@@ -65,22 +70,22 @@ template <class T>
 struct ks_shifted {
   T value;
 };
-#define KS_SHIFT(op)                                                          \
-  template <class T>                                                          \
-  constexpr ks_shifted<T> operator op(T value, ks_shift) {                    \
-    return {value};                                                           \
-  }                                                                           \
-  template <class T, class C>                                                 \
-  constexpr auto operator op(ks_shifted<T> a, C count) {                      \
-    if constexpr (ks_traits<T>::lanes == 1) {                                 \
-      return a.value op(count & (8 * sizeof(+a.value) - 1));                  \
-    } else {                                                                  \
-      return a.value op count;                                                \
-    }                                                                         \
-  }                                                                           \
-  template <class T, class C>                                                 \
-  constexpr T& operator op##=(T & a, ks_shift::count<C> count) {              \
-    return a = ks_shifted<T>{a} op count.value;                               \
+#define KS_SHIFT(op)                                             \
+  template <class T>                                             \
+  constexpr ks_shifted<T> operator op(T value, ks_shift) {       \
+    return {value};                                              \
+  }                                                              \
+  template <class T, class C>                                    \
+  constexpr auto operator op(ks_shifted<T> a, C count) {         \
+    if constexpr (ks_traits<T>::lanes == 1) {                    \
+      return a.value op(count & (8 * sizeof(+a.value) - 1));     \
+    } else {                                                     \
+      return a.value op count;                                   \
+    }                                                            \
+  }                                                              \
+  template <class T, class C>                                    \
+  constexpr T& operator op##=(T & a, ks_shift::count<C> count) { \
+    return a = ks_shifted<T>{a} op count.value;                  \
   }
 #define KS_BOTH_SHIFTS KS_SHIFT(<<) KS_SHIFT(>>)
 KS_BOTH_SHIFTS;
@@ -110,7 +115,7 @@ struct alignas(sizeof(T) * 4) ks_lanes<T, 4> {
   T x, y, z, w;
 };
 
-#define KS_SWIZZLE(name, ...)                                          \
+#define KS_SWIZZLE(name, ...)                                         \
   constexpr auto ks_get_##name() const { return get(__VA_ARGS__()); } \
   constexpr decltype(auto) ks_set_##name() { return set(__VA_ARGS__()); }
 
@@ -199,19 +204,28 @@ struct ks_vector : ks_lanes<T, N == 3 ? 4 : N> {
   }
   KS_SWIZZLES;
 
-#define KS_ARITHMETIC(op, right)                                                                                   \
-  friend constexpr V operator op(V a, V b) { return ks_generate<T, N>([&](int i) { return a[i] op(right); }); } \
+#define KS_ARITHMETIC(op, right)                                     \
+  friend constexpr V operator op(V a, V b) {                         \
+    return ks_generate<T, N>([&](int i) { return a[i] op(right); }); \
+  }                                                                  \
   friend constexpr V& operator op##=(V & a, V b) { return a = a op b; }
-#define KS_COMPARISON(op) \
-  friend constexpr Mask operator op(V a, V b) { return ks_generate<ks_signed<sizeof(T)>, N>([&](int i) { return a[i] op b[i] ? -1 : 0; }); }
-#define KS_UNARY(op) \
-  constexpr V operator op() const { return ks_generate<T, N>([&](int i) { return op(*this)[i]; }); }
-  KS_ARITHMETIC(+, b[i]) KS_ARITHMETIC(-, b[i]) KS_ARITHMETIC(*, b[i]) KS_ARITHMETIC(/, b[i]) KS_ARITHMETIC(%, b[i])
-  KS_ARITHMETIC(&, b[i]) KS_ARITHMETIC(|, b[i]) KS_ARITHMETIC(^, b[i])
-  KS_ARITHMETIC(<<, b[i] & (8 * sizeof(T) - 1)) KS_ARITHMETIC(>>, b[i] & (8 * sizeof(T) - 1))
-  KS_COMPARISON(==) KS_COMPARISON(!=) KS_COMPARISON(<) KS_COMPARISON(>) KS_COMPARISON(<=) KS_COMPARISON(>=)
-  KS_COMPARISON(&&) KS_COMPARISON(||) KS_UNARY(+) KS_UNARY(-) KS_UNARY(~)
-  constexpr Mask operator!() const { return *this == V(0); }
+#define KS_COMPARISON(op)                                                                      \
+  friend constexpr Mask operator op(V a, V b) {                                                \
+    return ks_generate<ks_signed<sizeof(T)>, N>([&](int i) { return a[i] op b[i] ? -1 : 0; }); \
+  }
+#define KS_UNARY(op)                                               \
+  constexpr V operator op() const {                                \
+    return ks_generate<T, N>([&](int i) { return op(*this)[i]; }); \
+  }
+  KS_ARITHMETIC(+, b[i])
+  KS_ARITHMETIC(-, b[i]) KS_ARITHMETIC(*, b[i]) KS_ARITHMETIC(/, b[i]) KS_ARITHMETIC(%, b[i]) KS_ARITHMETIC(&, b[i])
+      KS_ARITHMETIC(|, b[i]) KS_ARITHMETIC(^, b[i]) KS_ARITHMETIC(<<, b[i] & (8 * sizeof(T) - 1))
+          KS_ARITHMETIC(>>, b[i] & (8 * sizeof(T) - 1)) KS_COMPARISON(==) KS_COMPARISON(!=) KS_COMPARISON(<)
+              KS_COMPARISON(>) KS_COMPARISON(<=) KS_COMPARISON(>=) KS_COMPARISON(&&) KS_COMPARISON(||) KS_UNARY(+)
+                  KS_UNARY(-) KS_UNARY(~) constexpr Mask
+                  operator!() const {
+    return *this == V(0);
+  }
   constexpr V& operator++() { return *this += 1; }
   constexpr V& operator--() { return *this -= 1; }
   constexpr V operator++(int) { return ++*this - 1; }

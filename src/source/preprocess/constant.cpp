@@ -16,7 +16,7 @@ struct Integer {
 };
 
 int precedence(const Token& token) {
-  constexpr std::string_view levels[] = {" || ", " && ",        " | ",     " ^ ",   " & ",
+  constexpr std::string_view levels[] = {" || ",    " && ",        " | ",     " ^ ",   " & ",
                                          " == != ", " < > <= >= ", " << >> ", " + - ", " * / % "};
   for (int level = 0; level < 10; ++level) {
     if (levels[level].find(" " + token.text + " ") != std::string_view::npos) return level + 1;

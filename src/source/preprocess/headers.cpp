@@ -97,10 +97,12 @@ std::string float_limits(std::string_view prefix, Precision precision) {
   constexpr std::string_view names[] = {"MAX", "MIN", "EPSILON", "MANT_DIG", "DIG", "MAX_EXP", "MIN_EXP"};
   constexpr std::string_view values[3][7] = {
       {"65504.0f", "6.103515625e-5f", "9.765625e-4f", "11", "3", "16", "(-13)"},
-      {"3.40282346638528859812e+38f", "1.17549435082228750797e-38f", "1.1920928955078125e-7f", "24", "6", "128", "(-125)"},
+      {"3.40282346638528859812e+38f", "1.17549435082228750797e-38f", "1.1920928955078125e-7f", "24", "6", "128",
+       "(-125)"},
       {"1.7976931348623157e+308", "2.2250738585072014e-308", "2.2204460492503131e-16", "53", "15", "1024", "(-1021)"}};
   std::string lines;
-  for (int i = 0; i < 7; ++i) lines += fmt::format("{}_{} {}\n", prefix, names[i], values[static_cast<int>(precision)][i]);
+  for (int i = 0; i < 7; ++i)
+    lines += fmt::format("{}_{} {}\n", prefix, names[i], values[static_cast<int>(precision)][i]);
   return lines;
 }
 

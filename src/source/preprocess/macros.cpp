@@ -20,7 +20,8 @@ Token stringize(const Tokens& argument) {
 void paste(Token& left, const Token& right, const Token& call) {
   const Tokens pasted = left.text + right.text == "/*" ? Tokens() : tokenize(left.text + right.text);
   if (pasted.size() != 1) {
-    reject(call, fmt::format("pasting '{}' and '{}' in the macro '{}' gives no token", left.text, right.text, call.text));
+    reject(call,
+           fmt::format("pasting '{}' and '{}' in the macro '{}' gives no token", left.text, right.text, call.text));
   }
   left.text = pasted[0].text;
   left.kind = pasted[0].kind;

@@ -168,9 +168,10 @@ Preprocessor::HeaderName Preprocessor::header_name(const Tokens& tokens, Range r
 std::optional<SourceFile> Preprocessor::find(const HeaderName& header, const File& from) {
   // The toolkit's and the standard headers are never read from the search path: it often holds the toolkit's folder.
   const HeaderKind kind = classify_header(header.name);
-  const bool searched = kind == HeaderKind::Unknown ||
-                        (kind != HeaderKind::Toolkit && header.quoted && !header.name.starts_with("cu"));
-  return files_.find(header.name, header.quoted ? *from.path : "", searched ? search_path_ : std::vector<std::string>());
+  const bool searched =
+      kind == HeaderKind::Unknown || (kind != HeaderKind::Toolkit && header.quoted && !header.name.starts_with("cu"));
+  return files_.find(header.name, header.quoted ? *from.path : "",
+                     searched ? search_path_ : std::vector<std::string>());
 }
 
 void Preprocessor::include(const File& from, Range line) {
@@ -192,8 +193,9 @@ void Preprocessor::include(const File& from, Range line) {
   // One header has many paths, so #pragma once goes by content.
   if (once_.contains(found->text)) return;
   if (++depth_ > max_include_depth || ++includes_ > max_includes) {
-    reject(where, fmt::format("includes are nested more than {} deep, or number more than {}; does '{}' include itself?",
-                              max_include_depth, max_includes, header.name));
+    reject(where,
+           fmt::format("includes are nested more than {} deep, or number more than {}; does '{}' include itself?",
+                       max_include_depth, max_includes, header.name));
   }
   const std::string* path = files_.intern(found->name);
   process({path, tokenize(found->text, path), {}});

@@ -71,9 +71,13 @@ inline void skipahead(unsigned long long count, curandState* state) {
   state->d += 362437 * (unsigned)count;
 }
 inline void skipahead_sequence(unsigned long long count, curandState* state) { ks_jump(state, count, 67); }
-inline void curand_init(unsigned long long seed, unsigned long long sequence, unsigned long long offset, curandState* state) {
-  const unsigned low = ((unsigned)seed ^ 0xaad26b49u) * 1099087573u, high = ((unsigned)(seed >> 32) ^ 0xf7dcefddu) * 2591861531u;
-  *state = {6615241u + low + high, {123456789u + low, 362436069u ^ low, 521288629u + high, 88675123u ^ high, 5783321u + low}, {}};
+inline void curand_init(unsigned long long seed, unsigned long long sequence, unsigned long long offset,
+                        curandState* state) {
+  const unsigned low = ((unsigned)seed ^ 0xaad26b49u) * 1099087573u,
+                 high = ((unsigned)(seed >> 32) ^ 0xf7dcefddu) * 2591861531u;
+  *state = {6615241u + low + high,
+            {123456789u + low, 362436069u ^ low, 521288629u + high, 88675123u ^ high, 5783321u + low},
+            {}};
   skipahead_sequence(sequence, state);
   skipahead(offset, state);
 }
@@ -101,8 +105,11 @@ inline void skipahead(unsigned long long count, curandStatePhilox4_32_10* state)
   state->used = position % 4;
   ks_advance(state, position / 4);
 }
-inline void skipahead_sequence(unsigned long long count, curandStatePhilox4_32_10* state) { ks_advance(state, (unsigned __int128)count << 64); }
-inline void curand_init(unsigned long long seed, unsigned long long sequence, unsigned long long offset, curandStatePhilox4_32_10* state) {
+inline void skipahead_sequence(unsigned long long count, curandStatePhilox4_32_10* state) {
+  ks_advance(state, (unsigned __int128)count << 64);
+}
+inline void curand_init(unsigned long long seed, unsigned long long sequence, unsigned long long offset,
+                        curandStatePhilox4_32_10* state) {
   *state = {{0, 0, (unsigned)sequence, (unsigned)(sequence >> 32)}, {}, {(unsigned)seed, (unsigned)(seed >> 32)}};
   skipahead(offset, state);
 }
@@ -120,7 +127,9 @@ double ks_uniform53(State* state) {
 inline double curand_uniform_double(curandState* state) { return ks_uniform53(state); }
 inline double curand_uniform_double(curandStatePhilox4_32_10* state) { return (curand(state) + 1.0) * 0x1p-32; }
 inline uint4 curand4(curandStatePhilox4_32_10* s) { return {curand(s), curand(s), curand(s), curand(s)}; }
-inline float4 curand_uniform4(curandStatePhilox4_32_10* s) { return {curand_uniform(s), curand_uniform(s), curand_uniform(s), curand_uniform(s)}; }
+inline float4 curand_uniform4(curandStatePhilox4_32_10* s) {
+  return {curand_uniform(s), curand_uniform(s), curand_uniform(s), curand_uniform(s)};
+}
 inline double2 curand_uniform2_double(curandStatePhilox4_32_10* s) { return {ks_uniform53(s), ks_uniform53(s)}; }
 
 // Box and Muller's method gives two normal numbers; a call for one keeps the other for the next.

@@ -5,11 +5,14 @@ namespace cooperative_groups {
 // The whole block, or the lanes of `mask` in this thread's warp.
 class thread_group {
  public:
-  thread_group(unsigned mask, unsigned parent_rank, unsigned parent_size) : mask_(mask), parent_rank_(parent_rank), parent_size_(parent_size) {}
+  thread_group(unsigned mask, unsigned parent_rank, unsigned parent_size)
+      : mask_(mask), parent_rank_(parent_rank), parent_size_(parent_size) {}
   void sync() const { mask_ == 0 ? __syncthreads() : __syncwarp(mask_); }
   unsigned size() const { return mask_ == 0 ? blockDim.x * blockDim.y * blockDim.z : __builtin_popcount(mask_); }
   unsigned num_threads() const { return size(); }
-  unsigned thread_rank() const { return mask_ == 0 ? ks_thread_rank() : __builtin_popcount(mask_ & ((1u << ks_lane_index()) - 1)); }
+  unsigned thread_rank() const {
+    return mask_ == 0 ? ks_thread_rank() : __builtin_popcount(mask_ & ((1u << ks_lane_index()) - 1));
+  }
   unsigned ks_mask() const { return mask_; }
 
  protected:
@@ -84,14 +87,15 @@ thread_block_tile<Size> tiled_partition(const thread_group& parent) {
 
 inline void sync(const thread_group& group) { group.sync(); }
 
-#define KS_GROUP_OPERATION(name, ...)                       \
-  template <class T>                                        \
-  struct name {                                             \
-    T operator()(T a, T b) const { return __VA_ARGS__; }    \
+#define KS_GROUP_OPERATION(name, ...)                    \
+  template <class T>                                     \
+  struct name {                                          \
+    T operator()(T a, T b) const { return __VA_ARGS__; } \
   };
-#define KS_ALL_GROUP_OPERATIONS \
-  KS_GROUP_OPERATION(plus, a + b) KS_GROUP_OPERATION(less, b < a ? b : a) KS_GROUP_OPERATION(greater, a < b ? b : a) \
-  KS_GROUP_OPERATION(bit_and, a & b) KS_GROUP_OPERATION(bit_or, a | b) KS_GROUP_OPERATION(bit_xor, a ^ b)
+#define KS_ALL_GROUP_OPERATIONS                                                                                        \
+  KS_GROUP_OPERATION(plus, a + b)                                                                                      \
+  KS_GROUP_OPERATION(less, b < a ? b : a) KS_GROUP_OPERATION(greater, a < b ? b : a) KS_GROUP_OPERATION(bit_and, a& b) \
+      KS_GROUP_OPERATION(bit_or, a | b) KS_GROUP_OPERATION(bit_xor, a ^ b)
 KS_ALL_GROUP_OPERATIONS;
 
 template <class T, class F>

@@ -12,7 +12,8 @@ struct ks_stored_codes {
   unsigned long long marker, index, count, codes[Count + 1];
 };
 template <unsigned long long... Codes>
-constexpr ks_stored_codes<sizeof...(Codes)> ks_table(unsigned long long marker, unsigned long long index, const ks_codes<Codes...>&) {
+constexpr ks_stored_codes<sizeof...(Codes)> ks_table(unsigned long long marker, unsigned long long index,
+                                                     const ks_codes<Codes...>&) {
   return {marker, index, sizeof...(Codes), {Codes...}};
 }
 
@@ -25,11 +26,13 @@ ks_parameters<A...> ks_parameters_of(void (*)(A...)) {
 
 // Copies the arguments to the stack, where no store of the kernel's can be thought to change them.
 template <int Next, class Run, class... Done>
-void ks_unpack(const ks_launch* launch, unsigned long long first, unsigned long long end, ks_parameters<>, const Done&... done) {
+void ks_unpack(const ks_launch* launch, unsigned long long first, unsigned long long end, ks_parameters<>,
+               const Done&... done) {
   gridDim = {launch->grid[0], launch->grid[1], launch->grid[2]};
   blockDim = {launch->block[0], launch->block[1], launch->block[2]};
   for (int axis = 0; axis < 3; ++axis) ks_threads[axis] = launch->threads[axis];
-  uint3 block = {unsigned(first % gridDim.x), unsigned(first / gridDim.x % gridDim.y), unsigned(first / gridDim.x / gridDim.y)};
+  uint3 block = {unsigned(first % gridDim.x), unsigned(first / gridDim.x % gridDim.y),
+                 unsigned(first / gridDim.x / gridDim.y)};
   for (; first < end; ++first) {
     blockIdx = block;
     Run::block(done...);
@@ -39,7 +42,8 @@ void ks_unpack(const ks_launch* launch, unsigned long long first, unsigned long 
   }
 }
 template <int Next, class Run, class A, class... Rest, class... Done>
-void ks_unpack(const ks_launch* launch, unsigned long long first, unsigned long long end, ks_parameters<A, Rest...>, const Done&... done) {
+void ks_unpack(const ks_launch* launch, unsigned long long first, unsigned long long end, ks_parameters<A, Rest...>,
+               const Done&... done) {
   alignas(A) char value[sizeof(A)];
   __builtin_memcpy(value, launch->arguments[Next], sizeof(A));
   ks_unpack<Next + 1, Run>(launch, first, end, ks_parameters<Rest...>(), done..., *(A*)value);
@@ -103,7 +107,8 @@ struct ks_run_loops {
 
   template <class... A>
   static void block(const A&... a) {
-    const uint3 size = {extent(0, blockIdx.x, blockDim.x), extent(1, blockIdx.y, blockDim.y), extent(2, blockIdx.z, blockDim.z)};
+    const uint3 size = {extent(0, blockIdx.x, blockDim.x), extent(1, blockIdx.y, blockDim.y),
+                        extent(2, blockIdx.z, blockDim.z)};
     for (unsigned z = 0; z < size.z; ++z) {
       for (unsigned y = 0; y < size.y; ++y) {
         threadIdx = {0, y, z};

@@ -10,8 +10,12 @@
 #else
 #define KS_SIMD2
 #endif
-#define KS_LIBM1(name, simd) extern "C" simd double name(double) noexcept; extern "C" simd float name##f(float) noexcept
-#define KS_LIBM2(name, simd) extern "C" simd double name(double, double) noexcept; extern "C" simd float name##f(float, float) noexcept
+#define KS_LIBM1(name, simd)                    \
+  extern "C" simd double name(double) noexcept; \
+  extern "C" simd float name##f(float) noexcept
+#define KS_LIBM2(name, simd)                            \
+  extern "C" simd double name(double, double) noexcept; \
+  extern "C" simd float name##f(float, float) noexcept
 namespace std {}
 namespace ks_device {}
 using namespace ks_device;

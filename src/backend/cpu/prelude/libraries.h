@@ -39,19 +39,21 @@ inline __half __habs(__half a) { return __builtin_fabsf(a); }
 inline __half __hmax(__half a, __half b) { return __builtin_fmaxf(a, b); }
 inline __half __hmin(__half a, __half b) { return __builtin_fminf(a, b); }
 inline bool __hisnan(__half a) { return a != a; }
-#define KS_HALF_PAIR(name, pair_name, op)                                            \
-  inline __half name(__half a, __half b) { return a op b; }                          \
+#define KS_HALF_PAIR(name, pair_name, op)                                             \
+  inline __half name(__half a, __half b) { return a op b; }                           \
   inline __half2 pair_name(__half2 a, __half2 b) { return {a.x op b.x, a.y op b.y}; } \
-  inline __half2 operator op(__half2 a, __half2 b) { return pair_name(a, b); }       \
+  inline __half2 operator op(__half2 a, __half2 b) { return pair_name(a, b); }        \
   inline __half2& operator op##=(__half2 & a, __half2 b) { return a = pair_name(a, b); }
-#define KS_ALL_HALF_PAIRS KS_HALF_PAIR(__hadd, __hadd2, +) KS_HALF_PAIR(__hsub, __hsub2, -) KS_HALF_PAIR(__hmul, __hmul2, *) KS_HALF_PAIR(__hdiv, __h2div, /)
+#define KS_ALL_HALF_PAIRS          \
+  KS_HALF_PAIR(__hadd, __hadd2, +) \
+  KS_HALF_PAIR(__hsub, __hsub2, -) KS_HALF_PAIR(__hmul, __hmul2, *) KS_HALF_PAIR(__hdiv, __h2div, /)
 KS_ALL_HALF_PAIRS;
 #define KS_HALF_TEST(name, op) \
   inline bool name(__half a, __half b) { return a op b; }
-#define KS_HALF_MATH(name, ...)   \
-  inline __half name(__half h) {  \
-    const float x = h;            \
-    return __VA_ARGS__;           \
+#define KS_HALF_MATH(name, ...)  \
+  inline __half name(__half h) { \
+    const float x = h;           \
+    return __VA_ARGS__;          \
   }
 KS_HALF_TEST(__heq, ==);
 KS_HALF_TEST(__hne, !=);

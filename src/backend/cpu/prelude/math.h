@@ -1,23 +1,27 @@
 // CUDA's math library for the host.
 
 // Each defines name, namef and the mixed calls, from an expression in x, y and z for each of the two types.
-#define KS_REAL1(name, single, wide)                       \
-  inline auto name(float x) { return single; }             \
-  inline auto name(double x) { return wide; }              \
-  inline auto name##f(float x) { return single; }          \
-  template <class A, class R = ks_real<A>>                 \
-  auto name(A x) { return name((R)x); }
-#define KS_REAL2(name, single, wide)                       \
-  inline float name(float x, float y) { return single; }   \
-  inline double name(double x, double y) { return wide; }  \
+#define KS_REAL1(name, single, wide)              \
+  inline auto name(float x) { return single; }    \
+  inline auto name(double x) { return wide; }     \
+  inline auto name##f(float x) { return single; } \
+  template <class A, class R = ks_real<A>>        \
+  auto name(A x) {                                \
+    return name((R)x);                            \
+  }
+#define KS_REAL2(name, single, wide)                        \
+  inline float name(float x, float y) { return single; }    \
+  inline double name(double x, double y) { return wide; }   \
   inline float name##f(float x, float y) { return single; } \
-  template <class A, class B, class R = ks_real<A, B>>     \
-  R name(A x, B y) { return name((R)x, (R)y); }
+  template <class A, class B, class R = ks_real<A, B>>      \
+  R name(A x, B y) {                                        \
+    return name((R)x, (R)y);                                \
+  }
 #define KS_BUILTIN1(name) KS_REAL1(name, __builtin_##name##f(x), __builtin_##name(x))
 #define KS_BUILTIN2(name) KS_REAL2(name, __builtin_##name##f(x, y), __builtin_##name(x, y))
 #define KS_SAME1(name, ...) KS_REAL1(name, (__VA_ARGS__), (__VA_ARGS__))
 #define KS_SAME2(name, ...) KS_REAL2(name, (__VA_ARGS__), (__VA_ARGS__))
-#define KS_WITH(name, Second)                                                      \
+#define KS_WITH(name, Second)                                                       \
   inline float name(float x, Second(float) y) { return __builtin_##name##f(x, y); } \
   inline double name(double x, Second(double) y) { return __builtin_##name(x, y); } \
   inline float name##f(float x, Second(float) y) { return name(x, y); }
@@ -97,8 +101,8 @@ double first(int, double) noexcept __asm__("jn");
 double second(int, double) noexcept __asm__("yn");
 }  // namespace ks_bessel
 #define KS_BESSEL(name, kind, order) KS_SAME1(name, (decltype(x))ks_bessel::kind(order, x))
-#define KS_BESSEL_N(name, kind)                                             \
-  inline double name(int n, double x) { return ks_bessel::kind(n, x); }     \
+#define KS_BESSEL_N(name, kind)                                         \
+  inline double name(int n, double x) { return ks_bessel::kind(n, x); } \
   inline float name##f(int n, float x) { return (float)name(n, (double)x); }
 KS_BESSEL(j0, first, 0);
 KS_BESSEL(j1, first, 1);
@@ -121,8 +125,8 @@ KS_SAME1(sinpi, (decltype(x))ks_sinpi(x, 0));
 KS_SAME1(cospi, (decltype(x))ks_sinpi(x, 1));
 
 // @ KS_SINCOS
-#define KS_SINCOS(name, sine, cosine)                                              \
-  inline void name(float x, float* s, float* c) { *s = sine(x), *c = cosine(x); }   \
+#define KS_SINCOS(name, sine, cosine)                                                \
+  inline void name(float x, float* s, float* c) { *s = sine(x), *c = cosine(x); }    \
   inline void name(double x, double* s, double* c) { *s = sine(x), *c = cosine(x); } \
   inline void name##f(float x, float* s, float* c) { name(x, s, c); }
 KS_SINCOS(sincos, sin, cos);
@@ -153,17 +157,19 @@ inline float nanf(const char*) { return __builtin_nanf(""); }
 
 // @ min max abs
 // Plain functions, as CUDA's are, so that a template of the user's with the same name does not clash.
-#define KS_ORDER(A, B)                                   \
-  inline auto min(A a, B b) {                            \
-    const decltype(a + b) x = a, y = b;                  \
-    return x < y || y != y ? x : y;                      \
-  }                                                      \
-  inline auto max(A a, B b) {                            \
-    const decltype(a + b) x = a, y = b;                  \
-    return x > y || y != y ? x : y;                      \
+#define KS_ORDER(A, B)                  \
+  inline auto min(A a, B b) {           \
+    const decltype(a + b) x = a, y = b; \
+    return x < y || y != y ? x : y;     \
+  }                                     \
+  inline auto max(A a, B b) {           \
+    const decltype(a + b) x = a, y = b; \
+    return x > y || y != y ? x : y;     \
   }
 #define KS_ORDERS(A, B) KS_ORDER(A, A) KS_ORDER(A, B) KS_ORDER(B, A) KS_ORDER(B, B)
-#define KS_ALL_ORDERS KS_ORDERS(int, unsigned) KS_ORDERS(long, unsigned long) KS_ORDERS(long long, unsigned long long) KS_ORDERS(float, double)
+#define KS_ALL_ORDERS      \
+  KS_ORDERS(int, unsigned) \
+  KS_ORDERS(long, unsigned long) KS_ORDERS(long long, unsigned long long) KS_ORDERS(float, double)
 KS_ALL_ORDERS;
 inline int abs(int x) { return x < 0 ? -x : x; }
 inline long abs(long x) { return x < 0 ? -x : x; }
@@ -191,7 +197,9 @@ inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 inline int __clz(unsigned x) { return x != 0 ? __builtin_clz(x) : 32; }
 inline int __clzll(unsigned long long x) { return x != 0 ? __builtin_clzll(x) : 64; }
 inline long long __mul64hi(long long x, long long y) { return (long long)((__int128)x * y >> 64); }
-inline unsigned long long __umul64hi(unsigned long long x, unsigned long long y) { return (unsigned long long)((unsigned __int128)x * y >> 64); }
+inline unsigned long long __umul64hi(unsigned long long x, unsigned long long y) {
+  return (unsigned long long)((unsigned __int128)x * y >> 64);
+}
 
 // @ ks_half_bits ks_half_value
 inline unsigned short ks_half_bits(float x) { return ks_bits<unsigned short>((_Float16)x); }

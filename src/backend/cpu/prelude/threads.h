@@ -61,7 +61,8 @@ inline void __trap() { ks_fault("it called __trap()"); }
 #define KS_TEXT(x) #x
 #define KS_LINE(x) KS_TEXT(x)
 #undef assert
-#define assert(...) ((__VA_ARGS__) ? (void)0 : ks_fault("the assertion '" #__VA_ARGS__ "' failed at " __FILE__ ":" KS_LINE(__LINE__)))
+#define assert(...) \
+  ((__VA_ARGS__) ? (void)0 : ks_fault("the assertion '" #__VA_ARGS__ "' failed at " __FILE__ ":" KS_LINE(__LINE__)))
 
 // @ ks_barrier __syncthreads*
 // Other fibers run in between, and set the index for themselves.

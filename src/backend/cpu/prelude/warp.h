@@ -81,14 +81,14 @@ T ks_fold(unsigned mask, T value, F combine, int last = 31) {
   }
   return result;
 }
-#define KS_REDUCE(name, ...)                                               \
-  template <class T>                                                       \
-  T name(unsigned mask, T value) {                                         \
+#define KS_REDUCE(name, ...)                                                \
+  template <class T>                                                        \
+  T name(unsigned mask, T value) {                                          \
     return ks_fold(mask, value, [](T a, T b) -> T { return __VA_ARGS__; }); \
   }
 KS_REDUCE(__reduce_add_sync, (unsigned)a + b);
 KS_REDUCE(__reduce_min_sync, a < b ? a : b);
 KS_REDUCE(__reduce_max_sync, a > b ? a : b);
-KS_REDUCE(__reduce_and_sync, a & b);
+KS_REDUCE(__reduce_and_sync, a& b);
 KS_REDUCE(__reduce_or_sync, a | b);
 KS_REDUCE(__reduce_xor_sync, a ^ b);

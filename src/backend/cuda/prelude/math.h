@@ -1,9 +1,9 @@
 // @ KS_MIXED
 // NVRTC has the math library for float and for double. nvcc also takes integers, and a mixture.
-#define KS_MIXED(name)                             \
-  template <class... A, class R = ks_real<A...>>   \
-  __device__ __forceinline__ R name(A... a) {      \
-    return name((R)a...);                          \
+#define KS_MIXED(name)                           \
+  template <class... A, class R = ks_real<A...>> \
+  __device__ __forceinline__ R name(A... a) {    \
+    return name((R)a...);                        \
   }
 KS_MIXED(acos);
 KS_MIXED(acosh);
