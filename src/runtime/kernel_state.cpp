@@ -53,10 +53,11 @@ std::shared_ptr<KernelState> make_kernel(const std::shared_ptr<LoadedModule>& mo
     if (parameter.kind == Parameter::Kind::Value) state->value_bytes += (parameter.size + 15) / 16 * 16;
   }
   if (info.lock_step && module->device.driver->compiler->target().dialect != source::Dialect::CudaCxx) {
-    warn(fmt::format(
-        "the kernel '{}' uses volatile shared memory and no __syncwarp. If it relies on the threads of a warp "
-        "running in lock step, its result on {} is wrong: put __syncwarp() or a barrier between the steps",
-        info.name, module->device.info.id));
+    warn(
+        fmt::format("the kernel '{}' seems to pass values through shared memory with no barrier. If it relies on the "
+                    "threads of a warp "
+                    "running in lock step, its result on {} is wrong: put __syncwarp() or a barrier between the steps",
+                    info.name, module->device.info.id));
   }
   return state;
 }

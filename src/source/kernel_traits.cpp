@@ -18,6 +18,22 @@ int axis_of_total(const Tokens& tokens, std::size_t i) {
   return axis.text.size() == 1 && at(tokens, i + 6) == axis.text ? axis.text[0] - 'x' : -1;
 }
 
+// Whether `i` is at the end of "s[t] += s[t + 2];", and "s[t] += s[t + 1];" follows with nothing in between.
+bool is_unrolled_warp_sum(const Tokens& tokens, std::size_t i) {
+  if (!matches(tokens, i, "+ 2 ] ;") || at(tokens, i + 5) != "[") return false;
+  const std::size_t end = std::find(tokens.begin() + i + 4, tokens.end(), ";") - tokens.begin();
+  return matches(tokens, end - 3, "+ 1 ] ;") && contains(tokens, {i + 5, end}, tokens[i + 4].text);
+}
+
+// Whether the block's size at `size` is added to an index or scaled by a number, and not only a factor of an index.
+bool is_offset(const Tokens& tokens, Range size) {
+  const Token& before = at(tokens, size.begin - 1);
+  const Token& after = at(tokens, size.end);
+  if (before == "*" && at(tokens, size.begin - 2).kind == Token::Number) return true;
+  if (after == "*") return at(tokens, size.end + 1).kind == Token::Number;
+  return before == "+" || before == "+=" || (before != "*" && before != ")" && after == "+");
+}
+
 struct Uses {
   std::string needs_block;
   bool shared = false;
@@ -43,11 +59,16 @@ struct Uses {
     const bool shares = token == (cuda ? "__shared__" : "__local");
     const bool opaque = token == "asm" || token == "cub" || token == "wmma";
     if (needs_block.empty() && (waits || in_warp || shares || opaque)) needs_block = token.text;
+    if (needs_block.empty() && token == (cuda ? "blockDim" : "get_local_size") &&
+        is_offset(tokens, {i, i + (cuda ? 3 : 4)})) {
+      needs_block = token.text + " as a stride or an offset";
+    }
     barrier |= waits;
     warp |= in_warp;
     shared |= shares;
-    is_volatile |= token == "volatile" && at(tokens, i - 1) != "__global" && at(tokens, i + 1) != "__global" &&
-                   at(tokens, i - 1) != "asm";
+    const Range declarator{i, std::min(i + 6, tokens.size())};
+    is_volatile |= token == "volatile" && (contains(tokens, declarator, "*") || contains(tokens, declarator, "[")) &&
+                   at(tokens, i - 1) != "__global" && at(tokens, i + 1) != "__global" && at(tokens, i - 1) != "asm";
     // OpenCL's atomics want volatile pointers.
     explains_volatile |= token == "__syncwarp" || (!cuda && token.text.starts_with("atom"));
     thread_index |= token == (cuda ? "threadIdx" : "get_local_id");
@@ -154,6 +175,7 @@ void read_kernel_traits(Declarations& declarations, const References& references
       });
     }
     for (std::size_t i = 0; i < tokens.size(); ++i) {
+      kernel.lock_step |= is_unrolled_warp_sum(tokens, i);
       if (!tokens[i].is_identifier() || in_total[i]) continue;
       uses.note(tokens, i, language);
       kernel.dynamic_shared |=
@@ -162,7 +184,7 @@ void read_kernel_traits(Declarations& declarations, const References& references
     kernel.writes_variables |= !module_variables(declaration).empty() && !declaration.has_specifier("__constant__");
   }
   kernel.cooperative = uses.barrier || uses.warp;
-  kernel.lock_step = uses.shared && uses.is_volatile && !uses.explains_volatile;
+  kernel.lock_step = uses.shared && (kernel.lock_step || (uses.is_volatile && !uses.explains_volatile));
   choose_rule(uses, language, kernel);
   if (kernel.block_rule != BlockRule::Any) return;
   kernel.one_dimensional = !uses.other_axes;

@@ -60,6 +60,12 @@ void apply_precision(Tokens& tokens, Language language, Precision precision) {
         reject(token, "'" + token.text + "' has no half-precision form in CUDA source");
       }
       token.text = name;
+      if (cuda && token.text.starts_with("__") && token.text.find("_as_") != std::string::npos &&
+          token.text.starts_with(precision == Precision::Single   ? "__double"
+                                 : precision == Precision::Double ? "__float"
+                                                                  : "__")) {
+        reject(token, "'" + token.text + "' reads the bits of a type that the chosen precision replaces");
+      }
       if (cuda && at(tokens, i + 1) == "(") convert_cuda_function(token.text, precision);
       if (cuda && token.text.ends_with("Complex") &&
           (token.text.starts_with("cu") || token.text.starts_with("make_cu"))) {

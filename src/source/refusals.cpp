@@ -50,7 +50,8 @@ std::string cuda_in_c(const Tokens& tokens, std::size_t i) {
   if (is_warp_operation(token)) return "the warp operation " + token.text;
   if (token == "this_thread_block") return "a cooperative group";
   if (token.text.starts_with("curand")) return "cuRAND (" + token.text + ")";
-  if (at(tokens, i + 1) == "::") return "the C++ name " + token.text + "::" + at(tokens, i + 2).text;
+  if (at(tokens, i + 1) == "::" && token != "return")
+    return "the C++ name " + token.text + "::" + at(tokens, i + 2).text;
   if (token.text.starts_with("__syncthreads_")) return "the voting barrier " + token.text;
   if (token == "malloc" || token == "free") return at(tokens, i + 1) == "(" ? "allocation inside a kernel" : "";
   if (is_type_keyword(token) && at(tokens, i + 1) == "&") return "a C++ reference";

@@ -42,12 +42,24 @@ class Translator {
         instance_(std::move(program.instance)),
         declarations_(split_declarations(program.code, {0, program.code.size()})) {
     translation_.language = input.language;
+    translation_.standard = input.options.standard;
+    // nvcc takes designated initializers in any standard, and so does C.
+    for (std::size_t i = 0; i < program.code.size(); ++i) {
+      if (matches(program.code, i, "{ .")) translation_.standard = 20;
+    }
     translation_.library_headers = std::move(program.library_headers);
     translation_.warnings = std::move(program.warnings);
   }
 
   Translation run() {
     if (input_.language == Language::Cuda) remove_host_code(declarations_);
+    // Older code brings its own atomicAdd for double. C has no overloads, and the prelude has that one.
+    if (target_.dialect == Dialect::OpenclC && input_.language == Language::Cuda) {
+      std::erase_if(declarations_, [](const Declaration& function) {
+        return function.kind == Declaration::Function &&
+               matches(function.tokens, function.name_at, "atomicAdd ( double *");
+      });
+    }
     translation_.declared = declared_names(declarations_);
     select_kernels();
     for (const Declaration& declaration : declarations_) {

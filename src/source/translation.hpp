@@ -19,7 +19,7 @@ struct Target {
   bool has_double = true;
   bool has_half_arithmetic = true;
   bool has_generic_pointers = false;
-  /// Threads that return before a barrier damage memory.
+  /// The driver turns a block into loops between its barriers, and goes wrong unless all threads reach each.
   bool needs_whole_barriers = false;
   int cuda_architecture = 70;
   int cuda_major_version = 12;
@@ -79,6 +79,7 @@ struct VariableInfo {
 /// A program in the dialect of one target.
 struct Translation {
   Language language = Language::Cuda;
+  int standard = 17;  ///< Of C++.
   /// Definitions that the code needs, apart from the back end's own.
   std::string prelude;
   std::string code;

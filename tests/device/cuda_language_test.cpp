@@ -74,6 +74,41 @@ TEST_P(CudaSource, ThreadsThatReturnBeforeABarrier) {
   EXPECT_THAT(sums.to_vector<int>(), ElementsAre(2016, 6112, 3047, 0));
 }
 
+TEST_P(CudaSource, ABarrierUnderAGuardRunsOrIsRefused) {
+  const auto run = [&](const std::string& body) {
+    return output<int>("__global__ void k(int* out) { __shared__ int s[8]; int i, t = threadIdx.x;\n" + body + "}", 8,
+                       {.grid = 1, .block = 8});
+  };
+  EXPECT_THAT(run("if (t < 6) { s[t] = t; __syncthreads(); out[t] = s[t ^ 1]; }"), ElementsAre(1, 0, 3, 2, 5, 4, 0, 0));
+  EXPECT_THAT(run("for (i = t; i < 8; i += 8) s[i] = i; for (i = 0; i < 2; ++i) { __syncthreads(); out[t] += s[7]; }"),
+              ::testing::Each(14));
+  const std::string refusal = message_of<ks::CompileError>([&] {
+    EXPECT_THAT(run("for (i = t; i < 6; i += 8) { s[t] = t; __syncthreads(); out[t] = s[t ^ 1]; }"),
+                ElementsAre(1, 0, 3, 2, 5, 4, 0, 0));
+  });
+  EXPECT_THAT(refusal, HasSubstr(on("opencl") && !device().info().is_gpu ? "<source>:2: error: a barrier that only some"
+                                                                         : "nothing"));
+}
+
+TEST_P(CudaSource, ASharedFlagEndsALoop) {
+  const auto out = output<int>(R"(__shared__ int outer[1];
+    __global__ void k(int* out) {
+      __shared__ int s[64], again;
+      const int t = threadIdx.x;
+      s[t] = 1 + t;
+      do {
+        __syncthreads();
+        again = outer[0] = 0;
+        __syncthreads();
+        if (s[t] < 64) { s[t] *= 2; again = outer[0] = 1; }
+        __syncthreads();
+      } while (again && outer[0]);
+      out[t] = s[t] / 64;
+    })",
+                               64, {.grid = 1, .block = 64});
+  EXPECT_THAT(out, ::testing::Each(1));
+}
+
 TEST_P(CudaSource, Atomics) {
   const ks::Kernel k = kernel(R"(__global__ void k(int* i, unsigned* u, unsigned long long* big, float* f, double* d) {
     __shared__ float local;
@@ -98,6 +133,21 @@ TEST_P(CudaSource, Atomics) {
   EXPECT_THAT(big.to_vector<std::uint64_t>(), ElementsAre(1ULL << 45, 4095ULL << 40));
   EXPECT_THAT(f.to_vector<float>(), ElementsAre(2048, 2.5));
   EXPECT_THAT(d.to_vector<double>(), ElementsAre(1024));
+}
+
+TEST_P(CudaSource, AnOwnAtomicAddForDouble) {
+  const char* source = R"(
+    __device__ double atomicAdd(double* p, double v) {
+      unsigned long long* bits = (unsigned long long*)p;
+      for (unsigned long long seen = *bits, found;; seen = found) {
+        found = atomicCAS(bits, seen, __double_as_longlong(v + __longlong_as_double(seen)));
+        if (found == seen) return __longlong_as_double(seen);
+      }
+    }
+    __global__ void k(double* out) { __shared__ int n; n = 0; atomicAdd(&n, 0); atomicAdd(out, 0.5); })";
+  EXPECT_THAT(output<double>(source, 1, {.grid = 8, .block = 32}), ElementsAre(128));
+  EXPECT_THAT(message_of<ks::CompileError>([&] { kernel(source, {.precision = ks::Precision::Single}); }),
+              HasSubstr("__double_as_longlong"));
 }
 
 TEST_P(CudaSource, ConstantsFromTheHost) {
@@ -271,7 +321,8 @@ TEST_P(CudaSource, Intrinsics) {
       __float2int_rz(1e20f * one), __byte_perm(0x03020100, 0x07060504, 0x0527 * one), __double2hiint(1.0 * one),
       (long long)(100 * __saturatef(3.0f * one)), (long long)__fdividef(9, 3 * one), min(-1, one), max(1u, 2u * one), 1LL << 40,
       int(2.75f * one), static_cast<int>(__expf(1.0f * one) * 100), __fadd_rn(__fmul_rn(4097.f * one, 4097.f), -16785408.f) == 0};
-    for (int i = 0; i < 21; ++i) out[i] = values[i];
+    memset(out, 0, 8);
+    memcpy(out, values, ::min(sizeof values, 999ul));
   })",
                                         21);
   EXPECT_THAT(out, ElementsAre(8, 31, 32, 4, 1LL << 31, -15, 3, 0x3f800000, 2, -1, INT32_MAX, 0x00050207, 0x3ff00000,

@@ -232,7 +232,8 @@ TEST_P(CudaCxx, LockStepCodeDrawsAWarningOffTheGpu) {
     s[threadIdx.x] += s[threadIdx.x + 16];
     out[0] = s[0];
   })");
-  EXPECT_EQ(warnings.text.find("lock step") != std::string::npos, on("cpu"));
+  kernel(ks::Program("__global__ void sum(int t) { __shared__ int s[4]; s[t] += s[t + 2]; s[t] += s[t + 1]; }"), "sum");
+  for (const char* name : {"'k'", "'sum'"}) EXPECT_EQ(warnings.text.find(name) != std::string::npos, on("cpu"));
 }
 
 TEST_P(CudaCxx, ManyProgramsKeepTheirOwnSharedMemoryAndVariables) {

@@ -184,6 +184,8 @@ TEST_P(Launch, AKernelThatDependsOnItsBlockMustBeGivenOne) {
       {"__shared__ int s[4]; s[0] = 1; *out = s[0];", "__shared__"},
       {"__syncthreads();", "__syncthreads"},
       {"out[threadIdx.x] = 1;", "threadIdx without blockIdx"},
+      {"out[blockIdx.x * blockDim.x * 2 + threadIdx.x] = 1;", "offset"},
+      {"for (int i = threadIdx.x; i < 1; i += blockDim.x) out[blockIdx.x] = 1;", "stride"},
       {"out[blockIdx.x * 4 + threadIdx.x] = 1;", "threadIdx without blockDim"}};
   for (const auto& [body, reason] : cases) {
     const std::string source =

@@ -81,6 +81,16 @@ TEST_P(Memory, LargeTransfersArriveWhole) {
   EXPECT_THAT(x.slice(0, 8'000'003, 8'000'005).to_vector<std::uint32_t>(), ElementsAre(8'000'000, 8'000'001));
 }
 
+TEST_P(Memory, MoreThanFourBillionBytes) {
+  constexpr std::int64_t count = (1LL << 32) + 1;
+  if (device().info().max_allocation < 6ULL << 30 || device().info().memory < 16ULL << 30)
+    GTEST_SKIP() << "needs 16 GiB";
+  const ks::Array x = ks::full({count}, 7, ks::DType::UInt8, device());
+  kernel("__global__ void k(unsigned char* x) { *x += 1; }")({.threads = 1}, x.slice(0, -1, {}));
+  EXPECT_THAT(x.slice(0, -3, {}).to_vector<std::uint8_t>(), ElementsAre(7, 7, 8));
+  EXPECT_THAT(x.slice(0, 0, 1).to_vector<std::uint8_t>(), ElementsAre(7));
+}
+
 TEST_P(Memory, ThePoolReusesAndReleases) {
   device().release_memory();
   const std::uint64_t before = device().memory_use().in_buffers;

@@ -161,6 +161,22 @@ TEST_P(OpenclSource, NamesThatCxxAndCudaReserve) {
   EXPECT_EQ(k.parameters()[0].name, "class");
 }
 
+TEST_P(OpenclSource, HabitsOfC) {
+  const auto out = output<int>(R"(
+    enum Side { Left, Right };
+    typedef enum { Red, Green, Blue } Color;
+    typedef struct { int lo, n; } Pair;
+    __kernel void k(__global int* out) {
+      enum Side side = 1;
+      int4 v = 0;
+      ((v).s3)++; ++v.s3; (v.xy) = (int2)(1, 0); v.lo[1] += 1; (v.lo).y += 1;
+      Pair p = {.lo = v.w, .n = v.y};
+      for (Color c = Red; c <= Blue; c++) out[c] = side + p.n - 2 + p.lo * c + ((Pair){4, 5}).n;
+    })",
+                               3);
+  EXPECT_THAT(out, ElementsAre(6, 8, 10));
+}
+
 TEST_P(OpenclSource, AKernelCallsAKernel) {
   const auto out = output<int>(R"(
     __kernel void inner(__global int* out, int step) { out[get_global_id(0)] += step; }

@@ -18,6 +18,9 @@ TEST_P(Programs, ValuesInEverySpelling) {
         "#define N 1\n#undef T\n__kernel void k(__global T* out) { for (int i = 0; i < N; ++i) out[i] = third; }"}) {
     EXPECT_THAT(output<double>(source, 3, {.threads = 1}, options), ::testing::Each(1.0 / 3)) << source;
   }
+  EXPECT_THAT(output<float>("#define DT (0.5f)\n__global__ void k(float* out) { *out = 1 / DT; }", 1, {.threads = 1},
+                            {.values = {{"DT", -2}}}),
+              ElementsAre(-0.5));
   const Warnings warnings;
   kernel("__global__ void k() {}", {.values = {{"TYPO", 1}}});
   EXPECT_THAT(warnings.text, HasSubstr("'TYPO' is not used"));

@@ -51,7 +51,10 @@ def test_arrays_saved_to_one_archive_go_in_together(work):
     line = "kernsmith run k.cu --device cpu --threads 2 y=zeros:2 x=1,2 a=3 --save y=all.npz --save calls=all.npz"
     if "lacks libzip" in work.run(line, status=None).stderr:
         pytest.skip("this build lacks libzip")
-    assert {name: array.tolist() for name, array in np.load(work.path / "all.npz").items()} == {"y": [3, 6], "calls": [2]}
+    assert {name: array.tolist() for name, array in np.load(work.path / "all.npz").items()} == {
+        "y": [3, 6],
+        "calls": [2],
+    }
 
 
 def test_arrays_in_either_order_vectors_structs_and_local_memory(work, device):

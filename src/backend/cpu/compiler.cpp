@@ -32,9 +32,10 @@ std::string find_compiler() {
   fail<DeviceError>("the cpu device needs a C++ compiler: install g++, or name one with KERNSMITH_CXX");
 }
 
-std::vector<std::string> flags_for(bool clang, const source::CompilerOptions& options) {
-  // Kernels read memory through other types freely, and nothing looks at errno or at floating-point traps.
-  std::vector<std::string> flags{fmt::format("-std=gnu++{}", options.standard),
+std::vector<std::string> flags_for(bool clang, int standard, const source::CompilerOptions& options) {
+  // Kernels read memory through other types freely, and nothing looks at errno or at floating-point traps. A function
+  // that ends without its value traps, where the compiler would otherwise run on into other code.
+  std::vector<std::string> flags{fmt::format("-std=gnu++{}", standard),
                                  "-O3",
                                  "-march=native",
                                  "-shared",
@@ -50,7 +51,8 @@ std::vector<std::string> flags_for(bool clang, const source::CompilerOptions& op
                                  "-fno-stack-protector",
                                  "-fno-delete-null-pointer-checks",
                                  "-U_FORTIFY_SOURCE",
-                                 "-Werror=return-type",
+                                 "-fsanitize=return",
+                                 "-fsanitize-undefined-trap-on-error",
                                  "-Wno-narrowing",
                                  "-Wno-psabi",
                                  "-Wno-attributes",
@@ -149,7 +151,7 @@ class HostCompiler final : public Compiler {
                                                            Language::Cuda, source::Dialect::HostCxx);
     const std::string compiler = find_compiler();
     const std::string identity = file_identity(compiler);
-    Job job{.flags = flags_for(identity.find("clang") != std::string::npos, options),
+    Job job{.flags = flags_for(identity.find("clang") != std::string::npos, translation.standard, options),
             .identity = fmt::format("{}\n{}\nglibc {}", identity, processor_, gnu_get_libc_version())};
     job.flags.insert(job.flags.begin(), compiler);
     job.text = join(

@@ -76,7 +76,7 @@ void Workers::serve(unsigned self) {
     }
     if (members % 2 == 0) continue;
     if (self < threads_) work(self);
-    if ((members_ -= 2) == 0) members_.notify_one();
+    if (members_.fetch_sub(2) == 2) members_.notify_one();
   }
 }
 

@@ -120,7 +120,9 @@ class NvrtcCompiler final : public Compiler {
     const bool cuda = translation.language == Language::Cuda;
     const bool full_library = cuda && needs_full_library(translation);
     const std::vector<std::string> headers = toolkit_headers(translation, full_library);
-    Job job{.text = "#line 1 \"<kernsmith>\"\n", .flags = flags_for(options), .identity = toolkit().identity};
+    Job job{.text = "#line 1 \"<kernsmith>\"\n",
+            .flags = flags_for(translation.standard, options),
+            .identity = toolkit().identity};
     NameSet names = translation.names;
     if (!headers.empty()) {
       add_headers(job, headers);
@@ -162,9 +164,9 @@ class NvrtcCompiler final : public Compiler {
   }
 
  private:
-  std::vector<std::string> flags_for(const source::CompilerOptions& options) const {
+  std::vector<std::string> flags_for(int standard, const source::CompilerOptions& options) const {
     // 177 and 550 are about unused names, which the preludes are full of.
-    std::vector<std::string> flags{fmt::format("--std=c++{}", options.standard), "--device-as-default-execution-space",
+    std::vector<std::string> flags{fmt::format("--std=c++{}", standard), "--device-as-default-execution-space",
                                    "--diag-suppress=177,550"};
     const auto names_architecture = [](const std::string& flag) { return flag.starts_with("--gpu-architecture"); };
     if (std::none_of(options.cuda_only.begin(), options.cuda_only.end(), names_architecture)) {

@@ -83,6 +83,7 @@ void respell_as_c(Declaration& declaration, const Names& declared, const Target&
     const Token& before = at(source, i - 1);
     const bool called = at(source, i + 1) == "(";
     if (token.kind == Token::Number) respell_number(token.text, target);
+    if (token == "::") token.text.clear();
     if (!token.is_identifier() || token.text.empty()) continue;
     const bool in_head = is_function && i < declaration.name_at;
     if (token == "extern" && at(source, i + 1).kind == Token::Literal) {

@@ -5,6 +5,7 @@
 #include "source/dialect/cxx.hpp"
 #include "source/dialect/thread_loop.hpp"
 #include "source/prelude.hpp"
+#include "source/statement.hpp"
 
 namespace kernsmith::source {
 namespace {
@@ -24,6 +25,18 @@ void adapt_to_host(Declaration& declaration, const std::vector<KernelInfo>& kern
     // __global__ stands for inline, so that no unused copy of the kernel is compiled.
     if (kernel && i < declaration.name_at && (token == "inline" || token == "__inline__")) token.text.clear();
     if (token.kind == Token::Directive && !token.text.starts_with("#pragma pack")) token.text.clear();
+  }
+}
+
+// NVRTC lacks C's "(Pair){1, 2}", which in C++ is "Pair{1, 2}".
+void respell_compound_literals(Tokens& tokens) {
+  for (std::size_t i = 1; i < tokens.size(); ++i) {
+    if (tokens[i] != "(" || !is_unary(tokens, i) || tokens[i - 1] == ">" || tokens[i - 1] == ")") continue;
+    const std::size_t name = i + 1 + (at(tokens, i + 1) == "struct" || at(tokens, i + 1) == "union");
+    if (!at(tokens, name).is_identifier() || !matches(tokens, name + 1, ") {") || at(tokens, i - 2) == "operator")
+      continue;
+    erase(tokens, {i, name});
+    tokens[name + 1].text.clear();
   }
 }
 
@@ -64,6 +77,7 @@ std::string define_half_functions(const NameSet& names, const Names& declared) {
 
 void finish_cxx(const Unit& unit) {
   for (Declaration& declaration : unit.declarations) {
+    if (unit.target.dialect == Dialect::CudaCxx) respell_compound_literals(declaration.tokens);
     if (unit.target.dialect == Dialect::HostCxx) adapt_to_host(declaration, unit.translation.kernels);
     for (Token& token : declaration.tokens) {
       if (token == "register" || token.text.starts_with("#pragma OPENCL")) token.text.clear();

@@ -168,8 +168,9 @@ Hidden hidden_needs(const std::vector<Storage>& storage, const std::vector<std::
     dynamic |= item.kind == Storage::DynamicShared;
     if (item.kind == Storage::DynamicShared) continue;
     if (item.kind == Storage::Shared && kernel != nullptr) {
-      setup += fmt::format(" __local {0} {1}_data __attribute__((aligned(16))); __local {0}* {1} = &{1}_data;",
-                           item.type, item.name);
+      setup += fmt::format(
+          " __local {0} {1}_data __attribute__((aligned(16))); __local {0}* {1} = &{1}_data; KS_EXPOSE({1}_data)",
+          item.type, item.name);
       continue;
     }
     // A kernel may not take a pointer to a struct with a bool in it, so it takes bytes.

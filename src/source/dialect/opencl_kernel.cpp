@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "source/prelude.hpp"
 #include "source/refusals.hpp"
+#include "source/statement.hpp"
 
 namespace kernsmith::source {
 namespace {
@@ -32,10 +33,25 @@ std::string spell_element(const Tokens& tokens, const Variables& parameter) {
   return text;
 }
 
+void expose_local_variables(Declaration& kernel) {
+  Tokens& tokens = kernel.tokens;
+  const Statement body = parse_statement(tokens, kernel.body.begin);
+  for (const Statement& statement : body.children) {
+    if (statement.kind != Statement::Simple) continue;
+    const Variables variables = parse_variables(tokens, {statement.range.begin, statement.range.end - 1});
+    if (!contains(tokens, variables.specifiers, "__local")) continue;
+    for (const Declarator& declarator : variables.declarators) {
+      if (declarator.pointers > 0 || declarator.name == nowhere) continue;
+      tokens[statement.range.end - 1].text += fmt::format(" KS_EXPOSE({})", tokens[declarator.name].text);
+    }
+  }
+}
+
 }  // namespace
 
 void KernelInterfaces::rewrite(Declaration& definition, KernelInfo& kernel, const std::vector<std::string>& hidden) {
   Tokens& tokens = definition.tokens;
+  if (unit_.target.needs_whole_barriers) expose_local_variables(definition);
   std::vector<std::string> added;
   std::string before;
   std::string setup;
@@ -98,6 +114,8 @@ void KernelInterfaces::rewrite(Declaration& definition, KernelInfo& kernel, cons
   if (!added.empty()) tokens[definition.parameters.end].text = (probes.empty() ? "" : ", ") + join(added, ", ") + ")";
   tokens[definition.body.begin].text.insert(1, setup);
   tokens[0].text.insert(0, before);
+  // The user's code goes on in a line of its own, at its own columns.
+  tokens[definition.body.begin].text += "\n";
 }
 
 void KernelInterfaces::add_variable(const TypeTable::Type& element, const std::string& element_type,

@@ -113,6 +113,20 @@ bool is_const_already(const Tokens& tokens, std::size_t i) {
   return false;
 }
 
+// In C an enum is an int, which can be counted up and assigned any number.
+void make_enum_an_int(Tokens& tokens, std::size_t key) {
+  const std::size_t open = key + 1 + at(tokens, key + 1).is_identifier();
+  if (at(tokens, open) != "{") {
+    erase(tokens, {key, open});
+    tokens[key].text = "int";
+    return;
+  }
+  const std::size_t close = closing(tokens, open);
+  if (at(tokens, key - 1) != "typedef" || !at(tokens, close + 1).is_identifier()) return;
+  tokens[key - 1].text.clear();
+  tokens[close + 1].text.insert(0, "; typedef int ");
+}
+
 void rewrite_tokens(Tokens& tokens, const Names& declared, Names& vector_aliases) {
   static const Words dropped_attributes(
       "reqd_work_group_size work_group_size_hint vec_type_hint overloadable opencl_unroll_hint always_inline");
@@ -124,6 +138,8 @@ void rewrite_tokens(Tokens& tokens, const Names& declared, Names& vector_aliases
     if (token == "typedef" && is_vector(at(tokens, i + 1))) vector_aliases.insert(at(tokens, i + 2).text);
     if (token == "__attribute__" && dropped_attributes(at(tokens, i + 3))) {
       erase(tokens, {i, skip_attribute(tokens, i)});
+    } else if (token == "enum") {
+      make_enum_an_int(tokens, i);
     } else if (token == "__kernel") {
       token.text = "__global__";
     } else if (token == "__constant") {

@@ -32,16 +32,25 @@ bool is_selection(const Tokens& tokens, std::size_t i) {
   const Token& before = at(tokens, i - 1);
   const bool designator = at(tokens, i - 2) == "{" || at(tokens, i - 2) == ",";
   // x, y, z and w are real members of a vector, but not of a selection that is written to.
+  std::size_t owner = i - 2;
+  while (at(tokens, owner) == ")") --owner;
   const bool is_member =
-      at(tokens, i).text.size() == 1 && tokens[i].text[0] >= 'w' && !at(tokens, i - 2).text.starts_with("ks_set_");
+      at(tokens, i).text.size() == 1 && tokens[i].text[0] >= 'w' && !at(tokens, owner).text.starts_with("ks_set_");
   return at(tokens, i).is_identifier() && !is_member && (before == "." || before == "->") && !designator &&
          !selection(tokens[i].text).empty();
 }
 
 // Whether the selection at `i`, with any that follow it, is assigned to.
 bool is_written(const Tokens& tokens, std::size_t i) {
-  while (at(tokens, i + 1) == ".") i += 2;
-  return is_assignment(at(tokens, i + 1)) || at(tokens, i + 1) == "++" || at(tokens, i + 1) == "--";
+  std::size_t root = i;
+  while (at(tokens, root - 1) == "." || at(tokens, root - 1) == "->") root -= 2;
+  if (at(tokens, root - 1) == "++" || at(tokens, root - 1) == "--") return true;
+  for (++i; at(tokens, i) == "." || at(tokens, i) == ")" || at(tokens, i) == "["; ++i) {
+    i = tokens[i] == "[" ? closing(tokens, i) : i + (tokens[i] == ".");
+  }
+  // In "if (v.s0) ++n" the step belongs to the next statement.
+  const bool steps = (at(tokens, i) == "++" || at(tokens, i) == "--") && !at(tokens, i + 1).is_identifier();
+  return steps || is_assignment(at(tokens, i));
 }
 
 void add_field_accessors(Tokens& tokens, std::size_t open, const std::map<std::string, std::string>& used) {

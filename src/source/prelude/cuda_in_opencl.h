@@ -31,6 +31,10 @@ typedef KS_VECTOR(uint3) dim3;
 #define __ldg(p) (*(p))
 #define assert(condition) ((condition) ? 0 : printf("assertion failed at %s:%d\n", __FILE__, __LINE__))
 
+// @ memcpy memset
+#define memcpy __builtin_memcpy
+#define memset __builtin_memset
+
 // @ KS_REAL KS_CALL1 KS_CALL2 KS_CALL3
 // The floating type in which C++ would work out a call.
 KS_OVERLOAD float ks_real(float x) { return x; }
@@ -49,10 +53,11 @@ KS_ALL_WIDEN;
   KS_OVERLOAD T ks_smaller(T a, T b) { return smaller(a, b); } \
   KS_OVERLOAD T ks_larger(T a, T b) { return larger(a, b); }   \
   KS_OVERLOAD T ks_abs(T a) { return magnitude(a); }
-#define KS_ALL_ORDERED                                                                             \
-  KS_ORDERED(int, min, max, abs)                                                                   \
-  KS_ORDERED(uint, min, max, abs) KS_ORDERED(long, min, max, abs) KS_ORDERED(ulong, min, max, abs) \
-      KS_ORDERED(float, fmin, fmax, fabs) KS_IF_DOUBLE(KS_ORDERED(double, fmin, fmax, fabs))
+#define KS_ALL_ORDERED                                                                                 \
+  KS_ORDERED(int, min, max, abs)                                                                       \
+  KS_ORDERED(uint, min, max, abs)                                                                      \
+  KS_ORDERED(long, min, max, abs) KS_ORDERED(ulong, min, max, abs) KS_ORDERED(float, fmin, fmax, fabs) \
+      KS_IF_DOUBLE(KS_ORDERED(double, fmin, fmax, fabs))
 KS_ALL_ORDERED;
 #define ks_min(a, b) ks_smaller((__typeof__((a) + (b)))(a), (__typeof__((a) + (b)))(b))
 #define ks_max(a, b) ks_larger((__typeof__((a) + (b)))(a), (__typeof__((a) + (b)))(b))
@@ -182,6 +187,10 @@ KS_FUNCTION int ilogbf(float x) { return ilogb(x); }
 #define __double_as_longlong(x) as_long((double)(x))
 #define __longlong_as_double(x) as_double((long)(x))
 
+// @ ks_rounded*
+// NVIDIA's compiler fuses through a volatile value.
+#pragma OPENCL FP_CONTRACT OFF
+
 // @ __popc __popcll __clz __clzll __mul64hi __umul64hi
 KS_FUNCTION int __popc(uint x) { return popcount(x); }
 KS_FUNCTION int __popcll(ulong x) { return popcount(x); }
@@ -239,23 +248,25 @@ typedef ks_u___half ks_u_half;
 #define KS_BOTH_BY_SWAP(T, Bits, swap, name, updated) \
   KS_BY_SWAP(__global, T, Bits, swap, name, updated)  \
   KS_BY_SWAP(__local, T, Bits, swap, name, updated) KS_EITHER(T, name)
-#define KS_INTEGER_ATOMIC(name, function, updated)                         \
-  KS_BOTH_NATIVE(int, name, function)                                      \
-  KS_BOTH_NATIVE(uint, name, function) KS_IF_WIDE_ATOMICS(KS_BOTH_BY_SWAP( \
-      long, ulong, atom_cmpxchg, name, updated) KS_BOTH_BY_SWAP(ulong, ulong, atom_cmpxchg, name, updated))
-#define KS_ANY_ATOMIC(name, function, wide_function, updated)                                                \
-  KS_BOTH_NATIVE(int, name, function)                                                                        \
-  KS_BOTH_NATIVE(uint, name, function) KS_IF_WIDE_ATOMICS(KS_BOTH_NATIVE(                                    \
-      ulong, name, wide_function) KS_IF_DOUBLE(KS_BOTH_BY_SWAP(double, ulong, atom_cmpxchg, name, updated))) \
+#define KS_INTEGER_ATOMIC(name, function, updated)                             \
+  KS_BOTH_NATIVE(int, name, function)                                          \
+  KS_BOTH_NATIVE(uint, name, function)                                         \
+  KS_IF_WIDE_ATOMICS(KS_BOTH_BY_SWAP(long, ulong, atom_cmpxchg, name, updated) \
+                         KS_BOTH_BY_SWAP(ulong, ulong, atom_cmpxchg, name, updated))
+#define KS_ANY_ATOMIC(name, function, wide_function, updated)                                       \
+  KS_BOTH_NATIVE(int, name, function)                                                               \
+  KS_BOTH_NATIVE(uint, name, function)                                                              \
+  KS_IF_WIDE_ATOMICS(KS_BOTH_NATIVE(ulong, name, wide_function)                                     \
+                         KS_IF_DOUBLE(KS_BOTH_BY_SWAP(double, ulong, atom_cmpxchg, name, updated))) \
       KS_BOTH_BY_SWAP(float, uint, atomic_cmpxchg, name, updated)
 #define KS_COUNTER_ATOMIC(name, updated) KS_BOTH_BY_SWAP(uint, uint, atomic_cmpxchg, name, updated)
 #define KS_SWAP(space, T, name, function) \
   KS_OVERLOAD T name(volatile space T* p, T expected, T v) { return function(p, expected, v); }
-#define KS_SWAPS(name)                                                                      \
-  KS_SWAP(__global, int, name, atomic_cmpxchg)                                              \
-  KS_SWAP(__local, int, name, atomic_cmpxchg) KS_SWAP(__global, uint, name, atomic_cmpxchg) \
-      KS_SWAP(__local, uint, name, atomic_cmpxchg)                                          \
-          KS_IF_WIDE_ATOMICS(KS_SWAP(__global, ulong, name, atom_cmpxchg) KS_SWAP(__local, ulong, name, atom_cmpxchg))
+#define KS_SWAPS(name)                                                                       \
+  KS_SWAP(__global, int, name, atomic_cmpxchg)                                               \
+  KS_SWAP(__local, int, name, atomic_cmpxchg)                                                \
+  KS_SWAP(__global, uint, name, atomic_cmpxchg) KS_SWAP(__local, uint, name, atomic_cmpxchg) \
+      KS_IF_WIDE_ATOMICS(KS_SWAP(__global, ulong, name, atom_cmpxchg) KS_SWAP(__local, ulong, name, atom_cmpxchg))
 KS_ANY_ATOMIC(atomicAdd, atomic_add, atom_add, old + v);
 KS_ANY_ATOMIC(atomicExch, atomic_xchg, atom_xchg, v);
 KS_INTEGER_ATOMIC(atomicSub, atomic_sub, old - v);

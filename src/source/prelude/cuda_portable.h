@@ -118,15 +118,15 @@ KS_DEFINE(__ull2float_rn, float, (unsigned long x), (float)x);
   KS_FUNCTION To name(From x) {                                                                                \
     return x != x ? 0 : x <= (From)(least) ? (least) : rounding(x) >= (From)(most) ? (most) : (To)rounding(x); \
   }
-#define KS_ROUNDINGS(name, From, To, least, most)                                                              \
-  KS_TO_INTEGER(name##_rn, From, To, least, most, rint)                                                        \
-  KS_TO_INTEGER(name##_rz, From, To, least, most, trunc) KS_TO_INTEGER(name##_ru, From, To, least, most, ceil) \
-      KS_TO_INTEGER(name##_rd, From, To, least, most, floor)
-#define KS_TO_INTEGERS(From)                                                                   \
-  KS_ROUNDINGS(__##From##2int, From, int, -2147483647 - 1, 2147483647)                         \
-  KS_ROUNDINGS(__##From##2uint, From, unsigned, 0u, ~0u)                                       \
-      KS_ROUNDINGS(__##From##2ll, From, long, -9223372036854775807L - 1, 9223372036854775807L) \
-          KS_ROUNDINGS(__##From##2ull, From, unsigned long, 0ul, ~0ul)
+#define KS_ROUNDINGS(name, From, To, least, most)        \
+  KS_TO_INTEGER(name##_rn, From, To, least, most, rint)  \
+  KS_TO_INTEGER(name##_rz, From, To, least, most, trunc) \
+  KS_TO_INTEGER(name##_ru, From, To, least, most, ceil) KS_TO_INTEGER(name##_rd, From, To, least, most, floor)
+#define KS_TO_INTEGERS(From)                                                               \
+  KS_ROUNDINGS(__##From##2int, From, int, -2147483647 - 1, 2147483647)                     \
+  KS_ROUNDINGS(__##From##2uint, From, unsigned, 0u, ~0u)                                   \
+  KS_ROUNDINGS(__##From##2ll, From, long, -9223372036854775807L - 1, 9223372036854775807L) \
+  KS_ROUNDINGS(__##From##2ull, From, unsigned long, 0ul, ~0ul)
 #define KS_ALL_TO_INTEGERS KS_TO_INTEGERS(float) KS_IF_DOUBLE(KS_TO_INTEGERS(double))
 KS_ALL_TO_INTEGERS;
 

@@ -115,8 +115,8 @@ struct alignas(sizeof(T) * 4) ks_lanes<T, 4> {
   T x, y, z, w;
 };
 
-#define KS_SWIZZLE(name, ...)                                         \
-  constexpr auto ks_get_##name() const { return get(__VA_ARGS__()); } \
+#define KS_SWIZZLE(name, ...)                                               \
+  constexpr const auto ks_get_##name() const { return get(__VA_ARGS__()); } \
   constexpr decltype(auto) ks_set_##name() { return set(__VA_ARGS__()); }
 
 // Several lanes of a vector as the target of an assignment.
@@ -137,6 +137,10 @@ struct ks_selection {
   }
   KS_SWIZZLES;
 
+  T& operator[](int i) {
+    constexpr int lanes[] = {I...};
+    return vector[lanes[i]];
+  }
   Value operator=(Value value) {
     int i = 0;
     ((vector[I] = value[i++]), ...);
@@ -218,12 +222,12 @@ struct ks_vector : ks_lanes<T, N == 3 ? 4 : N> {
     return ks_generate<T, N>([&](int i) { return op(*this)[i]; }); \
   }
   KS_ARITHMETIC(+, b[i])
-  KS_ARITHMETIC(-, b[i]) KS_ARITHMETIC(*, b[i]) KS_ARITHMETIC(/, b[i]) KS_ARITHMETIC(%, b[i]) KS_ARITHMETIC(&, b[i])
-      KS_ARITHMETIC(|, b[i]) KS_ARITHMETIC(^, b[i]) KS_ARITHMETIC(<<, b[i] & (8 * sizeof(T) - 1))
-          KS_ARITHMETIC(>>, b[i] & (8 * sizeof(T) - 1)) KS_COMPARISON(==) KS_COMPARISON(!=) KS_COMPARISON(<)
-              KS_COMPARISON(>) KS_COMPARISON(<=) KS_COMPARISON(>=) KS_COMPARISON(&&) KS_COMPARISON(||) KS_UNARY(+)
-                  KS_UNARY(-) KS_UNARY(~) constexpr Mask
-                  operator!() const {
+  KS_ARITHMETIC(-, b[i])
+  KS_ARITHMETIC(*, b[i]) KS_ARITHMETIC(/, b[i]) KS_ARITHMETIC(%, b[i]) KS_ARITHMETIC(&, b[i]) KS_ARITHMETIC(|, b[i])
+      KS_ARITHMETIC(^, b[i]) KS_ARITHMETIC(<<, b[i] & (8 * sizeof(T) - 1)) KS_ARITHMETIC(>>, b[i] & (8 * sizeof(T) - 1))
+          KS_COMPARISON(==) KS_COMPARISON(!=) KS_COMPARISON(<) KS_COMPARISON(>) KS_COMPARISON(<=) KS_COMPARISON(>=)
+              KS_COMPARISON(&&) KS_COMPARISON(||) KS_UNARY(+) KS_UNARY(-) KS_UNARY(~) constexpr Mask
+              operator!() const {
     return *this == V(0);
   }
   constexpr V& operator++() { return *this += 1; }

@@ -38,6 +38,25 @@ std::string literal_header_name(const Tokens& tokens, Range range) {
   return close == nowhere ? std::string() : as_written(tokens, {range.begin + 1, close});
 }
 
+// 2 in the place of "#define DT 0.5f" is 2.0f, or "1 / DT" would become a division of integers.
+void keep_floating(std::shared_ptr<const Macro>& pinned, const Tokens& tokens, Range own) {
+  Macro macro = *pinned;
+  if (macro.body.empty() || macro.body.size() != 1U + (macro.body[0] == "-")) return;
+  std::string& digits = macro.body.back().text;
+  if (digits.find_first_not_of("0123456789") != std::string::npos) return;
+  for (std::size_t i = own.begin; i < own.end; ++i) {
+    const std::string& text = tokens[i].text;
+    if (tokens[i].kind != Token::Number || text.starts_with("0x") || text.starts_with("0X") ||
+        text.find_first_of(".eE") == std::string::npos)
+      continue;
+    const bool only_arithmetic = std::none_of(&tokens[own.begin], &tokens[own.end - 1] + 1,
+                                              [](const Token& token) { return token.is_identifier(); });
+    if (only_arithmetic) digits += text.ends_with('f') || text.ends_with('F') ? ".0f" : ".0";
+    break;
+  }
+  pinned = std::make_shared<Macro>(std::move(macro));
+}
+
 }  // namespace
 
 Preprocessor::Preprocessor(SourceFiles& files, std::vector<std::string> search_path, const MacroTable& standard)
@@ -139,6 +158,7 @@ void Preprocessor::directive(File& file, Range line) {
     const std::string& macro = tokens[operands.begin].text;
     if (pinned_.contains(macro)) {
       macros_.is_defined(macro);
+      if (name == "define") keep_floating(macros_.table()[macro], tokens, {operands.begin + 1, operands.end});
     } else if (name == "define") {
       define(macros_.table(), tokens, operands);
     } else {

@@ -40,10 +40,10 @@ using conditional_t = typename conditional<Condition, A, B>::type;
   struct name<pattern> : type_identity<T> {}; \
   template <class T>                          \
   using alias = typename name<T>::type;
-#define KS_ALL_REMOVALS                                                                                     \
-  KS_REMOVE(remove_const, remove_const_t, const T)                                                          \
-  KS_REMOVE(remove_volatile, remove_volatile_t, volatile T) KS_REMOVE(remove_pointer, remove_pointer_t, T*) \
-      KS_REMOVE(remove_reference, remove_reference_t, T&)
+#define KS_ALL_REMOVALS                                     \
+  KS_REMOVE(remove_const, remove_const_t, const T)          \
+  KS_REMOVE(remove_volatile, remove_volatile_t, volatile T) \
+  KS_REMOVE(remove_pointer, remove_pointer_t, T*) KS_REMOVE(remove_reference, remove_reference_t, T&)
 KS_ALL_REMOVALS;
 template <class T>
 struct remove_reference<T&&> : type_identity<T> {};
