@@ -51,12 +51,14 @@ class OnDevice : public ::testing::TestWithParam<std::string> {
 std::vector<std::string> device_ids(bool with_opencl);
 std::string test_name(const ::testing::TestParamInfo<std::string>& info);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a type.
 #define ON_EVERY_DEVICE(Suite) \
   using Suite = OnDevice;      \
   INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(device_ids(true)), test_name)
 #define ON_CUDA_AND_CPU(Suite) \
   using Suite = OnDevice;      \
   INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(device_ids(false)), test_name)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// The message of the E that `action` throws.
 template <class E = ks::ArgumentError, class F>

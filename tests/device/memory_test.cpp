@@ -118,6 +118,7 @@ TEST_P(Memory, QueuesWaitForEachOtherWhereTheyShareABuffer) {
   const ks::Kernel k = kernel(slow_add);
   const ks::Queue queues[] = {ks::Queue(device()), ks::Queue(device()), device().queue()};
   std::vector<ks::Array> arrays;
+  arrays.reserve(4);
   std::vector<int> expected{1, 2, 3, 4};
   for (const int value : expected) arrays.push_back(ks::full({256}, value, ks::DType::Int32, device()));
   std::mt19937 random(9);

@@ -78,7 +78,7 @@ struct Holder {
   std::optional<ks::Event> event;
 } holder;
 
-const ks::Array* leaked = nullptr;
+const ks::Array* volatile leaked = nullptr;
 
 void exit_busy(const std::string& id) {
   const ks::Device device(id);

@@ -11,6 +11,14 @@ cl_mem buffer(Region region) {
   return region.memory != nullptr ? static_cast<const OpenclMemory*>(region.memory)->handle : nullptr;
 }
 
+// NVIDIA's driver takes the size of a fill modulo 2^32, and reports success. No call is trusted with that much.
+template <class Enqueue>
+void in_pieces(std::size_t bytes, std::string_view operation, Enqueue enqueue) {
+  constexpr std::size_t piece = std::size_t{1} << 30;
+  for (std::size_t done = 0; done < bytes; done += piece)
+    check(enqueue(done, std::min(piece, bytes - done)), operation);
+}
+
 struct OpenclEvent final : Event {
   explicit OpenclEvent(cl_event event) : handle(event) {}
 
@@ -73,25 +81,31 @@ class OpenclStream final : public Stream {
   }
 
   void copy(Region to, Region from, std::size_t bytes) override {
-    check(api_.clEnqueueCopyBuffer(queue_.get(), buffer(from), buffer(to), from.offset, to.offset, bytes, 0, nullptr,
-                                   nullptr),
-          "copy memory");
+    in_pieces(bytes, "copy memory", [&](std::size_t at, std::size_t size) {
+      return api_.clEnqueueCopyBuffer(queue_.get(), buffer(from), buffer(to), from.offset + at, to.offset + at, size, 0,
+                                      nullptr, nullptr);
+    });
   }
 
   void fill(Region to, std::size_t bytes, std::span<const std::byte> pattern) override {
-    check(api_.clEnqueueFillBuffer(queue_.get(), buffer(to), pattern.data(), pattern.size(), to.offset, bytes, 0,
-                                   nullptr, nullptr),
-          "fill memory");
+    in_pieces(bytes, "fill memory", [&](std::size_t at, std::size_t size) {
+      return api_.clEnqueueFillBuffer(queue_.get(), buffer(to), pattern.data(), pattern.size(), to.offset + at, size, 0,
+                                      nullptr, nullptr);
+    });
   }
 
   void upload(Region to, const void* from, std::size_t bytes, bool pinned) override {
-    check(api_.clEnqueueWriteBuffer(queue_.get(), buffer(to), !pinned, to.offset, bytes, from, 0, nullptr, nullptr),
-          "upload data");
+    in_pieces(bytes, "upload data", [&](std::size_t at, std::size_t size) {
+      return api_.clEnqueueWriteBuffer(queue_.get(), buffer(to), !pinned, to.offset + at, size,
+                                       static_cast<const std::byte*>(from) + at, 0, nullptr, nullptr);
+    });
   }
 
   void download(void* to, Region from, std::size_t bytes, bool pinned) override {
-    check(api_.clEnqueueReadBuffer(queue_.get(), buffer(from), !pinned, from.offset, bytes, to, 0, nullptr, nullptr),
-          "download data");
+    in_pieces(bytes, "download data", [&](std::size_t at, std::size_t size) {
+      return api_.clEnqueueReadBuffer(queue_.get(), buffer(from), !pinned, from.offset + at, size,
+                                      static_cast<std::byte*>(to) + at, 0, nullptr, nullptr);
+    });
   }
 
   std::unique_ptr<Event> record(bool) override {

@@ -33,6 +33,7 @@ Callees classify_callees(const Declarations& declarations, const References& ref
   Callees callees{.waiting = barriers};
   for (const std::size_t callee : references.of(index)) {
     const Declaration& function = declarations[callee];
+    if (function.kind == Declaration::Variable) callees.memory.insert(function.names.begin(), function.names.end());
     if (function.kind != Declaration::Function || function.names == declarations[index].names) continue;
     for (const std::size_t used : references.reach({callee})) {
       const Tokens& tokens = declarations[used].tokens;
@@ -70,7 +71,8 @@ Divergence::Divergence(const Declaration& function, const Callees& callees, Stan
       body_end_(function.body.end),
       standard_(standard),
       waiting_(callees.waiting),
-      varying_(callees.varying) {
+      varying_(callees.varying),
+      memory_(callees.memory) {
   for (const Variables& parameter : parse_parameters(function)) {
     const std::string& name = at(tokens_, parameter.declarators[0].name).text;
     if (!function.is_kernel() && standard == Possible) {

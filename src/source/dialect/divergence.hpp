@@ -11,6 +11,7 @@ namespace kernsmith::source {
 struct Callees {
   Names waiting;  ///< Those with a barrier in them.
   Names varying;  ///< Those whose result may differ between threads.
+  Names memory;   ///< Not functions: the variables at file scope that it uses.
 };
 
 Callees classify_callees(const Declarations& declarations, const References& references, std::size_t index,

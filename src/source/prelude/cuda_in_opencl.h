@@ -53,10 +53,11 @@ KS_ALL_WIDEN;
   KS_OVERLOAD T ks_smaller(T a, T b) { return smaller(a, b); } \
   KS_OVERLOAD T ks_larger(T a, T b) { return larger(a, b); }   \
   KS_OVERLOAD T ks_abs(T a) { return magnitude(a); }
-#define KS_ALL_ORDERED                                                                                 \
-  KS_ORDERED(int, min, max, abs)                                                                       \
-  KS_ORDERED(uint, min, max, abs)                                                                      \
-  KS_ORDERED(long, min, max, abs) KS_ORDERED(ulong, min, max, abs) KS_ORDERED(float, fmin, fmax, fabs) \
+#define KS_ALL_ORDERED                                                 \
+  KS_ORDERED(int, min, max, abs)                                       \
+  KS_ORDERED(uint, min, max, abs)                                      \
+  KS_ORDERED(long, min, max, abs)                                      \
+  KS_ORDERED(ulong, min, max, abs) KS_ORDERED(float, fmin, fmax, fabs) \
       KS_IF_DOUBLE(KS_ORDERED(double, fmin, fmax, fabs))
 KS_ALL_ORDERED;
 #define ks_min(a, b) ks_smaller((__typeof__((a) + (b)))(a), (__typeof__((a) + (b)))(b))
@@ -258,14 +259,15 @@ typedef ks_u___half ks_u_half;
   KS_BOTH_NATIVE(uint, name, function)                                                              \
   KS_IF_WIDE_ATOMICS(KS_BOTH_NATIVE(ulong, name, wide_function)                                     \
                          KS_IF_DOUBLE(KS_BOTH_BY_SWAP(double, ulong, atom_cmpxchg, name, updated))) \
-      KS_BOTH_BY_SWAP(float, uint, atomic_cmpxchg, name, updated)
+  KS_BOTH_BY_SWAP(float, uint, atomic_cmpxchg, name, updated)
 #define KS_COUNTER_ATOMIC(name, updated) KS_BOTH_BY_SWAP(uint, uint, atomic_cmpxchg, name, updated)
 #define KS_SWAP(space, T, name, function) \
   KS_OVERLOAD T name(volatile space T* p, T expected, T v) { return function(p, expected, v); }
-#define KS_SWAPS(name)                                                                       \
-  KS_SWAP(__global, int, name, atomic_cmpxchg)                                               \
-  KS_SWAP(__local, int, name, atomic_cmpxchg)                                                \
-  KS_SWAP(__global, uint, name, atomic_cmpxchg) KS_SWAP(__local, uint, name, atomic_cmpxchg) \
+#define KS_SWAPS(name)                          \
+  KS_SWAP(__global, int, name, atomic_cmpxchg)  \
+  KS_SWAP(__local, int, name, atomic_cmpxchg)   \
+  KS_SWAP(__global, uint, name, atomic_cmpxchg) \
+  KS_SWAP(__local, uint, name, atomic_cmpxchg)  \
       KS_IF_WIDE_ATOMICS(KS_SWAP(__global, ulong, name, atom_cmpxchg) KS_SWAP(__local, ulong, name, atom_cmpxchg))
 KS_ANY_ATOMIC(atomicAdd, atomic_add, atom_add, old + v);
 KS_ANY_ATOMIC(atomicExch, atomic_xchg, atom_xchg, v);

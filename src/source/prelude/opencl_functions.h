@@ -485,12 +485,13 @@ using ks_atomic_number = typename ks_choose<sizeof(T) == 8 && (T)-1 < (T)1, long
   T atom##name(volatile T* p, V v) {                 \
     return atomic##name(p, v);                       \
   }
-#define KS_ALL_ATOMICS                                                                              \
-  KS_ATOMIC(_add, atomicAdd, ks_atomic_bits, v)                                                     \
-  KS_ATOMIC(_sub, atomicAdd, ks_atomic_bits, 0 - (ks_atomic_bits<T>)v)                              \
-  KS_ATOMIC(_xchg, atomicExch, ks_atomic_bits, v) KS_ATOMIC(_min, atomicMin, ks_atomic_number, v)   \
-      KS_ATOMIC(_max, atomicMax, ks_atomic_number, v) KS_ATOMIC(_and, atomicAnd, ks_atomic_bits, v) \
-          KS_ATOMIC(_or, atomicOr, ks_atomic_bits, v) KS_ATOMIC(_xor, atomicXor, ks_atomic_bits, v)
+#define KS_ALL_ATOMICS                                                                            \
+  KS_ATOMIC(_add, atomicAdd, ks_atomic_bits, v)                                                   \
+  KS_ATOMIC(_sub, atomicAdd, ks_atomic_bits, 0 - (ks_atomic_bits<T>)v)                            \
+  KS_ATOMIC(_xchg, atomicExch, ks_atomic_bits, v)                                                 \
+  KS_ATOMIC(_min, atomicMin, ks_atomic_number, v) KS_ATOMIC(_max, atomicMax, ks_atomic_number, v) \
+      KS_ATOMIC(_and, atomicAnd, ks_atomic_bits, v) KS_ATOMIC(_or, atomicOr, ks_atomic_bits, v)   \
+          KS_ATOMIC(_xor, atomicXor, ks_atomic_bits, v)
 KS_ALL_ATOMICS;
 template <class T, class E, class V>
 T atomic_cmpxchg(volatile T* p, E expected, V v) {

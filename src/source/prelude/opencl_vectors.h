@@ -223,10 +223,11 @@ struct ks_vector : ks_lanes<T, N == 3 ? 4 : N> {
   }
   KS_ARITHMETIC(+, b[i])
   KS_ARITHMETIC(-, b[i])
-  KS_ARITHMETIC(*, b[i]) KS_ARITHMETIC(/, b[i]) KS_ARITHMETIC(%, b[i]) KS_ARITHMETIC(&, b[i]) KS_ARITHMETIC(|, b[i])
-      KS_ARITHMETIC(^, b[i]) KS_ARITHMETIC(<<, b[i] & (8 * sizeof(T) - 1)) KS_ARITHMETIC(>>, b[i] & (8 * sizeof(T) - 1))
-          KS_COMPARISON(==) KS_COMPARISON(!=) KS_COMPARISON(<) KS_COMPARISON(>) KS_COMPARISON(<=) KS_COMPARISON(>=)
-              KS_COMPARISON(&&) KS_COMPARISON(||) KS_UNARY(+) KS_UNARY(-) KS_UNARY(~) constexpr Mask
+  KS_ARITHMETIC(*, b[i])
+  KS_ARITHMETIC(/, b[i]) KS_ARITHMETIC(%, b[i]) KS_ARITHMETIC(&, b[i]) KS_ARITHMETIC(|, b[i]) KS_ARITHMETIC(^, b[i])
+      KS_ARITHMETIC(<<, b[i] & (8 * sizeof(T) - 1)) KS_ARITHMETIC(>>, b[i] & (8 * sizeof(T) - 1)) KS_COMPARISON(==)
+          KS_COMPARISON(!=) KS_COMPARISON(<) KS_COMPARISON(>) KS_COMPARISON(<=) KS_COMPARISON(>=) KS_COMPARISON(&&)
+              KS_COMPARISON(||) KS_UNARY(+) KS_UNARY(-) KS_UNARY(~) constexpr Mask
               operator!() const {
     return *this == V(0);
   }

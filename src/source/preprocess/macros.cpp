@@ -225,7 +225,8 @@ Tokens Macros::substitute(const Macro& macro, const Token& call, const std::vect
     token.column = 0;
   }
   if (!result.empty()) result[0].after_space = call.after_space;
-  if ((produced_ += result.size() + 1) > max_produced_tokens) {
+  produced_ += result.size() + 1;
+  if (produced_ > max_produced_tokens) {
     reject(call, fmt::format("macros expand to more than {} tokens", max_produced_tokens));
   }
   --depth_;
