@@ -36,7 +36,9 @@ void from_cache(const ks::Device& device) {
   const ks::Array y = ks::zeros({1}, ks::DType::Float32, device);
   kernels.back()({.threads = 1}, y, ks::full({1}, 1, ks::DType::Float32, device), 1);
   require(y.to_vector<float>()[0] == std::stof(source.substr(source.find("+= ") + 3)), "the cached kernel");
-  fmt::print("{}: text to kernel {:.1f} ms cold, {:.3f} ms from the disk cache\n", device.id(), 1e3 * cold, 1e3 * warm);
+  const double translation = medians(51, {[&] { ks::Program(source).generated_source(device.id()); }})[0];
+  fmt::print("{}: text to kernel {:.1f} ms cold, {:.3f} ms from the disk cache, of which {:.3f} ms translate\n",
+             device.id(), 1e3 * cold, 1e3 * warm, 1e3 * translation);
 }
 
 }  // namespace

@@ -107,9 +107,10 @@ void compare(const Workload& work, int width, int height) {
   std::vector<float> x = random_floats(count, 1), z = random_floats(count, 2);
   // The loop works on the same kind of memory as the kernel: aligned, and on large pages.
   const ks::Array xs = ks::asarray(x, cpu), zs = ks::asarray(z, cpu), ours = ks::zeros_like(xs),
-                  theirs = ks::zeros_like(xs);
+                  theirs = ks::zeros_like(xs), from_opencl_c = ks::zeros_like(xs);
   const auto host = [](const ks::Array& array) { return reinterpret_cast<float*>(array.view().address()); };
   const ks::Kernel kernel = ks::Program(source_of(work, false)).kernel("k", cpu);
+  const ks::Kernel in_opencl_c = ks::Program(source_of(work, true)).kernel("k", cpu);
   const ks::Geometry geometry{.threads = work.two_dimensional ? ks::Dim3(width, height) : ks::Dim3(count)};
   const BareOpencl driver(work, x, z, width, height);
   // Each runtime's idle threads spin for a while, and must not take cores from the next.
@@ -121,19 +122,23 @@ void compare(const Workload& work, int width, int height) {
                                 for (int i = 0; i < repeats; ++i)
                                   work.loop(host(theirs), host(xs), host(zs), width, height);
                               },
-                              [&] { driver.run(repeats, 0); }, [&] { driver.run(repeats, 1024); }},
+                              [&] { driver.run(repeats, 0); }, [&] { driver.run(repeats, 1024); },
+                              [&] {
+                                for (int i = 0; i < repeats; ++i)
+                                  in_opencl_c(geometry, from_opencl_c, xs, zs, width, height);
+                              }},
                              [] { std::this_thread::sleep_for(std::chrono::milliseconds(30)); });
   const std::vector<float> from_driver = driver.result();
   for (int i = 0; i < count; ++i) {
-    require(std::fabs(host(ours)[i] - host(theirs)[i]) < 1e-5F && std::fabs(from_driver[i] - host(theirs)[i]) < 1e-5F,
-            work.name);
+    for (const float got : {host(ours)[i], host(from_opencl_c)[i], from_driver[i]})
+      require(std::fabs(got - host(theirs)[i]) < 1e-5F, work.name);
   }
   const double best_driver = std::min(times[2], times[3]);
   fmt::print(
-      "{:<21} {:>9} elements: {:8.3f} ms; loop {:8.3f} ms ({:3.0f}% of its speed); OpenCL {:8.3f} ms ({:.1f} times as "
-      "fast)\n",
+      "{:<21} {:>9} elements: {:8.3f} ms; loop {:8.3f} ms ({:3.0f}% of its speed, {:3.0f}% from OpenCL C); "
+      "OpenCL driver {:8.3f} ms ({:.1f} times as fast)\n",
       work.name, count, 1e3 * times[0] / repeats, 1e3 * times[1] / repeats, 100 * times[1] / times[0],
-      1e3 * best_driver / repeats, best_driver / times[0]);
+      100 * times[1] / times[4], 1e3 * best_driver / repeats, best_driver / times[0]);
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 set(entries "")
 foreach(path ${FILES})
   file(READ ${ROOT}/${path} text)
+  # The padding that aligns a macro's backslashes would be scanned and hashed at every cache hit.
+  string(REGEX REPLACE " +\\\\\n" " \\\\\n" text "${text}")
   string(APPEND entries "  if (path == \"${path}\") return R\"embedded(${text})embedded\"sv;\n")
 endforeach()
 file(WRITE ${OUTPUT} "#include \"base/embedded.hpp\"

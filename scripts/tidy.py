@@ -34,7 +34,7 @@ def check(build: Path, source: Path, command: str) -> bool:
     stamp = build / "tidy" / fingerprint(source, command)
     if stamp.exists():
         return True
-    arguments = ["clang-tidy-19", "--quiet", "-p", str(build), "--extra-arg=-Wno-unknown-warning-option", str(source)]
+    arguments = ["clang-tidy-22", "--quiet", "-p", str(build), "--extra-arg=-Wno-unknown-warning-option", str(source)]
     result = subprocess.run(arguments, capture_output=True, text=True, check=False)
     if result.returncode == 0:
         stamp.touch()

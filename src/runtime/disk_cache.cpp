@@ -13,7 +13,6 @@
 #include <random>
 
 #include "base/errors.hpp"
-#include "base/hash.hpp"
 #include "runtime/cache_folder.hpp"
 
 namespace kernsmith {
@@ -26,23 +25,28 @@ constexpr double patience_seconds = 20;
 std::atomic<std::uint64_t> hits;
 std::atomic<std::uint64_t> compiles;
 
-// An entry is a digest and a payload. The digest covers the key too, so that no entry passes for another.
+// An entry is this header and its payload. The key keeps one entry from passing for another. The checksum is against
+// damage only, since no one else can write the folder, and a cryptographic one would be a third of the cost of a hit.
+std::string header(const std::string& key, std::string_view payload) {
+  return fmt::format("{} {:016x} {:016x}\n", key, payload.size(), std::hash<std::string_view>()(payload));
+}
+
 std::optional<std::string> read_entry(const CacheFolder& folder, const std::string& key) {
   const Descriptor file = folder.open(key, O_RDONLY | O_NONBLOCK);
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid())
     return std::nullopt;
   const std::optional<std::string> entry = read_all(file.get());
-  if (!entry || entry->size() < key.size()) return std::nullopt;
-  std::string payload = entry->substr(key.size());
-  if (!entry->starts_with(digest({key, payload}))) return std::nullopt;
+  if (!entry) return std::nullopt;
+  std::string payload = entry->substr(entry->find('\n') + 1);
+  if (!entry->starts_with(header(key, payload))) return std::nullopt;
   if (std::time(nullptr) - status.st_mtime > 60) futimens(file.get(), nullptr);
   ++hits;
   return payload;
 }
 
 void write_entry(const CacheFolder& folder, const std::string& key, const std::string& payload) {
-  const std::string entry = digest({key, payload}) + payload;
+  const std::string entry = header(key, payload) + payload;
   rlimit limit{};
   getrlimit(RLIMIT_FSIZE, &limit);
   if (entry.size() > folder.max_bytes() || entry.size() > limit.rlim_cur) return;

@@ -63,7 +63,8 @@ void add_names(std::string_view text, NameSet& names) {
     if (i == begin) {
       const bool skips_line = text.substr(i).starts_with("//") || text.substr(i).starts_with("\n#line ");
       i = skips_line ? std::min(text.find('\n', i + 1), text.size()) : i + 1;
-    } else if (const std::string_view word = text.substr(begin, i - begin); word[0] > '9' && !names.contains(word)) {
+    } else if (const std::string_view word = text.substr(begin, i - begin);
+               word.size() > 1 && word[0] > '9' && !names.contains(word)) {
       names.emplace(word);
     }
   }

@@ -15,7 +15,7 @@ using NameSet = std::set<std::string, std::less<>>;
 /// first part is always wanted. A part may rely only on those above it.
 std::string select_prelude(std::string_view path, NameSet& names);
 
-/// Adds the identifiers in `text`.
+/// Adds the identifiers in `text`, apart from single letters.
 void add_names(std::string_view text, NameSet& names);
 
 }  // namespace kernsmith::source

@@ -179,6 +179,17 @@ TEST_P(Launch, GuardsOfAnyShapeKeepTheirMeaning) {
   }
 }
 
+TEST_P(Launch, TheIndexKeepsItsValueAndTypeHoweverItIsSpelled) {
+  const std::string source = R"(__global__ void k(long long* out) {
+    const size_t a = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
+    const long long b = threadIdx.x + (long long)blockDim.x * blockIdx.x, c = blockIdx.x * blockDim.x + threadIdx.x;
+    const int d = threadIdx.x;
+    if (a >= 3) out[a] = b + 1000 * c + 1000000 * d;
+  })";
+  const std::vector<std::int64_t> got = output<std::int64_t>(source, 192, {.grid = 3, .block = 64});
+  for (int x = 0; x < 192; ++x) ASSERT_EQ(got[x], x >= 3 ? 1001 * x + 1000000 * (x % 64) : 0);
+}
+
 TEST_P(Launch, AKernelThatDependsOnItsBlockMustBeGivenOne) {
   const std::pair<const char*, const char*> cases[] = {
       {"__shared__ int s[4]; s[0] = 1; *out = s[0];", "__shared__"},

@@ -37,6 +37,24 @@ bool only_returns(const Tokens& tokens, const Statement& statement) {
   return matches(tokens, statement.range.begin, "return ;") || matches(tokens, statement.range.begin, "{ return ; }");
 }
 
+// The text of an expression without spaces, and without casts to the integers that can hold any index.
+std::string without_casts(const Tokens& tokens, Range range) {
+  std::string text = replace_all(spell(tokens, range), " ", "");
+  for (const char* cast : {"(size_t)", "(long)", "(longlong)", "(unsignedlong)", "(unsignedlonglong)", "(int64_t)",
+                           "(uint64_t)", "(ptrdiff_t)"}) {
+    text = replace_all(text, cast, "");
+  }
+  return text;
+}
+
+// Whether it is the thread's index along x in the whole grid, as CUDA spells it.
+bool is_column(const Tokens& tokens, Range range) {
+  static const Words forms(
+      "blockIdx.x*blockDim.x+threadIdx.x blockDim.x*blockIdx.x+threadIdx.x threadIdx.x+blockIdx.x*blockDim.x "
+      "threadIdx.x+blockDim.x*blockIdx.x (blockIdx.x*blockDim.x)+threadIdx.x");
+  return forms(without_casts(tokens, range));
+}
+
 // Follows which variables change along a row of threads, to tell whether a guard holds on one interval of it.
 class RowDependence {
  public:
@@ -87,16 +105,23 @@ class RowDependence {
 
   // These rise along the row, and stay below 2^31 wherever the rows are vectorized.
   bool is_index(Range range) const {
-    static const Words forms(
-        "blockIdx.x*blockDim.x+threadIdx.x blockDim.x*blockIdx.x+threadIdx.x threadIdx.x+blockIdx.x*blockDim.x "
-        "threadIdx.x+blockDim.x*blockIdx.x (blockIdx.x*blockDim.x)+threadIdx.x threadIdx.x get_global_id(0)");
-    return forms(replace_all(replace_all(spell(tokens_, range), " ", ""), "(size_t)", ""));
+    const std::string text = without_casts(tokens_, range);
+    return is_column(tokens_, range) || text == "threadIdx.x" || text == "get_global_id(0)";
   }
 
   const Tokens& tokens_;
   Names varying_;
   Names indices_;
 };
+
+void mark_columns(Tokens& tokens, const Statement& statement) {
+  const Variables variables = parse_variables(tokens, {statement.range.begin, statement.range.end - 1});
+  for (const Declarator& declarator : variables.declarators) {
+    if (!is_column(tokens, declarator.initializer)) continue;
+    tokens[declarator.initializer.begin].text.insert(0, "KS_COLUMN(");
+    tokens[declarator.initializer.end - 1].text += ")";
+  }
+}
 
 }  // namespace
 
@@ -110,6 +135,7 @@ void mark_guards(Declaration& kernel) {
     if (tokens[statement.range.begin].text.starts_with("KS_BEGIN")) continue;
     if (statement.kind == Statement::Simple && declares_plain_numbers(tokens, statement)) {
       row.declare(statement);
+      mark_columns(tokens, statement);
       continue;
     }
     const Range test = statement.header;

@@ -8,7 +8,8 @@ namespace kernsmith::source {
 /// and then run those with no test at all. A compiler vectorizes that loop where it would not the guarded one.
 ///
 /// Each test becomes KS_LEAVES(condition), and KS_STAYS(on_interval) follows the last, with only plain arithmetic
-/// before it. Its argument says that the busy threads of a row are sure to be adjacent.
+/// before it. Its argument says that the busy threads of a row are sure to be adjacent. The thread's index along
+/// x in the whole grid becomes KS_COLUMN(index).
 void mark_guards(Declaration& kernel);
 
 /// Makes `__shared__` variables thread-local, as each block runs on one thread of the host.

@@ -40,7 +40,12 @@ typedef KS_VECTOR(uint3) dim3;
 KS_OVERLOAD float ks_real(float x) { return x; }
 #define KS_WIDENS(T) \
   KS_OVERLOAD ks_wide ks_real(T x) { return x; }
-#define KS_ALL_WIDEN KS_WIDENS(int) KS_WIDENS(uint) KS_WIDENS(long) KS_WIDENS(ulong) KS_IF_DOUBLE(KS_WIDENS(double))
+#define KS_ALL_WIDEN \
+  KS_WIDENS(int);    \
+  KS_WIDENS(uint);   \
+  KS_WIDENS(long);   \
+  KS_WIDENS(ulong);  \
+  KS_IF_DOUBLE(KS_WIDENS(double))
 KS_ALL_WIDEN;
 #define KS_REAL(x) __typeof__(ks_real(x))
 #define KS_CALL1(f, a) f(ks_real(a))
@@ -53,12 +58,13 @@ KS_ALL_WIDEN;
   KS_OVERLOAD T ks_smaller(T a, T b) { return smaller(a, b); } \
   KS_OVERLOAD T ks_larger(T a, T b) { return larger(a, b); }   \
   KS_OVERLOAD T ks_abs(T a) { return magnitude(a); }
-#define KS_ALL_ORDERED                                                 \
-  KS_ORDERED(int, min, max, abs)                                       \
-  KS_ORDERED(uint, min, max, abs)                                      \
-  KS_ORDERED(long, min, max, abs)                                      \
-  KS_ORDERED(ulong, min, max, abs) KS_ORDERED(float, fmin, fmax, fabs) \
-      KS_IF_DOUBLE(KS_ORDERED(double, fmin, fmax, fabs))
+#define KS_ALL_ORDERED                 \
+  KS_ORDERED(int, min, max, abs);      \
+  KS_ORDERED(uint, min, max, abs);     \
+  KS_ORDERED(long, min, max, abs);     \
+  KS_ORDERED(ulong, min, max, abs);    \
+  KS_ORDERED(float, fmin, fmax, fabs); \
+  KS_IF_DOUBLE(KS_ORDERED(double, fmin, fmax, fabs))
 KS_ALL_ORDERED;
 #define ks_min(a, b) ks_smaller((__typeof__((a) + (b)))(a), (__typeof__((a) + (b)))(b))
 #define ks_max(a, b) ks_larger((__typeof__((a) + (b)))(a), (__typeof__((a) + (b)))(b))
@@ -268,7 +274,7 @@ typedef ks_u___half ks_u_half;
   KS_SWAP(__local, int, name, atomic_cmpxchg)   \
   KS_SWAP(__global, uint, name, atomic_cmpxchg) \
   KS_SWAP(__local, uint, name, atomic_cmpxchg)  \
-      KS_IF_WIDE_ATOMICS(KS_SWAP(__global, ulong, name, atom_cmpxchg) KS_SWAP(__local, ulong, name, atom_cmpxchg))
+  KS_IF_WIDE_ATOMICS(KS_SWAP(__global, ulong, name, atom_cmpxchg) KS_SWAP(__local, ulong, name, atom_cmpxchg))
 KS_ANY_ATOMIC(atomicAdd, atomic_add, atom_add, old + v);
 KS_ANY_ATOMIC(atomicExch, atomic_xchg, atom_xchg, v);
 KS_INTEGER_ATOMIC(atomicSub, atomic_sub, old - v);

@@ -127,7 +127,9 @@ KS_DEFINE(__ull2float_rn, float, (unsigned long x), (float)x);
   KS_ROUNDINGS(__##From##2uint, From, unsigned, 0u, ~0u)                                   \
   KS_ROUNDINGS(__##From##2ll, From, long, -9223372036854775807L - 1, 9223372036854775807L) \
   KS_ROUNDINGS(__##From##2ull, From, unsigned long, 0ul, ~0ul)
-#define KS_ALL_TO_INTEGERS KS_TO_INTEGERS(float) KS_IF_DOUBLE(KS_TO_INTEGERS(double))
+#define KS_ALL_TO_INTEGERS \
+  KS_TO_INTEGERS(float);   \
+  KS_IF_DOUBLE(KS_TO_INTEGERS(double))
 KS_ALL_TO_INTEGERS;
 
 KS_DEFINE(__mul24, int, (int x, int y),

@@ -9,12 +9,16 @@ struct ks_half_partner {};
     typedef void number, category;   \
   };
 #define KS_HALF_PARTNERS(T) KS_HALF_PARTNER(signed T, integer) KS_HALF_PARTNER(unsigned T, integer)
-#define KS_ALL_HALF_PARTNERS                                                                                       \
-  KS_HALF_PARTNERS(char)                                                                                           \
-  KS_HALF_PARTNERS(short)                                                                                          \
-  KS_HALF_PARTNERS(int)                                                                                            \
-  KS_HALF_PARTNERS(long) KS_HALF_PARTNERS(long long) KS_HALF_PARTNER(bool, integer) KS_HALF_PARTNER(char, integer) \
-      KS_HALF_PARTNER(float, real) KS_HALF_PARTNER(double, real)
+#define KS_ALL_HALF_PARTNERS      \
+  KS_HALF_PARTNERS(char);         \
+  KS_HALF_PARTNERS(short);        \
+  KS_HALF_PARTNERS(int);          \
+  KS_HALF_PARTNERS(long);         \
+  KS_HALF_PARTNERS(long long);    \
+  KS_HALF_PARTNER(bool, integer); \
+  KS_HALF_PARTNER(char, integer); \
+  KS_HALF_PARTNER(float, real);   \
+  KS_HALF_PARTNER(double, real)
 KS_ALL_HALF_PARTNERS;
 
 struct ks_half {
@@ -70,10 +74,15 @@ struct ks_half_result<T, typename ks_half_partner<T>::real> {
   T& operator op##=(T & a, ks_half b) {                                         \
     return a = a op b;                                                          \
   }
-#define KS_ALL_HALF_OPERATORS                                                                           \
-  KS_HALF_ARITHMETIC(+)                                                                                 \
-  KS_HALF_ARITHMETIC(-)                                                                                 \
-  KS_HALF_ARITHMETIC(*)                                                                                 \
-  KS_HALF_ARITHMETIC(/) KS_HALF_OPERATOR(==, bool) KS_HALF_OPERATOR(!=, bool) KS_HALF_OPERATOR(<, bool) \
-      KS_HALF_OPERATOR(>, bool) KS_HALF_OPERATOR(<=, bool) KS_HALF_OPERATOR(>=, bool)
+#define KS_ALL_HALF_OPERATORS \
+  KS_HALF_ARITHMETIC(+);      \
+  KS_HALF_ARITHMETIC(-);      \
+  KS_HALF_ARITHMETIC(*);      \
+  KS_HALF_ARITHMETIC(/);      \
+  KS_HALF_OPERATOR(==, bool); \
+  KS_HALF_OPERATOR(!=, bool); \
+  KS_HALF_OPERATOR(<, bool);  \
+  KS_HALF_OPERATOR(>, bool);  \
+  KS_HALF_OPERATOR(<=, bool); \
+  KS_HALF_OPERATOR(>=, bool)
 KS_ALL_HALF_OPERATORS;

@@ -6,6 +6,9 @@ inline unsigned long get_group_id(unsigned axis) { return KS_AXIS(blockIdx, axis
 inline unsigned long get_local_size(unsigned axis) { return KS_AXIS(blockDim, axis, 1); }
 inline unsigned long get_num_groups(unsigned axis) { return KS_AXIS(gridDim, axis, 1); }
 inline unsigned long get_global_id(unsigned axis) {
+#ifdef KS_COLUMN
+  if (axis == 0) return KS_COLUMN((unsigned long)blockIdx.x * blockDim.x + threadIdx.x);
+#endif
   return get_group_id(axis) * get_local_size(axis) + get_local_id(axis);
 }
 inline unsigned long get_global_size(unsigned axis) { return get_num_groups(axis) * get_local_size(axis); }
@@ -485,13 +488,15 @@ using ks_atomic_number = typename ks_choose<sizeof(T) == 8 && (T)-1 < (T)1, long
   T atom##name(volatile T* p, V v) {                 \
     return atomic##name(p, v);                       \
   }
-#define KS_ALL_ATOMICS                                                                            \
-  KS_ATOMIC(_add, atomicAdd, ks_atomic_bits, v)                                                   \
-  KS_ATOMIC(_sub, atomicAdd, ks_atomic_bits, 0 - (ks_atomic_bits<T>)v)                            \
-  KS_ATOMIC(_xchg, atomicExch, ks_atomic_bits, v)                                                 \
-  KS_ATOMIC(_min, atomicMin, ks_atomic_number, v) KS_ATOMIC(_max, atomicMax, ks_atomic_number, v) \
-      KS_ATOMIC(_and, atomicAnd, ks_atomic_bits, v) KS_ATOMIC(_or, atomicOr, ks_atomic_bits, v)   \
-          KS_ATOMIC(_xor, atomicXor, ks_atomic_bits, v)
+#define KS_ALL_ATOMICS                                                  \
+  KS_ATOMIC(_add, atomicAdd, ks_atomic_bits, v);                        \
+  KS_ATOMIC(_sub, atomicAdd, ks_atomic_bits, 0 - (ks_atomic_bits<T>)v); \
+  KS_ATOMIC(_xchg, atomicExch, ks_atomic_bits, v);                      \
+  KS_ATOMIC(_min, atomicMin, ks_atomic_number, v);                      \
+  KS_ATOMIC(_max, atomicMax, ks_atomic_number, v);                      \
+  KS_ATOMIC(_and, atomicAnd, ks_atomic_bits, v);                        \
+  KS_ATOMIC(_or, atomicOr, ks_atomic_bits, v);                          \
+  KS_ATOMIC(_xor, atomicXor, ks_atomic_bits, v)
 KS_ALL_ATOMICS;
 template <class T, class E, class V>
 T atomic_cmpxchg(volatile T* p, E expected, V v) {

@@ -221,16 +221,28 @@ struct ks_vector : ks_lanes<T, N == 3 ? 4 : N> {
   constexpr V operator op() const {                                \
     return ks_generate<T, N>([&](int i) { return op(*this)[i]; }); \
   }
-  KS_ARITHMETIC(+, b[i])
-  KS_ARITHMETIC(-, b[i])
-  KS_ARITHMETIC(*, b[i])
-  KS_ARITHMETIC(/, b[i]) KS_ARITHMETIC(%, b[i]) KS_ARITHMETIC(&, b[i]) KS_ARITHMETIC(|, b[i]) KS_ARITHMETIC(^, b[i])
-      KS_ARITHMETIC(<<, b[i] & (8 * sizeof(T) - 1)) KS_ARITHMETIC(>>, b[i] & (8 * sizeof(T) - 1)) KS_COMPARISON(==)
-          KS_COMPARISON(!=) KS_COMPARISON(<) KS_COMPARISON(>) KS_COMPARISON(<=) KS_COMPARISON(>=) KS_COMPARISON(&&)
-              KS_COMPARISON(||) KS_UNARY(+) KS_UNARY(-) KS_UNARY(~) constexpr Mask
-              operator!() const {
-    return *this == V(0);
-  }
+  KS_ARITHMETIC(+, b[i]);
+  KS_ARITHMETIC(-, b[i]);
+  KS_ARITHMETIC(*, b[i]);
+  KS_ARITHMETIC(/, b[i]);
+  KS_ARITHMETIC(%, b[i]);
+  KS_ARITHMETIC(&, b[i]);
+  KS_ARITHMETIC(|, b[i]);
+  KS_ARITHMETIC(^, b[i]);
+  KS_ARITHMETIC(<<, b[i] & (8 * sizeof(T) - 1));
+  KS_ARITHMETIC(>>, b[i] & (8 * sizeof(T) - 1));
+  KS_COMPARISON(==);
+  KS_COMPARISON(!=);
+  KS_COMPARISON(<);
+  KS_COMPARISON(>);
+  KS_COMPARISON(<=);
+  KS_COMPARISON(>=);
+  KS_COMPARISON(&&);
+  KS_COMPARISON(||);
+  KS_UNARY(+);
+  KS_UNARY(-);
+  KS_UNARY(~);
+  constexpr Mask operator!() const { return *this == V(0); }
   constexpr V& operator++() { return *this += 1; }
   constexpr V& operator--() { return *this -= 1; }
   constexpr V operator++(int) { return ++*this - 1; }

@@ -9,12 +9,16 @@ struct ks_numbers {
     static constexpr unsigned long long code = (bits); \
   };
 #define KS_INTEGERS(T, step) KS_NUMBERS(signed T, (2ull + step) << 40) KS_NUMBERS(unsigned T, (6ull + step) << 40)
-#define KS_ALL_NUMBERS                                                        \
-  KS_INTEGERS(char, 0)                                                        \
-  KS_INTEGERS(short, 1)                                                       \
-  KS_INTEGERS(int, 2)                                                         \
-  KS_INTEGERS(long, 3) KS_INTEGERS(long long, 3) KS_NUMBERS(bool, 1ull << 40) \
-      KS_NUMBERS(char, 2ull << 40 | 1ull << 58) KS_NUMBERS(float, 11ull << 40) KS_NUMBERS(double, 12ull << 40)
+#define KS_ALL_NUMBERS                       \
+  KS_INTEGERS(char, 0);                      \
+  KS_INTEGERS(short, 1);                     \
+  KS_INTEGERS(int, 2);                       \
+  KS_INTEGERS(long, 3);                      \
+  KS_INTEGERS(long long, 3);                 \
+  KS_NUMBERS(bool, 1ull << 40);              \
+  KS_NUMBERS(char, 2ull << 40 | 1ull << 58); \
+  KS_NUMBERS(float, 11ull << 40);            \
+  KS_NUMBERS(double, 12ull << 40)
 KS_ALL_NUMBERS;
 
 template <bool>

@@ -8,11 +8,16 @@ struct ks_rank {};
     static constexpr int value = rank; \
   };
 #define KS_RANKS(T) KS_RANK(signed T, 0) KS_RANK(unsigned T, 0)
-#define KS_ALL_RANKS \
-  KS_RANKS(char)     \
-  KS_RANKS(short)    \
-  KS_RANKS(int)      \
-  KS_RANKS(long) KS_RANKS(long long) KS_RANK(char, 0) KS_RANK(bool, 0) KS_RANK(float, 1) KS_RANK(double, 2)
+#define KS_ALL_RANKS   \
+  KS_RANKS(char);      \
+  KS_RANKS(short);     \
+  KS_RANKS(int);       \
+  KS_RANKS(long);      \
+  KS_RANKS(long long); \
+  KS_RANK(char, 0);    \
+  KS_RANK(bool, 0);    \
+  KS_RANK(float, 1);   \
+  KS_RANK(double, 2)
 KS_ALL_RANKS;
 template <int Ranks>
 struct ks_real_for {

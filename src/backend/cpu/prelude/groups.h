@@ -92,11 +92,13 @@ inline void sync(const thread_group& group) { group.sync(); }
   struct name {                                          \
     T operator()(T a, T b) const { return __VA_ARGS__; } \
   };
-#define KS_ALL_GROUP_OPERATIONS              \
-  KS_GROUP_OPERATION(plus, a + b)            \
-  KS_GROUP_OPERATION(less, b < a ? b : a)    \
-  KS_GROUP_OPERATION(greater, a < b ? b : a) \
-  KS_GROUP_OPERATION(bit_and, a& b) KS_GROUP_OPERATION(bit_or, a | b) KS_GROUP_OPERATION(bit_xor, a ^ b)
+#define KS_ALL_GROUP_OPERATIONS               \
+  KS_GROUP_OPERATION(plus, a + b);            \
+  KS_GROUP_OPERATION(less, b < a ? b : a);    \
+  KS_GROUP_OPERATION(greater, a < b ? b : a); \
+  KS_GROUP_OPERATION(bit_and, a& b);          \
+  KS_GROUP_OPERATION(bit_or, a | b);          \
+  KS_GROUP_OPERATION(bit_xor, a ^ b)
 KS_ALL_GROUP_OPERATIONS;
 
 template <class T, class F>

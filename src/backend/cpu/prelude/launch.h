@@ -94,6 +94,7 @@ struct ks_run_loops {
     ks_mode = ks_past_guards;
     const int first = blockIdx.x * blockDim.x, end = first + (past < 1024 ? past : 1024);
     for (int i = first + (lowest & 1023); i < end; ++i) {
+      ks_column = i;
       threadIdx.x = (unsigned)i - blockIdx.x * blockDim.x;
       Kernel(a...);
     }

@@ -44,9 +44,11 @@ inline bool __hisnan(__half a) { return a != a; }
   inline __half2 pair_name(__half2 a, __half2 b) { return {a.x op b.x, a.y op b.y}; } \
   inline __half2 operator op(__half2 a, __half2 b) { return pair_name(a, b); }        \
   inline __half2& operator op##=(__half2 & a, __half2 b) { return a = pair_name(a, b); }
-#define KS_ALL_HALF_PAIRS          \
-  KS_HALF_PAIR(__hadd, __hadd2, +) \
-  KS_HALF_PAIR(__hsub, __hsub2, -) KS_HALF_PAIR(__hmul, __hmul2, *) KS_HALF_PAIR(__hdiv, __h2div, /)
+#define KS_ALL_HALF_PAIRS           \
+  KS_HALF_PAIR(__hadd, __hadd2, +); \
+  KS_HALF_PAIR(__hsub, __hsub2, -); \
+  KS_HALF_PAIR(__hmul, __hmul2, *); \
+  KS_HALF_PAIR(__hdiv, __h2div, /)
 KS_ALL_HALF_PAIRS;
 #define KS_HALF_TEST(name, op) \
   inline bool name(__half a, __half b) { return a op b; }

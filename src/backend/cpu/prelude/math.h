@@ -167,9 +167,11 @@ inline float nanf(const char*) { return __builtin_nanf(""); }
     return x > y || y != y ? x : y;     \
   }
 #define KS_ORDERS(A, B) KS_ORDER(A, A) KS_ORDER(A, B) KS_ORDER(B, A) KS_ORDER(B, B)
-#define KS_ALL_ORDERS      \
-  KS_ORDERS(int, unsigned) \
-  KS_ORDERS(long, unsigned long) KS_ORDERS(long long, unsigned long long) KS_ORDERS(float, double)
+#define KS_ALL_ORDERS                       \
+  KS_ORDERS(int, unsigned);                 \
+  KS_ORDERS(long, unsigned long);           \
+  KS_ORDERS(long long, unsigned long long); \
+  KS_ORDERS(float, double)
 KS_ALL_ORDERS;
 inline int abs(int x) { return x < 0 ? -x : x; }
 inline long abs(long x) { return x < 0 ? -x : x; }

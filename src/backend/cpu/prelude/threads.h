@@ -43,6 +43,10 @@ static thread_local ks_result ks_outcome;
 #define KS_LEAVES(...) (ks_mode != ks_past_guards && (__VA_ARGS__))
 #define KS_STAYS(on_interval) \
   if (ks_mode == ks_up_to_guards) return (void)(ks_outcome = on_interval ? ks_stayed_in_interval : ks_stayed)
+// Past the guards, the loop's counter is the index along x in the whole grid. A compiler does not see that for itself
+// once the parts of the index are widened, and would not vectorize.
+static thread_local int ks_column;
+#define KS_COLUMN(...) (ks_mode == ks_past_guards ? (decltype(__VA_ARGS__))ks_column : (__VA_ARGS__))
 
 // @ ks_dynamic_shared
 struct ks_dynamic_shared {

@@ -40,10 +40,11 @@ using conditional_t = typename conditional<Condition, A, B>::type;
   struct name<pattern> : type_identity<T> {}; \
   template <class T>                          \
   using alias = typename name<T>::type;
-#define KS_ALL_REMOVALS                                     \
-  KS_REMOVE(remove_const, remove_const_t, const T)          \
-  KS_REMOVE(remove_volatile, remove_volatile_t, volatile T) \
-  KS_REMOVE(remove_pointer, remove_pointer_t, T*) KS_REMOVE(remove_reference, remove_reference_t, T&)
+#define KS_ALL_REMOVALS                                      \
+  KS_REMOVE(remove_const, remove_const_t, const T);          \
+  KS_REMOVE(remove_volatile, remove_volatile_t, volatile T); \
+  KS_REMOVE(remove_pointer, remove_pointer_t, T*);           \
+  KS_REMOVE(remove_reference, remove_reference_t, T&)
 KS_ALL_REMOVALS;
 template <class T>
 struct remove_reference<T&&> : type_identity<T> {};
@@ -67,14 +68,14 @@ constexpr bool ks_one_of = (is_same_v<remove_cv_t<T>, Choices> || ...);
   struct name : bool_constant<(__VA_ARGS__)> {}; \
   template <class T>                             \
   constexpr bool variable = name<T>::value;
-#define KS_ALL_TRAITS                                                                                           \
-  KS_TRAIT(is_floating_point, is_floating_point_v, ks_one_of<T, float, double>)                                 \
-  KS_TRAIT(is_signed, is_signed_v, ks_one_of<T, char, signed char, short, int, long, long long, float, double>) \
-  KS_TRAIT(is_unsigned, is_unsigned_v,                                                                          \
-           ks_one_of<T, bool, unsigned char, unsigned short, unsigned, unsigned long, unsigned long long>)      \
-  KS_TRAIT(is_arithmetic, is_arithmetic_v, is_signed_v<T> || is_unsigned_v<T>)                                  \
-  KS_TRAIT(is_integral, is_integral_v, is_arithmetic_v<T> && !is_floating_point_v<T>)                           \
-  KS_TRAIT(is_const, is_const_v, !is_same_v<T, remove_const_t<T>>)                                              \
+#define KS_ALL_TRAITS                                                                                            \
+  KS_TRAIT(is_floating_point, is_floating_point_v, ks_one_of<T, float, double>);                                 \
+  KS_TRAIT(is_signed, is_signed_v, ks_one_of<T, char, signed char, short, int, long, long long, float, double>); \
+  KS_TRAIT(is_unsigned, is_unsigned_v,                                                                           \
+           ks_one_of<T, bool, unsigned char, unsigned short, unsigned, unsigned long, unsigned long long>);      \
+  KS_TRAIT(is_arithmetic, is_arithmetic_v, is_signed_v<T> || is_unsigned_v<T>);                                  \
+  KS_TRAIT(is_integral, is_integral_v, is_arithmetic_v<T> && !is_floating_point_v<T>);                           \
+  KS_TRAIT(is_const, is_const_v, !is_same_v<T, remove_const_t<T>>);                                              \
   KS_TRAIT(is_pointer, is_pointer_v, !is_same_v<remove_cv_t<T>, remove_pointer_t<remove_cv_t<T>>>)
 KS_ALL_TRAITS;
 
