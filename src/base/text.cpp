@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 
 namespace kernsmith {
@@ -80,10 +81,9 @@ std::string normalize_text(std::string bytes) {
 
 std::string format_bytes(std::uint64_t bytes) {
   if (bytes < 1024) return fmt::format("{} B", bytes);
-  auto value = static_cast<double>(bytes) / 1024;
-  const char* unit = "KMGTPE";
-  for (; value >= 1024; value /= 1024) ++unit;
-  return fmt::format("{:.4g} {}iB", value, *unit);
+  const int power = (std::bit_width(bytes) - 1) / 10;
+  return fmt::format("{:.4g} {}iB", static_cast<double>(bytes) / static_cast<double>(1ULL << 10 * power),
+                     " KMGTPE"[power]);
 }
 
 std::string format_shape(const Shape& shape) {

@@ -23,7 +23,7 @@ Registry& registry() {
   static std::atomic<Registry*> current;
   Registry* known = current;
   if (known != nullptr && known->generation == fork_generation()) return *known;
-  std::unique_ptr<Registry> fresh(new Registry{known});
+  auto fresh = std::make_unique<Registry>(known);
   return current.compare_exchange_strong(known, fresh.get()) ? *fresh.release() : *known;
 }
 

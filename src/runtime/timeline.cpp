@@ -20,6 +20,7 @@ Lane& Timeline::acquire(DeviceState& device, backend::Device& driver) {
   for (Lane& lane : lanes_) {
     if (!std::exchange(lane.in_use, true)) return lane;
   }
+  has_several_lanes_ = !lanes_.empty();
   return lanes_.emplace_back(Lane{.device = &device, .stream = driver.create_stream(), .index = lanes_.size()});
 }
 
@@ -38,6 +39,7 @@ void Timeline::follow(Lane& lane, Mark mark) {
 }
 
 void Timeline::before(Lane& lane, const Command& command) {
+  if (!has_several_lanes_) return;
   const std::lock_guard lock(mutex_);
   follow(lane, last_unbounded_);
   if (command.touches_everything) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <mutex>
 
@@ -50,6 +51,7 @@ class Timeline {
 
   std::mutex mutex_;
   std::deque<Lane> lanes_;
+  std::atomic<bool> has_several_lanes_ = false;
   Mark last_unbounded_;  ///< The last command that touched everything.
   std::vector<Retired> retired_;
   std::string last_kernel_;

@@ -89,6 +89,15 @@ TEST_P(Memory, MoreThanFourBillionBytes) {
   kernel("__global__ void k(unsigned char* x) { *x += 1; }")({.threads = 1}, x.slice(0, -1, {}));
   EXPECT_THAT(x.slice(0, -3, {}).to_vector<std::uint8_t>(), ElementsAre(7, 7, 8));
   EXPECT_THAT(x.slice(0, 0, 1).to_vector<std::uint8_t>(), ElementsAre(7));
+  // Fills, uploads and copies that start at, and reach across, the limits of 32-bit offsets.
+  for (const std::int64_t edge : {1LL << 31, (1LL << 32) - 4}) {
+    const auto part = [&](int begin, int end) { return x.slice(0, edge + begin, edge + end); };
+    device().queue().fill(part(-1, 2), 1);
+    device().queue().upload(part(2, 3), "\2", 1);
+    part(3, 5).assign(part(1, 3));
+    EXPECT_THAT(part(-2, 5).to_vector<std::uint8_t>(), ElementsAre(7, 1, 1, 1, 2, 1, 2));
+  }
+  EXPECT_THAT(x.copy().slice(0, -7, {}).to_vector<std::uint8_t>(), ElementsAre(7, 1, 1, 1, 2, 1, 2));
 }
 
 TEST_P(Memory, ThePoolReusesAndReleases) {

@@ -21,6 +21,7 @@ namespace kernsmith::backend::opencl {
   X(clFlush)                       \
   X(clFinish)                      \
   X(clCreateBuffer)                \
+  X(clCreateSubBuffer)             \
   X(clReleaseMemObject)            \
   X(clCreateProgramWithSource)     \
   X(clCreateProgramWithBinary)     \

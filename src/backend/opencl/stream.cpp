@@ -11,10 +11,11 @@ cl_mem buffer(Region region) {
   return region.memory != nullptr ? static_cast<const OpenclMemory*>(region.memory)->handle : nullptr;
 }
 
+constexpr std::size_t piece = std::size_t{1} << 30;
+
 // NVIDIA's driver takes the size of a fill modulo 2^32, and reports success. No call is trusted with that much.
 template <class Enqueue>
 void in_pieces(std::size_t bytes, std::string_view operation, Enqueue enqueue) {
-  constexpr std::size_t piece = std::size_t{1} << 30;
   for (std::size_t done = 0; done < bytes; done += piece)
     check(enqueue(done, std::min(piece, bytes - done)), operation);
 }
@@ -89,8 +90,16 @@ class OpenclStream final : public Stream {
 
   void fill(Region to, std::size_t bytes, std::span<const std::byte> pattern) override {
     in_pieces(bytes, "fill memory", [&](std::size_t at, std::size_t size) {
-      return api_.clEnqueueFillBuffer(queue_.get(), buffer(to), pattern.data(), pattern.size(), to.offset + at, size, 0,
-                                      nullptr, nullptr);
+      // NVIDIA's driver faults on a fill that starts far into its buffer, so that one gets a buffer of its own.
+      const std::size_t offset = (to.offset + at) % piece;
+      const cl_buffer_region part{to.offset + at - offset, offset + size};
+      cl_int status = CL_SUCCESS;
+      const OwnedBuffer nearer(
+          part.origin == 0 ? nullptr
+                           : api_.clCreateSubBuffer(buffer(to), 0, CL_BUFFER_CREATE_TYPE_REGION, &part, &status));
+      if (status != CL_SUCCESS) return status;
+      return api_.clEnqueueFillBuffer(queue_.get(), part.origin == 0 ? buffer(to) : nearer.get(), pattern.data(),
+                                      pattern.size(), offset, size, 0, nullptr, nullptr);
     });
   }
 
