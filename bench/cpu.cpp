@@ -114,7 +114,7 @@ void compare(const Workload& work, int width, int height) {
   const ks::Geometry geometry{.threads = work.two_dimensional ? ks::Dim3(width, height) : ks::Dim3(count)};
   const BareOpencl driver(work, x, z, width, height);
   // Each runtime's idle threads spin for a while, and must not take cores from the next.
-  const auto times = medians(7,
+  const auto times = medians(21,
                              {[&] {
                                 for (int i = 0; i < repeats; ++i) kernel(geometry, ours, xs, zs, width, height);
                               },

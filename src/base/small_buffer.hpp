@@ -11,9 +11,13 @@ template <class T>
 class SmallBuffer {
  public:
   explicit SmallBuffer(std::size_t size)
-      : size_(size), heap_(size > inline_size ? std::make_unique<T[]>(size) : nullptr) {}
+      : size_(size),
+        heap_(size > inline_size ? std::make_unique<T[]>(size) : nullptr),
+        data_(heap_ ? heap_.get() : reinterpret_cast<T*>(inline_)) {}
+  SmallBuffer(const SmallBuffer&) = delete;
+  SmallBuffer& operator=(const SmallBuffer&) = delete;
 
-  T* data() { return heap_ ? heap_.get() : reinterpret_cast<T*>(inline_); }
+  T* data() { return data_; }
   T& operator[](std::size_t index) { return data()[index]; }
   std::span<T> span() { return {data(), size_}; }
 
@@ -22,6 +26,7 @@ class SmallBuffer {
 
   std::size_t size_;
   std::unique_ptr<T[]> heap_;
+  T* data_;
   alignas(T) std::byte inline_[inline_size * sizeof(T)];
 };
 

@@ -1,3 +1,4 @@
+#include <bit>
 #include <kernsmith/kernel.hpp>
 
 #include "base/errors.hpp"
@@ -26,6 +27,25 @@ using Kind = Argument::Kind;
                       parameters.size(), join(parameters, ", "), count, missing);
 }
 
+// The usual cases, in which an argument is right as it stands. Anything else takes the full check.
+bool plainly_fits(const Parameter& parameter, const Argument& argument, const detail::DeviceState& device) {
+  if (parameter.lanes != 1) return false;
+  const DType wanted = *parameter.dtype;
+  if (argument.kind() == Kind::View) {
+    const View& view = argument.as_view();
+    return parameter.kind == Parameter::Kind::Pointer && view.dtype() == wanted && view.is_contiguous() &&
+           !view.is_read_only() && view.buffer().storage().device == &device;
+  }
+  if (argument.kind() != Kind::Number || parameter.kind != Parameter::Kind::Value) return false;
+  if (argument.dtype() == wanted) return true;
+  // An Argument pads its number with zeros, so a count reads the same at any width.
+  const auto holds_counts = [](DType type) { return is_integer(type) && size_of(type) >= 4; };
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, argument.data(), sizeof bits);
+  return std::endian::native == std::endian::little && holds_counts(argument.dtype()) && holds_counts(wanted) &&
+         bits <= INT32_MAX;
+}
+
 // The arguments of one launch, in the form that crosses the seam.
 class Binding {
  public:
@@ -38,15 +58,14 @@ class Binding {
     accesses_[access_count_++] = {&kernel.module->usage, kernel.info->writes_variables};
   }
 
-  void check_and_bind(std::size_t index, const Argument& argument) {
+  [[gnu::noinline]] void check_and_bind(std::size_t index, const Argument& argument) {
     const Parameter& parameter = kernel_.parameters[index];
     detail::Misfit misfit;
     if (parameter.kind == Parameter::Kind::Value) {
-      const bool as_is = argument.kind() == Kind::Number && parameter.lanes == 1 && argument.dtype() == parameter.dtype;
       std::byte* converted = reinterpret_cast<std::byte*>(values_.data() + next_value_);
       next_value_ += (parameter.size + 15) / 16;
-      if (!as_is) misfit = detail::convert_value(parameter, argument, converted);
-      bound_[index] = {backend::Argument::Bytes, as_is ? argument.data() : converted, parameter.size, {}};
+      misfit = detail::convert_value(parameter, argument, converted);
+      bound_[index] = {backend::Argument::Bytes, converted, parameter.size, {}};
       if (!misfit) return;
     } else if (parameter.kind == Parameter::Kind::Pointer && argument.kind() == Kind::View) {
       misfit = detail::check_array(parameter, argument.as_view(), kernel_.module->device);
@@ -60,7 +79,7 @@ class Binding {
     bind(index, argument);
   }
 
-  void bind(std::size_t index, const Argument& argument) {
+  [[gnu::always_inline]] void bind(std::size_t index, const Argument& argument) {
     const Parameter& parameter = kernel_.parameters[index];
     if (argument.kind() == Kind::View) {
       const View& view = argument.as_view();
@@ -123,8 +142,10 @@ void run(const KernelState& kernel, Lane& lane, const Geometry& geometry, std::s
   }
   if (arguments.size() != kernel.parameters.size()) refuse_count(kernel, arguments.size());
   Binding binding(kernel, geometry.shared);
-  for (std::size_t i = 0; i < arguments.size(); ++i)
-    checked ? binding.check_and_bind(i, arguments[i]) : binding.bind(i, arguments[i]);
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const bool as_is = !checked || plainly_fits(kernel.parameters[i], arguments[i], device);
+    as_is ? binding.bind(i, arguments[i]) : binding.check_and_bind(i, arguments[i]);
+  }
   const backend::LaunchShape shape = detail::resolve_geometry(kernel, geometry);
   if (checked) detail::check_shared_memory(kernel, binding.shared());
   if (shape.grid[0] == 0 || shape.grid[1] == 0 || shape.grid[2] == 0) return;

@@ -81,9 +81,7 @@ void check_block(const KernelState& kernel, const Extents& block) {
   }
 }
 
-}  // namespace
-
-backend::LaunchShape resolve_geometry(const KernelState& kernel, const Geometry& geometry) {
+[[gnu::noinline]] backend::LaunchShape resolve_any(const KernelState& kernel, const Geometry& geometry) {
   if (geometry.threads.given == geometry.grid.given) {
     refuse(kernel, "give either threads or a grid{}", geometry.grid.given ? ", not both" : "");
   }
@@ -121,6 +119,36 @@ backend::LaunchShape resolve_geometry(const KernelState& kernel, const Geometry&
     }
   }
   return shape;
+}
+
+}  // namespace
+
+// Most launches are one valid row of threads, and those take a fraction of the steps.
+backend::LaunchShape resolve_geometry(const KernelState& kernel, const Geometry& geometry) {
+  const Dim3& size = geometry.threads.given ? geometry.threads : geometry.grid;
+  const auto is_row = [](const Dim3& row) { return row.x > 0 && row.x <= INT32_MAX && row.y == 1 && row.z == 1; };
+  const DeviceInfo& device = kernel.module->device.info;
+  if (geometry.threads.given == geometry.grid.given || !is_row(size) || !is_row(geometry.block) ||
+      kernel.info->required_block[0] != 0) {
+    return resolve_any(kernel, geometry);
+  }
+  const auto count = static_cast<std::uint32_t>(size.x);
+  auto block = static_cast<std::uint32_t>(geometry.block.x);
+  std::uint32_t grid = count;
+  std::uint64_t threads = count;
+  if (geometry.block.given) {
+    if (geometry.threads.given) grid = (count + block - 1) / block;
+    threads = std::uint64_t{grid} * block;
+    if (geometry.threads.given && threads != count && kernel.module->build.translation.language == Language::OpenCL)
+      return resolve_any(kernel, geometry);
+  } else {
+    if (!geometry.threads.given || kernel.info->block_rule != BlockRule::Any) return resolve_any(kernel, geometry);
+    block = std::min<std::uint32_t>(wanted_block_threads(kernel, {count, 1, 1}), std::bit_ceil(count));
+    grid = (count + block - 1) >> std::countr_zero(block);
+  }
+  if (block > kernel.attributes.max_block_threads || block > device.max_block[0] || grid > device.max_grid[0])
+    return resolve_any(kernel, geometry);
+  return {{grid, 1, 1}, {block, 1, 1}, {threads, 1, 1}, 0};
 }
 
 void check_shared_memory(const KernelState& kernel, std::size_t bytes) {

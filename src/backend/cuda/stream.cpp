@@ -37,12 +37,10 @@ struct CudaEvent final : Event {
 
 // How many threads of the last block on each axis are past the end, packed as prelude/threads.h reads it.
 unsigned extra_threads(const LaunchShape& shape) {
-  unsigned packed = 0;
-  for (int axis = 2; axis >= 0; --axis) {
-    packed = packed * shape.block[axis] +
-             static_cast<unsigned>(std::uint64_t{shape.grid[axis]} * shape.block[axis] - shape.threads[axis]);
-  }
-  return packed;
+  const auto extra = [&](int axis) {
+    return shape.grid[axis] * shape.block[axis] - static_cast<unsigned>(shape.threads[axis]);
+  };
+  return (extra(2) * shape.block[1] + extra(1)) * shape.block[0] + extra(0);
 }
 
 class CudaStream final : public Stream {
