@@ -55,7 +55,7 @@ lint: .venv/installed
 	@clang-format-19 --dry-run --Werror $(sources)
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
-	.venv/bin/mypy scripts
+	.venv/bin/mypy scripts bench
 	@$(call configure,build-lint,-DKERNSMITH_BUILD_TESTS=ON -DKERNSMITH_BUILD_BENCHMARKS=ON)
 	.venv/bin/python scripts/tidy.py build-lint
 

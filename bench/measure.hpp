@@ -59,6 +59,13 @@ inline std::string unseen_kernel() {
       std::random_device()());
 }
 
+/// CuPy's and PyTorch's times in ms by the name of the work, from peers.py; none if that cannot run.
+using PeerTimes = std::array<double, 2>;
+std::map<std::string, PeerTimes> time_peers();
+std::string peer_columns(const std::map<std::string, PeerTimes>& peers, const std::string& name);
+
+void arrays_on_gpus();
+void arrays_on_cpu();
 void launch_and_upload();
 void compile_and_load();
 void cpu_kernels();

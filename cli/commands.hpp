@@ -27,16 +27,31 @@ struct ProgramFlags {
   bool fast_math = false;
 };
 
+/// How text tables are read.
+struct TableFlags {
+  std::string separator;
+  std::string decimal;
+};
+
 struct RunFlags {
   ProgramFlags program;
   std::string threads;
   std::string grid;
   std::string block;
   std::string shared;
-  std::string separator;
-  std::string decimal;
+  TableFlags tables;
   std::vector<std::string> arguments;
   std::vector<std::string> saves;
+  std::vector<std::string> samplers;
+};
+
+struct EvalFlags {
+  std::string formula;
+  std::vector<std::string> arguments;
+  std::string device;
+  std::string save = "-";
+  std::uint64_t seed = 0;
+  TableFlags tables;
 };
 
 struct CompileFlags {
@@ -48,6 +63,7 @@ struct CompileFlags {
 
 void devices(bool json);
 void run(const RunFlags& flags, bool json);
+void eval(const EvalFlags& flags, bool json);
 void compile(const CompileFlags& flags, bool json);
 void cache(bool clear, bool json);
 

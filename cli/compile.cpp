@@ -51,7 +51,7 @@ void compile(const CompileFlags& flags, bool json) {
   if (!flags.bundle.empty() && !flags.bundle.ends_with(".json"))
     fail<UsageError>("--bundle needs a name that ends in .json");
   const Program program = open_program(flags.program);
-  const std::string target = flags.architecture.empty() ? open_device(flags.program).id() : flags.architecture;
+  const std::string target = flags.architecture.empty() ? open_device(flags.program.device).id() : flags.architecture;
   const std::string& wanted = flags.program.kernel;
   const std::string instance = wanted.find('<') != std::string::npos ? wanted : "";
   if (flags.show_source) {

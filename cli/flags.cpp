@@ -118,7 +118,7 @@ Geometry parse_geometry(const RunFlags& flags) {
           .shared = static_cast<std::size_t>(*shared)};
 }
 
-LoadOptions parse_load_options(const RunFlags& flags) {
+LoadOptions parse_load_options(const TableFlags& flags) {
   return {
       .separator = parse_choice<char>(
           flags.separator, "--separator", "one of , ; | ' ' and tab",
@@ -152,6 +152,6 @@ Program open_program(const ProgramFlags& flags) {
   return Program::load(flags.file);
 }
 
-Device open_device(const ProgramFlags& flags) { return flags.device.empty() ? Device::best() : Device(flags.device); }
+Device open_device(const std::string& id) { return id.empty() ? Device::best() : Device(id); }
 
 }  // namespace kernsmith::cli

@@ -20,10 +20,10 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_real(std::string_view text);
 
 Geometry parse_geometry(const RunFlags& flags);
-LoadOptions parse_load_options(const RunFlags& flags);
+LoadOptions parse_load_options(const TableFlags& flags);
 
 /// Also throws what Program does.
 Program open_program(const ProgramFlags& flags);
-Device open_device(const ProgramFlags& flags);
+Device open_device(const std::string& id);
 
 }  // namespace kernsmith::cli

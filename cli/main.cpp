@@ -16,12 +16,21 @@ void add_list(CLI::App& command, const std::string& name, std::vector<std::strin
       ->trigger_on_parse();
 }
 
+void add_device_flag(CLI::App& command, std::string& device) {
+  command.add_option("--device", device, "cpu, cuda[:N] or opencl[:N]; by default the best")->type_name("D");
+}
+
+void add_table_flags(CLI::App& command, cli::TableFlags& flags) {
+  command.add_option("--separator", flags.separator, "The character between a table's columns, or tab")->type_name("C");
+  command.add_option("--decimal", flags.decimal, "A table's decimal mark, . or ,")->type_name("C");
+}
+
 void add_program_flags(CLI::App& command, cli::ProgramFlags& flags) {
   command.add_option("FILE", flags.file, "CUDA or OpenCL source, or a saved program (.json)")
       ->required()
       ->type_name("");
   command.add_option("--kernel", flags.kernel, "Which kernel; a template as in total<float,128>")->type_name("NAME");
-  command.add_option("--device", flags.device, "cpu, cuda[:N] or opencl[:N]; by default the best")->type_name("D");
+  add_device_flag(command, flags.device);
   add_list(command, "--set", flags.values, "NAME=VALUE", "A value for a placeholder, or a macro");
   add_list(command, "-I", flags.include_dirs, "DIR", "Where #include looks");
   add_list(command, "--option", flags.options, "FLAG", "A compiler option");
@@ -42,8 +51,16 @@ void add_run_flags(CLI::App& command, cli::RunFlags& flags) {
   command.add_option("--block", flags.block, "The threads of a block")->type_name("X[,Y[,Z]]");
   command.add_option("--shared", flags.shared, "Dynamic shared memory of a block")->type_name("BYTES");
   add_list(command, "--save", flags.saves, "PARAMETER=FILE", "Write an array afterwards; - prints it");
-  command.add_option("--separator", flags.separator, "The character between a table's columns, or tab")->type_name("C");
-  command.add_option("--decimal", flags.decimal, "A table's decimal mark, . or ,")->type_name("C");
+  add_table_flags(command, flags.tables);
+}
+
+void add_eval_flags(CLI::App& command, cli::EvalFlags& flags) {
+  command.add_option("FORMULA", flags.formula, "As in NumPy, such as \"2*x + y*sin(z)\"")->required()->type_name("");
+  command.add_option("ARGUMENTS", flags.arguments, "NAME=VALUE: a file or a number")->type_name("");
+  add_device_flag(command, flags.device);
+  command.add_option("--save", flags.save, "Where the result goes; by default it is printed")->type_name("FILE");
+  command.add_option("--seed", flags.seed, "For uniform, normal and integers; by default 0")->type_name("N");
+  add_table_flags(command, flags.tables);
 }
 
 int report(const char* message, int status) {
@@ -68,6 +85,9 @@ int main(int argc, char** argv) {
 
   cli::RunFlags run;
   add_run_flags(*add_command("run", "Run a kernel on data from files").callback([&] { cli::run(run, json); }), run);
+
+  cli::EvalFlags eval;
+  add_eval_flags(*add_command("eval", "Work out a formula on arrays from files").callback([&] { cli::eval(eval, json); }), eval);
 
   cli::CompileFlags compile;
   CLI::App& compile_command = add_command("compile", "Check a file, list its kernels and warm the cache");

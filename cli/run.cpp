@@ -7,7 +7,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "flags.hpp"
-#include "operand.hpp"
+#include "parameter_value.hpp"
 #include "saves.hpp"
 
 namespace kernsmith::cli {
@@ -72,7 +72,7 @@ void check_names(const Kernel& kernel, const std::vector<Parameter>& variables, 
 
 void run(const RunFlags& flags, bool json) {
   const Geometry geometry = parse_geometry(flags);
-  const LoadOptions load_options = parse_load_options(flags);
+  const LoadOptions load_options = parse_load_options(flags.tables);
   Assignments given;
   for (const std::string& word : flags.arguments) {
     const auto assignment = split_assignment(word, "PARAMETER=VALUE");
@@ -81,19 +81,19 @@ void run(const RunFlags& flags, bool json) {
   for (const std::string& word : flags.saves) split_assignment(word, "PARAMETER=FILE");
 
   const Program program = open_program(flags.program);
-  const Device device = open_device(flags.program);
+  const Device device = open_device(flags.program.device);
   const std::string& wanted = flags.program.kernel;
   const CompileReport report = program.compile(device.id(), wanted.find('<') != std::string::npos ? wanted : "");
   print_log(report.log);
   const Kernel kernel = program.kernel(wanted.empty() ? only_kernel(report, flags.program.file) : wanted, device);
   check_names(kernel, report.variables, given, flags);
 
-  std::map<std::string, Operand> operands;
+  std::map<std::string, ParameterValue> operands;
   for (const auto& [name, text] : given) {
     if (const Parameter* parameter = find(kernel.parameters(), name)) {
-      operands.emplace(name, Operand(*parameter, false, text, device, load_options));
+      operands.emplace(name, ParameterValue(*parameter, false, text, device, load_options));
     } else {
-      program.set(name, Operand(*find(report.variables, name), true, text, device, load_options).argument(), device);
+      program.set(name, ParameterValue(*find(report.variables, name), true, text, device, load_options).argument(), device);
     }
   }
   std::vector<Argument> arguments;

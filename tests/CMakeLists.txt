@@ -23,6 +23,8 @@ foreach(source ${tool_sources})
   target_link_libraries(test_${name} PRIVATE nlohmann_json::nlohmann_json)
 endforeach()
 
+target_link_libraries(test_evaluate PRIVATE kernsmith_evaluator)
+
 add_library(test_plugin MODULE libraries/plugin.cpp)
 kernsmith_configure(test_plugin)
 target_link_libraries(test_plugin PRIVATE kernsmith::core)

@@ -1,38 +1,73 @@
 #pragma once
 
+#include <kernsmith/index.hpp>
 #include <kernsmith/queue.hpp>
+#include <variant>
 
 namespace kernsmith {
 
-/// A handle to an n-dimensional array on a device. Copying it gives another handle to the same elements.
-/// Its own operations go to the device's default queue.
+class Index;
+class Operand;
+
+namespace detail {
+class Cell;
+}
+
+/// A handle to an n-dimensional array on a device, with NumPy 2's rules. Copying it gives another handle to the same
+/// elements. Its operations go to the device's default queue, and throw ArgumentError for what NumPy would refuse.
+///
+/// The result of an elementwise operation is pending until its elements are needed, and then one kernel computes the
+/// whole expression. It has the values that it would have had at once, whatever is written in between.
 class Array {
  public:
-  Array(View view) : view_(std::make_shared<View>(std::move(view))) {}
+  Array(View view);
+  explicit Array(std::shared_ptr<detail::Cell> cell) : cell_(std::move(cell)) {}
 
-  const View& view() const { return *view_; }
+  Array(const Array&) = default;
+  Array(Array&&) = default;
+  /// Rebinds the handle. So that `x[i] = y` cannot be taken for a write, it does not compile: use `set`.
+  Array& operator=(const Array&) & = default;
+  Array& operator=(Array&&) & = default;
+
+  /// Where its elements are. A pending array is evaluated first, into C order.
+  const View& view() const;
   operator const View&() const { return view(); }
+  const Array& evaluate() const { return view(), *this; }
+  bool is_pending() const;
 
-  Device device() const { return view().device(); }
-  DType dtype() const { return view().dtype(); }
-  const Shape& shape() const { return view().shape(); }
-  int ndim() const { return view().ndim(); }
-  std::int64_t size() const { return view().size(); }
+  Device device() const;
+  DType dtype() const;
+  const Shape& shape() const;
+  int ndim() const { return static_cast<int>(shape().size()); }
+  std::int64_t size() const;
 
-  /// These share its elements; see View.
+  /// These share its elements.
   Array slice(int axis, std::optional<std::int64_t> start, std::optional<std::int64_t> stop,
               std::int64_t step = 1) const {
     return view().slice(axis, start, stop, step);
   }
-  Array transpose() const { return view().transpose(); }
-  Array reshape(const Shape& shape) const { return view().reshape(shape); }
+  /// By default with the axes in reverse order.
+  Array transpose(const Axes& order = {}) const;
   Array read_only() const { return view().read_only(); }
+  /// Shares its elements where their layout allows that, and otherwise copies them. One extent may be -1.
+  Array reshape(const Shape& shape) const;
 
-  /// Writes the elements of `other`, which has the same type and shape.
-  void assign(const Array& other) const;
+  /// NumPy's indexing, as in `x[{Slice{1, -1}, 0}]` or `x[x > 0]`. The result shares the elements unless an index is
+  /// an array; then the call waits for the device, to check or to count it.
+  Array operator[](const Index& index) const;
+  Array operator[](const std::vector<Index>& indices) const;
+  Array operator[](std::initializer_list<Index> indices) const;
+  /// NumPy's `x[indices] = value`. Where an index is repeated, the last value stays.
+  void set(const std::vector<Index>& indices, Operand value) const;
+
+  /// Writes `value`, broadcast and converted, to its elements. The two may overlap, or be on different devices.
+  /// A complex value for a real array is refused.
+  void assign(Operand value) const;
   /// A new contiguous array with the same elements, on this device or another.
   Array copy() const { return copy(device()); }
   Array copy(const Device& device) const;
+  /// A new array of another type. A complex number loses its imaginary part.
+  Array astype(DType dtype) const;
 
   /// The elements in C order. Throws ArgumentError unless T is their type, or a struct whose bytes are the last axis.
   template <class T>
@@ -51,19 +86,79 @@ class Array {
     }
   }
 
+  /// Its only element. Throws ArgumentError if it has more or none, or if T would lose more than by rounding.
+  template <Element T>
+  T item() const {
+    T value{};
+    read_item(dtype_of<T>(), &value);
+    return value;
+  }
+
+  const std::shared_ptr<detail::Cell>& cell() const { return cell_; }
+
  private:
   std::size_t count_of(std::optional<DType> type, std::size_t size) const;
   void download(void* to) const;
+  void read_item(DType type, void* to) const;
 
-  std::shared_ptr<const View> view_;
+  std::shared_ptr<detail::Cell> cell_;
+};
+
+/// An array, or a number that takes the type of the array beside it, as a Python number does in NumPy 2.
+class Operand {
+ public:
+  Operand(Array array) : value_(std::move(array)) {}
+  Operand(View view) : value_(Array(std::move(view))) {}
+  template <Element T>
+  Operand(T number) : value_(Argument(number)) {}
+
+  /// One of these is null.
+  Array* array() { return std::get_if<Array>(&value_); }
+  const Array* array() const { return std::get_if<Array>(&value_); }
+  const Argument* number() const { return std::get_if<Argument>(&value_); }
+
+ private:
+  std::variant<Array, Argument> value_;
+};
+
+/// What stands between two commas of an index: a position, a slice, `newaxis`, `ellipsis`, or an array of positions
+/// or of bools.
+class Index {
+ public:
+  using Data = std::variant<std::int64_t, Slice, NewAxis, Ellipsis, Array>;
+
+  template <std::integral T>
+    requires(!std::is_same_v<T, bool>)
+  Index(T position) : data_(std::is_unsigned_v<T> && std::int64_t(position) < 0 ? INT64_MAX : std::int64_t(position)) {}
+  Index(Slice slice) : data_(slice) {}
+  Index(NewAxis axis) : data_(axis) {}
+  Index(Ellipsis rest) : data_(rest) {}
+  Index(Array array) : data_(std::move(array)) {}
+
+  const Data& data() const { return data_; }
+
+ private:
+  Data data_;
 };
 
 /// The content is undefined. These throw OutOfMemoryError, and ArgumentError for a shape that cannot be.
 Array empty(const Shape& shape, DType dtype = DType::Float32, const Device& device = Device::best());
 Array zeros(const Shape& shape, DType dtype = DType::Float32, const Device& device = Device::best());
+Array ones(const Shape& shape, DType dtype = DType::Float32, const Device& device = Device::best());
 Array full(const Shape& shape, const Argument& number, DType dtype, const Device& device = Device::best());
 Array empty_like(const Array& array);
 Array zeros_like(const Array& array);
+Array ones_like(const Array& array);
+
+/// The whole numbers from 0 or `start` up to `stop`. These and `linspace` and `eye` are pending, and so take no memory
+/// inside an expression.
+Array arange(std::int64_t stop, DType dtype = DType::Int64, const Device& device = Device::best());
+Array arange(std::int64_t start, std::int64_t stop, std::int64_t step = 1, DType dtype = DType::Int64,
+             const Device& device = Device::best());
+/// `count` evenly spaced numbers, with both ends.
+Array linspace(double start, double stop, std::int64_t count, DType dtype = DType::Float32,
+               const Device& device = Device::best());
+Array eye(std::int64_t size, DType dtype = DType::Float32, const Device& device = Device::best());
 
 /// A copy of host memory that holds elements in C order.
 Array asarray(const void* data, DType dtype, const Shape& shape, const Device& device = Device::best());

@@ -25,6 +25,8 @@ struct DeviceInfo {
   std::uint32_t max_block_threads = 1024;
   std::array<std::uint64_t, 3> max_block{1024, 1024, 64};
   std::array<std::uint64_t, 3> max_grid{2147483647, 65535, 65535};
+  /// CUDA source can use warp operations, and a block that has started runs on while later ones wait for it.
+  bool has_warps = true;
 };
 
 /// What a compiled kernel needs. A figure that the back end does not report is unset.

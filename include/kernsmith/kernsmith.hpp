@@ -4,6 +4,16 @@
 #include <kernsmith/cache.hpp>
 #include <kernsmith/device.hpp>
 #include <kernsmith/error.hpp>
+#include <kernsmith/fft.hpp>
+#include <kernsmith/math.hpp>
+#include <kernsmith/products.hpp>
+#include <kernsmith/random.hpp>
+#include <kernsmith/reductions.hpp>
+#include <kernsmith/shapes.hpp>
+#include <kernsmith/sorting.hpp>
+#include <kernsmith/family.hpp>
+#include <kernsmith/snippets.hpp>
+#include <kernsmith/stencil.hpp>
 #include <kernsmith/io.hpp>
 #include <kernsmith/kernel.hpp>
 #include <kernsmith/program.hpp>

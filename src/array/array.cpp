@@ -1,16 +1,38 @@
-#include <kernsmith/array.hpp>
-
+#include "array/cell.hpp"
+#include "array/map.hpp"
+#include "array/types.hpp"
+#include "array/writing.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "runtime/layout.hpp"
+#include "runtime/numbers.hpp"
 
 namespace kernsmith {
 
-void Array::assign(const Array& other) const { device().queue().copy(*this, other); }
+Array::Array(View view) : cell_(std::make_shared<detail::Cell>(std::move(view))) {}
+
+const View& Array::view() const { return cell_->view(); }
+bool Array::is_pending() const { return !cell_->is_settled(); }
+Device Array::device() const { return cell_->device; }
+DType Array::dtype() const { return cell_->dtype; }
+const Shape& Array::shape() const { return cell_->shape; }
+std::int64_t Array::size() const { return detail::element_count(shape()); }
+
+void Array::assign(Operand value) const {
+  const View& target = view();
+  detail::store(detail::value_to_write(target, target.shape(), value), target);
+}
 
 Array Array::copy(const Device& device) const {
+  if (device == this->device()) return detail::evaluate(detail::node_of(*this), device);
   Array result = empty(shape(), dtype(), device);
-  result.assign(*this);
+  device.queue().copy(result, view().is_contiguous() ? *this : copy());
   return result;
+}
+
+Array Array::astype(DType dtype) const {
+  const detail::NodePtr node = detail::cast(detail::operand_of(*this), dtype);
+  return detail::defer(dtype != this->dtype() ? node : detail::call("same", dtype, dtype, {node}), device());
 }
 
 std::size_t Array::count_of(std::optional<DType> type, std::size_t size) const {
@@ -23,26 +45,19 @@ std::size_t Array::count_of(std::optional<DType> type, std::size_t size) const {
   return view().nbytes() / size;
 }
 
-void Array::download(void* to) const { device().queue().download(to, view().nbytes(), *this); }
-
-Array empty(const Shape& shape, DType dtype, const Device& device) {
-  return View(Buffer(byte_size(dtype, shape), device), dtype, shape);
+void Array::download(void* to) const {
+  const View& from = view();
+  // A queue picks the elements out on the host, which for a few is quicker than compiling a kernel.
+  const bool as_is = from.is_contiguous() || detail::extent_of(from).end - detail::extent_of(from).begin < (1 << 20);
+  device().queue().download(to, from.nbytes(), as_is ? *this : copy());
 }
 
-Array full(const Shape& shape, const Argument& number, DType dtype, const Device& device) {
-  Array result = empty(shape, dtype, device);
-  device.queue().fill(result, number);
-  return result;
-}
-
-Array zeros(const Shape& shape, DType dtype, const Device& device) { return full(shape, 0, dtype, device); }
-Array empty_like(const Array& array) { return empty(array.shape(), array.dtype(), array.device()); }
-Array zeros_like(const Array& array) { return zeros(array.shape(), array.dtype(), array.device()); }
-
-Array asarray(const void* data, DType dtype, const Shape& shape, const Device& device) {
-  Array result = empty(shape, dtype, device);
-  device.queue().upload(result, data, result.view().nbytes());
-  return result;
+void Array::read_item(DType type, void* to) const {
+  if (size() != 1) fail<ArgumentError>("item: expected one element, and the shape is {}", format_shape(shape()));
+  std::complex<double> element;
+  download(&element);
+  if (!detail::convert_number(dtype(), &element, type, to))
+    fail<ArgumentError>("item: cannot read as {} {}", name_of(type), detail::describe_misfit(dtype(), &element, type));
 }
 
 }  // namespace kernsmith

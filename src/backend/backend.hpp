@@ -76,6 +76,33 @@ struct LaunchShape {
   std::size_t shared;
 };
 
+/// `batch` products of an m x k and a k x n matrix, into contiguous matrices at `c`. Rows are contiguous, or for a
+/// transposed operand its columns. Strides count elements, and all sizes are at least 1.
+struct Gemm {
+  struct Matrix {
+    Region region;
+    bool transposed;
+    std::int64_t line_stride;
+    std::int64_t batch_stride;
+  };
+
+  DType dtype;  ///< Float32, Float64, Complex64 or Complex128.
+  std::int64_t batch, m, n, k;
+  Matrix a, b;
+  Region c;
+};
+
+/// `batch` contiguous transforms of 1 to 3 axes, without scaling. ToReal may overwrite its input.
+struct Fft {
+  enum Kind : std::uint8_t { Forward, Inverse, FromReal, ToReal };
+
+  Kind kind;
+  bool is_double;
+  std::int64_t batch;
+  Shape sizes;  ///< Of the real side, if there is one.
+  Region from, to;
+};
+
 class Function {
  public:
   virtual ~Function() = default;
@@ -112,6 +139,9 @@ class Stream {
   /// With `pinned` host memory these return at once; otherwise when they are done with it.
   virtual void upload(Region to, const void* from, std::size_t bytes, bool pinned) = 0;
   virtual void download(void* to, Region from, std::size_t bytes, bool pinned) = 0;
+  /// Only if the device offers them.
+  virtual void gemm(const Gemm&) {}
+  virtual void fft(const Fft&) {}
   virtual std::unique_ptr<Event> record(bool timed) = 0;
   virtual void wait(const Event& event) = 0;
   virtual void synchronize() = 0;
@@ -126,6 +156,11 @@ class Device {
   virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
   virtual std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) = 0;
   virtual std::unique_ptr<Stream> create_stream() = 0;
+  /// Whether a library for it is installed. The first call opens that.
+  virtual bool offers_gemm() const { return false; }
+  virtual bool offers_fft() const { return false; }
+  /// The most elements that the buffer of a product's operand may have.
+  std::uint64_t gemm_reach = UINT64_MAX;
 
   std::unique_ptr<Compiler> compiler;
   /// Its streams finish each piece of work before they return.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/errors.hpp"
 
@@ -24,5 +25,20 @@ class Library {
   std::string name_;
   void* handle_;
 };
+
+/// The entry points that `bind(library, api)` finds in the first of `names` that has them all; null if none does.
+template <class Api, class Bind>
+const Api* open_optional(const std::vector<std::string>& names, Bind bind) {
+  for (const std::string& name : names) {
+    try {
+      Api api{};
+      bind(Library(name), api);
+      return new Api(api);
+    } catch (const DeviceError&) {
+      continue;
+    }
+  }
+  return nullptr;
+}
 
 }  // namespace kernsmith

@@ -6,6 +6,7 @@
 
 namespace kernsmith::detail {
 
+class Deferred;
 struct Lane;
 
 /// A place in one lane's work.
@@ -18,6 +19,7 @@ struct Mark {
 struct Usage {
   Mark writer;
   std::vector<Mark> readers;  ///< At most one for each lane.
+  std::vector<std::weak_ptr<Deferred>> deferred;  ///< Guarded by its device's DeferredReads.
 };
 
 struct Access {
@@ -62,7 +64,7 @@ struct Command {
   };
 
   std::string_view label;
-  std::variant<Launch, Copy, Fill, Upload, Download> action;
+  std::variant<Launch, Copy, Fill, Upload, Download, const backend::Gemm*, const backend::Fft*> action;
   std::span<const Access> accesses;
   /// It may follow pointers to any memory of the device.
   bool touches_everything = false;

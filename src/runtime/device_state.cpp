@@ -12,6 +12,7 @@ DeviceState::DeviceState(DeviceInfo device_info, std::unique_ptr<backend::Device
 
 void DeviceState::submit(Lane& lane, const Command& command) {
   check_process();
+  deferred.before(command);
   try {
     timeline.before(lane, command);
     execute(*lane.stream, command);
@@ -38,6 +39,10 @@ void DeviceState::execute(backend::Stream& stream, const Command& command) {
   } else if (const auto* download = std::get_if<Command::Download>(&command.action)) {
     if (stages(*download) && staging_.download(*driver, stream, *download)) return;
     stream.download(download->to, download->from, download->bytes, download->pinned);
+  } else if (const auto* gemm = std::get_if<const backend::Gemm*>(&command.action)) {
+    stream.gemm(**gemm);
+  } else if (const auto* fft = std::get_if<const backend::Fft*>(&command.action)) {
+    stream.fft(**fft);
   }
 }
 

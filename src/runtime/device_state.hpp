@@ -4,6 +4,7 @@
 #include <kernsmith/view.hpp>
 
 #include "base/process.hpp"
+#include "runtime/deferred.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/staging.hpp"
 #include "runtime/timeline.hpp"
@@ -41,6 +42,7 @@ class DeviceState {
   const DeviceInfo info;
   const std::unique_ptr<backend::Device> driver;
   Timeline timeline;
+  DeferredReads deferred;
   Pool pool;
   Lane& default_lane;
 
@@ -67,6 +69,8 @@ struct Storage {
   Usage* usage = nullptr;
   std::unique_ptr<Block> block;
   std::shared_ptr<void> owner;
+  /// Its address is known outside, so it may be written without a command, and no read of it can be put off.
+  std::atomic<bool> is_exported = false;
 
   ~Storage();
 };

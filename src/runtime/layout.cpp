@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "runtime/device_state.hpp"
+
 namespace kernsmith::detail {
 namespace {
 
@@ -30,6 +32,11 @@ Extent extent_of(const View& view) {
     (reach < 0 ? extent.begin : extent.end) += reach;
   }
   return extent;
+}
+
+bool may_overlap(const View& a, const View& b) {
+  if (a.buffer().storage().memory != b.buffer().storage().memory || a.size() == 0 || b.size() == 0) return false;
+  return extent_of(a).begin < extent_of(b).end && extent_of(b).begin < extent_of(a).end;
 }
 
 void gather(const View& view, const std::byte* spread, std::byte* packed) {

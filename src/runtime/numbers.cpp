@@ -81,6 +81,8 @@ bool convert_number(DType from_type, const void* from, DType to_type, void* to) 
   return write_real(value.real(), part, to) && write_real(value.imag(), part, static_cast<std::byte*>(to) + part);
 }
 
+std::complex<double> widen_number(DType type, const void* from) { return read_floating(type, from); }
+
 std::string describe_misfit(DType from_type, const void* from, DType to_type) {
   const std::complex<double> value = read_floating(from_type, from);
   if (is_complex(from_type) && !is_complex(to_type)) return "a complex number";

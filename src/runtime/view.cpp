@@ -113,6 +113,10 @@ View View::read_only() const {
 
 std::uint64_t View::address() const {
   if (!device().info().has_addresses) fail<UnsupportedError>("memory on {} has no addresses", device().id());
+  detail::Storage& storage = buffer_.storage();
+  storage.device->check_process();
+  storage.is_exported = true;
+  storage.device->deferred.settle_readers(*storage.usage);
   return detail::region_of(*this).address();
 }
 

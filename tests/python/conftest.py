@@ -4,7 +4,9 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
+from engine import Engine
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("KERNSMITH_BUILD_DIR", ROOT / "build")).resolve()
@@ -46,7 +48,10 @@ def _environment():
     }
 
 
-@pytest.fixture(scope="session", params=_devices())
+DEVICES = _devices()
+
+
+@pytest.fixture(scope="session", params=DEVICES)
 def device_info(request):
     return request.param
 
@@ -100,3 +105,43 @@ def nvrtc(work):
 @pytest.fixture(scope="session")
 def root():
     return ROOT
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(2026)
+
+
+@pytest.fixture
+def start_engine(tmp_path):
+    """Starts an engine on a device, with settings, on the cache that the build's tests share."""
+    engines = []
+
+    def start(device, **settings):
+        environment = {**_environment(), "KERNSMITH_CACHE_DIR": str(BUILD / "test-cache"), **settings}
+        engines.append(Engine(BUILD / "bin/test_evaluate", device, tmp_path, environment))
+        return engines[-1]
+
+    yield start
+    for engine in engines:
+        engine.close()
+
+
+@pytest.fixture
+def ks(start_engine, device):
+    return start_engine(device)
+
+
+def _forms():
+    """Each device, and each that is no GPU once more with the kernels that a GPU would get."""
+    on_cpus = [each for each in DEVICES if each.values[0] is not None and not each.values[0]["is_gpu"]]
+    return [pytest.param((each.values[0], "0"), id=each.id, marks=each.marks) for each in DEVICES] + [
+        pytest.param((each.values[0], "1"), id=f"{each.id}-as-gpu") for each in on_cpus
+    ]
+
+
+@pytest.fixture(params=_forms())
+def forms(request, start_engine):
+    """An engine for each form of the built-in kernels, without the vendors' libraries."""
+    info, as_gpu = request.param
+    return start_engine(info["id"], KERNSMITH_TEST_GPU_FORMS=as_gpu, KERNSMITH_LIBRARIES="0")

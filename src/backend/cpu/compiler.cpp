@@ -99,8 +99,10 @@ std::string entry_points(const source::Translation& translation) {
   };
   for (const source::KernelInfo& kernel : translation.kernels) {
     if (!kernel.refusal.empty()) continue;
-    text += fmt::format("KS_ENTRY(ks_symbol_{}, {}, {})\n", index,
-                        kernel.cooperative ? "ks_run_fibers" : "ks_run_loops", kernel.symbol);
+    const char* runner = kernel.cooperative                               ? "ks_run_fibers"
+                         : kernel.block_rule == source::BlockRule::Single ? "ks_run_alike"
+                                                                          : "ks_run_loops";
+    text += fmt::format("KS_ENTRY(ks_symbol_{}, {}, {})\n", index, runner, kernel.symbol);
     describe("ks_describe_kernel", kernel.symbol);
   }
   for (const source::VariableInfo& variable : translation.variables) {

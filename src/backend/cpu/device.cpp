@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "backend/cpu/compiler.hpp"
+#include "backend/cpu/libraries.hpp"
 #include "backend/cpu/module.hpp"
 #include "backend/cpu/pages.hpp"
 #include "backend/cpu/stream.hpp"
@@ -80,6 +81,7 @@ class HostDevice final : public Device {
   }
 
   std::unique_ptr<Stream> create_stream() override { return make_stream(workers_, stacks_); }
+  bool offers_gemm() const override { return has_gemm(); }
 
  private:
   Workers workers_;

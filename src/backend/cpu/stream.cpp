@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "backend/cpu/fibers.hpp"
+#include "backend/cpu/libraries.hpp"
 #include "backend/cpu/module.hpp"
 #include "base/errors.hpp"
 #include "base/faults.hpp"
@@ -98,6 +99,8 @@ class HostStream final : public Stream {
         std::memcpy(at + i, run.data(), std::min(run.size(), size - i));
     });
   }
+
+  void gemm(const Gemm& gemm) override { run_gemm(gemm); }
 
   std::unique_ptr<Event> record(bool) override { return std::make_unique<HostEvent>(); }
   void wait(const Event&) override {}

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/cuda/compiler.hpp"
+#include "backend/cuda/libraries.hpp"
 #include "backend/cuda/module.hpp"
 #include "backend/cuda/stream.hpp"
 #include "base/errors.hpp"
@@ -67,6 +68,8 @@ class CudaDevice final : public Device {
   }
 
   std::unique_ptr<Stream> create_stream() override { return make_stream(context_); }
+  bool offers_gemm() const override { return has_gemm(); }
+  bool offers_fft() const override { return has_fft(); }
 
  private:
   Context context_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "backend/cuda/libraries.hpp"
 #include "backend/cuda/module.hpp"
 #include "base/small_buffer.hpp"
 
@@ -98,6 +99,16 @@ class CudaStream final : public Stream {
     if (!pinned) synchronize();
   }
 
+  void gemm(const Gemm& gemm) override {
+    const InContext api(context_);
+    libraries_.gemm(handle_, gemm);
+  }
+
+  void fft(const Fft& fft) override {
+    const InContext api(context_);
+    libraries_.fft(handle_, fft);
+  }
+
   std::unique_ptr<Event> record(bool timed) override {
     auto event = std::make_unique<CudaEvent>(context_, timed);
     check(InContext(context_)->record_event(event->handle, handle_), "record an event");
@@ -114,6 +125,7 @@ class CudaStream final : public Stream {
  private:
   const Context& context_;
   StreamHandle handle_ = nullptr;
+  StreamLibraries libraries_;
 };
 
 }  // namespace

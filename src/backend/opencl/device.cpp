@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/opencl/compiler.hpp"
+#include "backend/opencl/libraries.hpp"
 #include "backend/opencl/module.hpp"
 #include "backend/opencl/stream.hpp"
 #include "base/errors.hpp"
@@ -53,7 +54,8 @@ DeviceInfo describe(cl_device_id device) {
       .max_shared = device_info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE),
       .compute_units = device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS),
       .max_block_threads = static_cast<std::uint32_t>(device_info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
-      .max_block = {block[0], block[1], block[2]}};
+      .max_block = {block[0], block[1], block[2]},
+      .has_warps = false};
 }
 
 // A mapped buffer that the driver allocated on the host is how OpenCL offers pinned memory.
@@ -78,6 +80,7 @@ class OpenclDevice final : public Device {
     context_.service = driver().clCreateCommandQueue(context_.handle, device, 0, &status);
     check(status, "open the device");
     compiler = make_compiler(context_, info);
+    gemm_reach = INT32_MAX / 2;  // CLBlast indexes with int, also in padded copies.
     if (!info.is_gpu) {
       explain_foreign_faults("pocl",
                              "kernsmith: a kernel touched an invalid address on an OpenCL device that runs inside "
@@ -105,6 +108,7 @@ class OpenclDevice final : public Device {
   }
 
   std::unique_ptr<Stream> create_stream() override { return make_stream(context_); }
+  bool offers_gemm() const override { return has_gemm(); }
 
  private:
   OwnedBuffer create_buffer(cl_mem_flags flags, std::size_t bytes) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/opencl/libraries.hpp"
 #include "backend/opencl/module.hpp"
 
 namespace kernsmith::backend::opencl {
@@ -115,6 +116,13 @@ class OpenclStream final : public Stream {
       return api_.clEnqueueReadBuffer(queue_.get(), buffer(from), !pinned, from.offset + at, size,
                                       static_cast<std::byte*>(to) + at, 0, nullptr, nullptr);
     });
+  }
+
+  void gemm(const Gemm& gemm) override {
+    // Some of CLBlast's kernels multiply the old content by zero, which would keep a NaN.
+    constexpr std::byte zero{};
+    fill(gemm.c, gemm.batch * gemm.m * gemm.n * size_of(gemm.dtype), {&zero, 1});
+    run_gemm(queue_.get(), gemm);
   }
 
   std::unique_ptr<Event> record(bool) override {

@@ -219,6 +219,19 @@ KS_FUNCTION ks_u___half __float2half(float x) {
 }
 #define __float2half_rn __float2half
 
+// @ ks_half_bits ks_half_value
+#define KS_HALF_BITS(T)                    \
+  KS_OVERLOAD ushort ks_half_bits(T x) {   \
+    ushort bits;                           \
+    vstore_half_rte(x, 0, (half*)&bits);   \
+    return bits;                           \
+  }
+#define KS_ALL_HALF_BITS \
+  KS_HALF_BITS(float);   \
+  KS_IF_DOUBLE(KS_HALF_BITS(double))
+KS_ALL_HALF_BITS;
+KS_FUNCTION float ks_half_value(ushort bits) { return vload_half(0, (const half*)&bits); }
+
 // @ ks_u_half
 typedef ks_u___half ks_u_half;
 

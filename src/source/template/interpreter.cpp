@@ -49,6 +49,32 @@ Text Interpreter::run() {
   }
 }
 
+std::map<std::string, Text> Interpreter::run_parts(const std::vector<std::string>& names) {
+  run();
+  std::map<std::string, Text> parts;
+  try {
+    for (const std::string& name : names) {
+      const auto found = lasting_scopes_.front().variables.find(name);
+      if (found == lasting_scopes_.front().variables.end()) continue;
+      Object part = found->second;
+      if (const Macro* macro = found->second.get_if<Macro>()) {
+        where_ = {macro->file, macro->line};
+        Arguments arguments;
+        for (const std::string_view parameter : macro->definition->parameters) {
+          if (const Object* value = find_value(parameter)) arguments.keywords.emplace_back(parameter, *value);
+        }
+        part = call_macro(*macro, arguments);
+      }
+      Output output(where_);
+      output.write_object(part, where_);
+      parts[name] = output.take();
+    }
+  } catch (const Problem& problem) {
+    fail_at(library_.name(where_.file), where_.line, problem.what());
+  }
+  return parts;
+}
+
 void Interpreter::spend(std::size_t steps) {
   steps_ += steps;
   if (steps_ > max_steps) fail<Problem>("the template takes more than the limit of {} steps", max_steps);

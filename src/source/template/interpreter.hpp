@@ -19,6 +19,9 @@ class Interpreter {
 
   /// Renders the library's main file. Throws TemplateError.
   Text run();
+  /// Runs the main file for what it defines, and gives the text of each of `names`: a variable's, or the result of a
+  /// macro, which gets the values that its parameters name. Throws TemplateError.
+  std::map<std::string, Text> run_parts(const std::vector<std::string>& names);
 
  private:
   class Descent;

@@ -31,6 +31,24 @@ Rendered render(const SourceFile& file, const Values& values, const TemplateLoad
   return rendered;
 }
 
+std::map<std::string, Rendered> render_parts(const SourceFile& file, const Values& values, const TemplateLoader& loader,
+                                             const std::vector<std::string>& names) {
+  templates::Library library(file, values, loader);
+  std::map<std::string, Rendered> parts;
+  for (auto& [name, text] : templates::Interpreter(library, values).run_parts(names))
+    parts[name] = {std::move(text.chars), library.names(), std::move(text.lines), library.used_values()};
+  return parts;
+}
+
+std::vector<std::string> list_macros(const SourceFile& file, const Values& values, const TemplateLoader& loader) {
+  templates::Library library(file, values, loader);
+  std::vector<std::string> names;
+  for (const templates::Statement& statement : library.parsed(0).body) {
+    if (const auto* macro = std::get_if<templates::MacroStatement>(&statement.content)) names.emplace_back(macro->name);
+  }
+  return names;
+}
+
 std::string macro_text(std::string_view name, const Value& value) {
   try {
     return spell_as_macro(templates::from_value(value));

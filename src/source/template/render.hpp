@@ -36,6 +36,14 @@ struct Rendered {
 /// Throws TemplateError with a message that starts "FILE:LINE: ".
 Rendered render(const SourceFile& file, const Values& values, const TemplateLoader& loader);
 
+/// The top-level macros and variables of `file` that `names` lists, as far as it has them. A macro is called with the
+/// values that its parameters name. Throws TemplateError.
+std::map<std::string, Rendered> render_parts(const SourceFile& file, const Values& values, const TemplateLoader& loader,
+                                             const std::vector<std::string>& names);
+
+/// The macros that `file` defines outside any block. Throws TemplateError.
+std::vector<std::string> list_macros(const SourceFile& file, const Values& values, const TemplateLoader& loader);
+
 /// The replacement text of a plain macro that has this value. Throws TemplateError if it has none.
 std::string macro_text(std::string_view name, const Value& value);
 

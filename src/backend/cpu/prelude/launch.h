@@ -120,6 +120,19 @@ struct ks_run_loops {
   }
 };
 
+// @ ks_run_alike
+// For a kernel that does not tell the threads of a block apart. Its own loops are what vectorizes.
+template <auto Kernel>
+struct ks_run_alike {
+  template <class... A>
+  __attribute__((flatten, noinline)) static void block(A... a) {
+    for (unsigned left = blockDim.x * blockDim.y * blockDim.z; left > 0; --left) {
+      ks_mode = ks_as_written;
+      Kernel(a...);
+    }
+  }
+};
+
 // @ ks_run_fibers
 template <auto Kernel>
 struct ks_run_fibers {

@@ -38,8 +38,8 @@ constexpr int warpSize = 32;
 enum ks_pass { ks_as_written, ks_up_to_guards, ks_past_guards };
 static thread_local ks_pass ks_mode;
 // If the guards are known to hold on an interval of threads, those between two that stay also do.
-enum ks_result { ks_left, ks_stayed, ks_stayed_in_interval };
-static thread_local ks_result ks_outcome;
+enum ks_guard_result { ks_left, ks_stayed, ks_stayed_in_interval };
+static thread_local ks_guard_result ks_outcome;
 #define KS_LEAVES(...) (ks_mode != ks_past_guards && (__VA_ARGS__))
 #define KS_STAYS(on_interval) \
   if (ks_mode == ks_up_to_guards) return (void)(ks_outcome = on_interval ? ks_stayed_in_interval : ks_stayed)

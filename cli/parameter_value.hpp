@@ -5,10 +5,10 @@
 namespace kernsmith::cli {
 
 /// The VALUE of a PARAMETER=VALUE, read as the parameter's type asks. It owns what its Argument refers to.
-class Operand {
+class ParameterValue {
  public:
   /// For a variable, numbers or a file may give several elements. Throws ArgumentError, and FileError.
-  Operand(const Parameter& parameter, bool is_variable, const std::string& text, const Device& device,
+  ParameterValue(const Parameter& parameter, bool is_variable, const std::string& text, const Device& device,
           const LoadOptions& options);
 
   Argument argument() const;

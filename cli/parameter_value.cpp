@@ -1,4 +1,4 @@
-#include "operand.hpp"
+#include "parameter_value.hpp"
 
 #include <charconv>
 #include <filesystem>
@@ -47,7 +47,7 @@ io::HostArray read_file_for(const Parameter& parameter, const std::string& path,
 
 }  // namespace
 
-Operand::Operand(const Parameter& parameter, bool is_variable, const std::string& text, const Device& device,
+ParameterValue::ParameterValue(const Parameter& parameter, bool is_variable, const std::string& text, const Device& device,
                  const LoadOptions& options) {
   const bool by_value = parameter.kind == Parameter::Kind::Value && !is_variable;
   if (text.starts_with("local:") || parameter.kind == Parameter::Kind::Local) {
@@ -79,7 +79,7 @@ Operand::Operand(const Parameter& parameter, bool is_variable, const std::string
 }
 
 // As the widest type of their kind; the launch checks their range.
-bool Operand::read_numbers(const Parameter& parameter, const std::string& text) {
+bool ParameterValue::read_numbers(const Parameter& parameter, const std::string& text) {
   std::vector<std::string> words;
   for (const std::string_view word : split(text, ",")) words.emplace_back(trim(word));
   if (words.empty() || text.find(",,") != std::string::npos) return false;
@@ -106,7 +106,7 @@ bool Operand::read_numbers(const Parameter& parameter, const std::string& text) 
   return false;
 }
 
-Argument Operand::argument() const {
+Argument ParameterValue::argument() const {
   if (array_) return *array_;
   if (local_) return *local_;
   if (is_null_) return nullptr;

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <kernsmith/array.hpp>
+
+#include "array/node.hpp"
+#include "runtime/deferred.hpp"
+
+namespace kernsmith::detail {
+
+/// What is behind an Array: an expression until its elements are needed, and from then on a view. Other expressions
+/// hold its nodes and not the cell, so that writing to its elements later does not change them.
+class Cell final : public Deferred {
+ public:
+  explicit Cell(View view);
+  Cell(NodePtr expression, const Device& on);
+  ~Cell() override;
+
+  void settle() override;
+  bool is_settled() const override { return is_stored_; }
+
+  const View& view() {
+    if (!is_stored_) settle();
+    return *stored_->view;
+  }
+  /// Its expression, or a Load of its view.
+  NodePtr node();
+
+  const Device device;
+  const DType dtype;
+  const Shape shape;
+
+ private:
+  std::mutex mutex_;
+  std::atomic<bool> is_stored_;
+  NodePtr expression_;
+  NodePtr stored_;
+};
+
+/// An array whose elements are those of `expression`, which is not a bare Load. It is pending, unless the expression
+/// has grown as large as one kernel should be, or reads memory that may change unseen.
+Array defer(NodePtr expression, const Device& device);
+
+/// For a kernel that consumes `array` now.
+inline NodePtr node_of(const Array& array) { return array.cell()->node(); }
+
+/// For building on `array`. One that has been computed before is stored now: a loop that extends an expression and
+/// reduces it would otherwise compute, and compile, a longer one each time.
+NodePtr operand_of(const Array& array);
+
+}  // namespace kernsmith::detail

@@ -1,0 +1,14 @@
+// An expression at `count` places, in rows along group 1 that are `width` long. A block takes `span` of them.
+__global__ void ks_map(long long first, long long count, long long width, long long span, KS_PARAMETERS) {
+  const long long start = (first + blockIdx.x) * span;
+  long long row = start / width, column = start - row * width;
+  for (int left = ks_at_most(count - start, (int)span); left > 0; ++row, column = 0) {
+    const int run = ks_at_most(width - column, left);
+    const ks_place line = KS_ALONG(1, KS_ALONG(0, ks_origin(), row), column);
+    for (int k = 0; k < run; ++k) {
+      const ks_place place = KS_ALONG(1, line, k);
+      KS_STORE(place, KS_VALUE(place));
+    }
+    left -= run;
+  }
+}

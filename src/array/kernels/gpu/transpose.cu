@@ -1,0 +1,40 @@
+// An expression whose arrays are best read along group 1, of extent `height`, and whose target is best written along
+// group 2, of extent `width`. Group 0 counts the planes. A block turns a square tile in shared memory.
+#define KS_SIDE KS_ITEMS
+#define KS_LINES (KS_BLOCK / KS_SIDE)
+#define KS_STEPS (KS_SIDE / KS_LINES)
+
+__global__ void ks_transpose(long long first, long long height, long long width, KS_PARAMETERS) {
+  __shared__ ks_value tile[KS_SIDE][KS_SIDE + 1];
+  const long long across = (width + KS_SIDE - 1) / KS_SIDE, down = (height + KS_SIDE - 1) / KS_SIDE;
+  const long long band = (first + blockIdx.x) / across, plane = band / down;
+  const long long top = (band - plane * down) * KS_SIDE, left = (first + blockIdx.x - band * across) * KS_SIDE;
+  const int rows = ks_at_most(height - top, KS_SIDE), columns = ks_at_most(width - left, KS_SIDE);
+  const ks_place corner = KS_ALONG(2, KS_ALONG(1, KS_ALONG(0, ks_origin(), plane), top), left);
+  const int lane = threadIdx.x % KS_SIDE, line = threadIdx.x / KS_SIDE;
+
+  const ks_place from = KS_ALONG(2, KS_ALONG(1, corner, lane), line);
+  ks_loaded loaded[KS_STEPS];
+#pragma unroll
+  for (int k = 0; k < KS_STEPS; ++k) {
+    if (lane < rows && line + k * KS_LINES < columns) loaded[k] = KS_LOAD(KS_ALONG(2, from, k * KS_LINES));
+  }
+#pragma unroll
+  for (int k = 0; k < KS_STEPS; ++k) {
+    if (lane < rows && line + k * KS_LINES < columns) tile[line + k * KS_LINES][lane] = KS_COMPUTE(loaded[k]);
+  }
+  __syncthreads();
+  const ks_place to = KS_ALONG(2, KS_ALONG(1, corner, line), lane);
+#pragma unroll
+  for (int k = 0; k < KS_STEPS; ++k) {
+    if (lane < columns && line + k * KS_LINES < rows) KS_STORE(KS_ALONG(1, to, k * KS_LINES), tile[lane][line + k * KS_LINES]);
+  }
+}
+
+// For planes that would leave most of a tile empty. Their short side stays in the caches.
+__global__ void ks_transpose_thin(long long first, long long planes, long long height, long long width, KS_PARAMETERS) {
+  const long long index = (first + blockIdx.x) * KS_BLOCK + threadIdx.x, row = index / width, plane = row / height;
+  if (plane >= planes) return;
+  const ks_place place = KS_ALONG(2, KS_ALONG(1, KS_ALONG(0, ks_origin(), plane), row - plane * height), index - row * width);
+  KS_STORE(place, KS_VALUE(place));
+}

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <kernsmith/program.hpp>
+
+namespace kernsmith::detail {
+
+/// Whether built-in algorithms take the form for a GPU, with blocks of threads that work together, or that for a CPU,
+/// where a block is one thread with loops to vectorize.
+bool uses_gpu_forms(const Device& device);
+
+/// The threads of a block in the forms for a GPU.
+constexpr int gpu_block = 256;
+
+/// The text of a file in kernels/, in the form for this device if it has two.
+std::string kernel_file(std::string_view name);
+std::string kernel_file(std::string_view name, const Device& device);
+
+/// "#define NAME value" lines.
+std::string define(std::initializer_list<std::pair<std::string_view, std::int64_t>> macros);
+
+/// The program whose source `write` gives; `key` covers all that decides it. A multiply and an add are rounded apart,
+/// as they would be in separate kernels, unless it `contracts`.
+Program builtin_program(const std::string& key, const std::function<std::string()>& write, bool contracts = false);
+
+/// Runs the kernels of a built-in program on the default queue. The first parameter of each is the number of its first
+/// block, since long work is cut into launches short enough for a display's watchdog.
+class Launcher {
+ public:
+  /// `tail` ends the arguments of every launch. It is checked against the signature only if it is a user's.
+  Launcher(Program program, const Device& device, std::span<const Argument> tail = {}, bool checked = false)
+      : program_(std::move(program)), device_(device), tail_(tail), checked_(checked) {}
+
+  struct Grid {
+    std::int64_t blocks;
+    std::int64_t work;  ///< About how many elements one block touches.
+    int threads = 0;    ///< By default `gpu_block`, or 1 on a CPU.
+    std::size_t shared = 0;
+  };
+
+  /// Numbers must have the types of their parameters.
+  void run(std::string_view kernel, const Grid& grid, std::initializer_list<Argument> arguments) const;
+
+  const Device& device() const { return device_; }
+  Launcher without_tail() const { return {program_, device_}; }
+
+ private:
+  Program program_;
+  Device device_;
+  std::span<const Argument> tail_;
+  bool checked_;
+};
+
+/// Uninitialized bytes for a kernel's own use.
+View scratch(std::int64_t bytes, const Device& device);
+
+inline int knob(const char* n, int d) { const char* v = std::getenv(n); return v ? std::atoi(v) : d; }
+
+/// For `ks_divide` in kernels/divide.h.
+struct Divisor {
+  explicit Divisor(std::int64_t divisor);
+
+  std::uint64_t magic;
+  int shift;
+};
+
+}  // namespace kernsmith::detail
