@@ -84,12 +84,14 @@ void compile(const CompileFlags& flags, bool json) {
                 {"kernels", kernels},
                 {"templates", report.templates},
                 {"variables", describe(report.variables)},
+                {"references", describe(report.references)},
                 {"log", report.log}});
   } else {
     for (const std::string& name : wanted.empty() ? report.templates : std::vector<std::string>())
       fmt::print("{}<...> is a template\n", name);
     for (const Parameter& variable : report.variables)
       fmt::print("variable {} of {}\n", variable.name, variable.type_name());
+    for (const Parameter& reference : report.references) fmt::print("reference {} to a {}\n", reference.name, reference.type_name());
   }
   std::fflush(stdout);
   if (!errors.empty()) throw CompileError(join(errors, "\n"));

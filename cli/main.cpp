@@ -50,6 +50,7 @@ void add_run_flags(CLI::App& command, cli::RunFlags& flags) {
   command.add_option("--grid", flags.grid, "How many blocks run")->type_name("X[,Y[,Z]]");
   command.add_option("--block", flags.block, "The threads of a block")->type_name("X[,Y[,Z]]");
   command.add_option("--shared", flags.shared, "Dynamic shared memory of a block")->type_name("BYTES");
+  add_list(command, "--sampler", flags.samplers, "TEXTURE=WORDS", "How a texture is sampled, as in wrap,linear,normalized");
   add_list(command, "--save", flags.saves, "PARAMETER=FILE", "Write an array afterwards; - prints it");
   add_table_flags(command, flags.tables);
 }

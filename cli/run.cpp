@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "flags.hpp"
 #include "parameter_value.hpp"
+#include "sampler.hpp"
 #include "saves.hpp"
 
 namespace kernsmith::cli {
@@ -57,7 +58,7 @@ void check_names(const Kernel& kernel, const std::vector<Parameter>& variables, 
       missing.push_back(fmt::format("'{}' ({})", parameter.name, parameter.type_name()));
   }
   for (const Parameter& variable : variables) known.push_back(variable.name);
-  for (const std::vector<std::string>* words : {&flags.arguments, &flags.saves}) {
+  for (const std::vector<std::string>* words : {&flags.arguments, &flags.saves, &flags.samplers}) {
     for (const std::string& word : *words) {
       const std::string name = word.substr(0, word.find('='));
       if (std::count(known.begin(), known.end(), name) > 0) continue;
@@ -80,32 +81,52 @@ void run(const RunFlags& flags, bool json) {
   }
   for (const std::string& word : flags.saves) split_assignment(word, "PARAMETER=FILE");
 
+  std::map<std::string, TextureOptions> samplers;
+  for (const std::string& word : flags.samplers) {
+    const auto [name, words] = split_assignment(word, "TEXTURE=WORD[,WORD]...");
+    if (!samplers.emplace(name, parse_sampler(words)).second) fail<UsageError>("'{}' has two samplers", name);
+  }
+
   const Program program = open_program(flags.program);
   const Device device = open_device(flags.program.device);
   const std::string& wanted = flags.program.kernel;
   const CompileReport report = program.compile(device.id(), wanted.find('<') != std::string::npos ? wanted : "");
   print_log(report.log);
   const Kernel kernel = program.kernel(wanted.empty() ? only_kernel(report, flags.program.file) : wanted, device);
-  check_names(kernel, report.variables, given, flags);
+  std::vector<Parameter> globals = report.variables;
+  globals.insert(globals.end(), report.references.begin(), report.references.end());
+  check_names(kernel, globals, given, flags);
 
-  std::map<std::string, ParameterValue> operands;
+  std::map<std::string, ParameterValue> values;
+  std::map<std::string, Texture> textures;
   for (const auto& [name, text] : given) {
-    if (const Parameter* parameter = find(kernel.parameters(), name)) {
-      operands.emplace(name, ParameterValue(*parameter, false, text, device, load_options));
+    const Parameter* parameter = find(kernel.parameters(), name);
+    const Parameter& type = parameter != nullptr ? *parameter : *find(globals, name);
+    if (type.kind == Parameter::Kind::Texture || type.kind == Parameter::Kind::Surface) {
+      textures.emplace(name, read_texture(type, text, samplers[name], device, load_options));
+      if (parameter == nullptr) program.bind(name, textures.at(name));
+    } else if (parameter != nullptr) {
+      values.emplace(name, ParameterValue(type, false, text, device, load_options));
     } else {
-      program.set(name, ParameterValue(*find(report.variables, name), true, text, device, load_options).argument(), device);
+      program.set(name, ParameterValue(type, true, text, device, load_options).argument(), device);
     }
   }
+  for (const auto& [name, options] : samplers) {
+    if (!textures.contains(name)) fail<ArgumentError>("'{}' has a sampler, and is not a texture that was given a value", name);
+  }
   std::vector<Argument> arguments;
-  for (const Parameter& parameter : kernel.parameters()) arguments.push_back(operands.at(parameter.name).argument());
+  for (const Parameter& each : kernel.parameters())
+    arguments.push_back(textures.contains(each.name) ? textures.at(each.name) : values.at(each.name).argument());
+  const auto array_of = [&](const std::string& name) -> Array {
+    if (textures.contains(name)) return textures.at(name).read();
+    if (!values.contains(name)) return program.variable(name, device);
+    if (!values.at(name).array()) fail<ArgumentError>("cannot save '{}', which is not an array", name);
+    return *values.at(name).array();
+  };
   std::vector<Save> saves;
   for (const std::string& word : flags.saves) {
     const auto [name, path] = split_assignment(word, "PARAMETER=FILE");
-    const auto operand = operands.find(name);
-    if (operand != operands.end() && !operand->second.array())
-      fail<ArgumentError>("cannot save '{}', which is not an array", name);
-    saves.push_back(
-        {name, path, operand != operands.end() ? *operand->second.array() : Array(program.variable(name, device))});
+    saves.push_back({name, path, array_of(name)});
   }
   check_saves(saves);
 
@@ -119,6 +140,7 @@ void run(const RunFlags& flags, bool json) {
   aside.reset();
 
   const double seconds = end.seconds_since(start);
+  for (Save& save : saves) save.array = array_of(save.name);
   const Json printed = write_saves(saves, json);
   if (json) {
     print_json({{"kernel", kernel.name()},

@@ -7,6 +7,8 @@
 
 namespace kernsmith {
 
+class Texture;
+
 /// For an OpenCL `__local` pointer: how many of its elements each block gets.
 struct Local {
   std::size_t count = 0;
@@ -15,7 +17,7 @@ struct Local {
 /// One argument of a launch. It holds a number itself; anything else must outlive it.
 class Argument {
  public:
-  enum class Kind : std::uint8_t { Number, Numbers, Bytes, View, Local, Null };
+  enum class Kind : std::uint8_t { Number, Numbers, Bytes, View, Local, Null, Texture };
 
   /// A number is converted to the parameter's type if it fits. A floating one never becomes an integer.
   template <Element T>
@@ -40,6 +42,7 @@ class Argument {
     requires std::is_same_v<decltype(std::declval<const T&>().view()), const View&>
   Argument(const T& array) : Argument(array.view()) {}
 
+  Argument(const Texture& texture) : kind_(Kind::Texture), data_(&texture) {}
   Argument(Local local) : kind_(Kind::Local), count_(local.count) {}
   Argument(std::nullptr_t) : kind_(Kind::Null) {}
 
@@ -58,6 +61,7 @@ class Argument {
   std::size_t count() const { return count_; }
   const void* data() const { return kind_ == Kind::Number ? number_ : data_; }
   const View& as_view() const { return *static_cast<const View*>(data_); }
+  const Texture& as_texture() const { return *static_cast<const Texture*>(data_); }
 
  private:
   Argument(Kind kind, DType dtype, const void* data, std::size_t count)

@@ -21,4 +21,8 @@ CacheInfo cache_info();
 /// Removes every entry. Throws FileError if one remains.
 void clear_cache();
 
+/// How many programs this process has compiled or taken from the cache. If it keeps growing in a loop, something in
+/// that loop changes a kernel's source.
+std::uint64_t programs_built();
+
 }  // namespace kernsmith

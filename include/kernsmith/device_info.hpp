@@ -27,6 +27,7 @@ struct DeviceInfo {
   std::array<std::uint64_t, 3> max_grid{2147483647, 65535, 65535};
   /// CUDA source can use warp operations, and a block that has started runs on while later ones wait for it.
   bool has_warps = true;
+  bool has_texture_hardware = false;
 };
 
 /// What a compiled kernel needs. A figure that the back end does not report is unset.

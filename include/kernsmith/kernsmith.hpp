@@ -15,6 +15,7 @@
 #include <kernsmith/snippets.hpp>
 #include <kernsmith/stencil.hpp>
 #include <kernsmith/io.hpp>
+#include <kernsmith/texture.hpp>
 #include <kernsmith/kernel.hpp>
 #include <kernsmith/program.hpp>
 #include <kernsmith/queue.hpp>

@@ -13,6 +13,8 @@ struct Parameter {
     Value,
     Pointer,
     Local,  ///< An OpenCL `__local` pointer.
+    Texture,  ///< For these two, the fields describe what the kernel reads, as far as its source says.
+    Surface,
   };
 
   /// "#1", "#2" and so on where the source gives no name.
@@ -29,6 +31,10 @@ struct Parameter {
   bool is_const = false;
   /// A plain `char`, which takes signed and unsigned bytes alike.
   bool is_char = false;
+  /// Of a texture or surface: its coordinates apart from a layer, or 0 if that is not known.
+  int dimensions = 0;
+  bool is_layered = false;
+  bool is_scaled = false;  ///< A reference declared with cudaReadModeNormalizedFloat.
 
   /// Such as "const float32*", "float32x4" or "struct of 24 bytes".
   std::string type_name() const;

@@ -23,6 +23,7 @@ struct CompileReport {
   std::vector<Parameter> variables;
   std::string log;  ///< The compiler's warnings.
   bool from_cache = false;
+  std::vector<Parameter> references;  ///< The `texture<...>` and `surface<...>` references.
 };
 
 /// A handle to kernel source with its values and options. It compiles when a kernel is first asked for, once for each
@@ -49,6 +50,10 @@ class Program {
   void set(std::string_view name, const std::vector<T>& values, const Device& device = Device::best()) const {
     set(name, Argument::numbers(dtype_of<T>(), values.data(), values.size()), device);
   }
+
+  /// Gives a `texture<...>` or `surface<...>` reference its texture, for later launches on the texture's device. The
+  /// program keeps it alive. Throws ArgumentError if there is no such reference, or the texture does not fit it.
+  void bind(std::string_view name, const Texture& texture) const;
 
   /// Compiles into the cache. `target` is a device's id, or a GPU architecture such as "sm_90", which needs no GPU.
   /// With an `instance` of a kernel template, compiles that in place of the other kernels.

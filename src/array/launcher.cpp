@@ -44,14 +44,16 @@ Program builtin_program(const std::string& key, const std::function<std::string(
   Program program(write(), {.options = {contracts ? "--fmad=true" : "--fmad=false"},
                             .language = Language::Cuda,
                             .name = "<kernsmith>"});
-  if (knob("XCHECK", 0)) program.compile("sm_90");
   lock.lock();
   return known->programs.emplace(key, std::move(program)).first->second;
 }
 
 void Launcher::run(std::string_view kernel, const Grid& grid, std::initializer_list<Argument> arguments) const {
   if (grid.blocks == 0) return;
+  if (knob("XCHECK", 0)) fmt::print(stderr, "{}", program_.compile("sm_90").log);
+  if (knob("XSHOW", 0)) fmt::print("{}", program_.generated_source(std::getenv("XT")));
   const Kernel compiled = program_.kernel(kernel, device_);
+  if (knob("XCHECK", 0)) fmt::print(stderr, "{}", compiled.compile_log());
   std::vector<Argument> all;
   all.reserve(1 + arguments.size() + tail_.size());
   all.emplace_back(0);

@@ -42,9 +42,9 @@ NodePtr constant(const Argument& number, DType dtype) {
   auto node = make(Node::Number, dtype);
   const auto store = [&](auto value) { std::memcpy(node->number.data(), &value, sizeof value); };
   const std::complex<double> value = widen_number(number.dtype(), number.data());
-  bool fits = is_complex(dtype) || !is_complex(number.dtype());
+  bool fits = is_complex(dtype) || dtype == DType::Bool || !is_complex(number.dtype());
   if (dtype == DType::Bool) {
-    store(value.real() != 0);
+    store(value != 0.0);
   } else if (is_integer(dtype) && is_floating(number.dtype())) {
     const double whole = std::trunc(value.real());
     fits = whole >= -0x1p63 && whole < 0x1p64;

@@ -73,7 +73,11 @@ View reduce(const NodePtr& value, const std::vector<int>& axes, const Fold& fold
   for (const int axis : axes) shape[axis] = 1;
   View result(Buffer(byte_size(fold.result, shape), device), fold.result, shape);
   if (result.size() == 0) return result;
-  Fusion fusion(*value, &result);
+  // Also an axis of one element must count as not moving the target, or it would need a kernel of its own.
+  Shape strides = result.strides();
+  for (const int axis : axes) strides[axis] = 0;
+  const View target(result.buffer(), fold.result, shape, strides, 0);
+  Fusion fusion(*value, &target);
   const Sweep sweep = plan_sweep(fusion, shape_of(*value), axes, fold, false, device);
   run_reduce(sweep_launcher(fusion, fold, sweep, "reduce.cu", device), sweep, count);
   return result;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kernsmith/device_info.hpp>
+#include <kernsmith/texture.hpp>
 #include <memory>
 #include <span>
 
@@ -103,6 +104,24 @@ struct Fft {
   Region from, to;
 };
 
+/// Texels of 1, 2 or 4 channels of at most 32 bits.
+struct TextureFormat {
+  DType channel;
+  int channels;
+  int dimensions;
+  std::array<std::int64_t, 3> extent;  ///< Layers count as the axis after the last.
+  TextureOptions options;              ///< With a boundary for each of x, y and z.
+  bool is_writable;
+};
+
+/// A texture in the hardware's own layout, and the handles that kernels take.
+class HardwareTexture {
+ public:
+  virtual ~HardwareTexture() = default;
+  std::uint64_t sampler = 0;
+  std::uint64_t surface = 0;
+};
+
 class Function {
  public:
   virtual ~Function() = default;
@@ -142,6 +161,8 @@ class Stream {
   /// Only if the device offers them.
   virtual void gemm(const Gemm&) {}
   virtual void fft(const Fft&) {}
+  /// Between a texture and all its texels in C order.
+  virtual void copy_texels(const HardwareTexture&, Region, bool /*into_texture*/) {}
   virtual std::unique_ptr<Event> record(bool timed) = 0;
   virtual void wait(const Event& event) = 0;
   virtual void synchronize() = 0;
@@ -156,6 +177,8 @@ class Device {
   virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
   virtual std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) = 0;
   virtual std::unique_ptr<Stream> create_stream() = 0;
+  /// Null if the hardware cannot hold it. Throws OutOfMemoryError.
+  virtual std::unique_ptr<HardwareTexture> create_texture(const TextureFormat&) { return nullptr; }
   /// Whether a library for it is installed. The first call opens that.
   virtual bool offers_gemm() const { return false; }
   virtual bool offers_fft() const { return false; }

@@ -45,6 +45,7 @@ std::string describe(const Argument& argument) {
     case Argument::Kind::Numbers: return fmt::format("{} number{}", argument.count(), argument.count() == 1 ? "" : "s");
     case Argument::Kind::Bytes: return fmt::format("a struct of {} bytes", argument.count());
     case Argument::Kind::Local: return "local memory";
+    case Argument::Kind::Texture: return "a texture";
     case Argument::Kind::Null: return "a null pointer";
     default:
       return fmt::format("an array of {} with shape {}", name_of(argument.as_view().dtype()),

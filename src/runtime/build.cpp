@@ -1,7 +1,9 @@
 #include "runtime/build.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
+#include <kernsmith/cache.hpp>
 
 #include "base/errors.hpp"
 #include "base/hash.hpp"
@@ -11,6 +13,8 @@
 
 namespace kernsmith::detail {
 namespace {
+
+std::atomic<std::uint64_t> built = 0;
 
 // Part of every key, so that an entry is only ever read by the code that wrote it.
 constexpr std::string_view image_format = "kernsmith image 1";
@@ -86,6 +90,7 @@ Build build(source::Translation translation, const backend::Compiler& compiler,
       throw CompileError(for_the_user(error.what()));
     }
   });
+  ++built;
   Reader reader{payload};
   transfer(reader, result.image);
   result.image.log = for_the_user(result.image.log);
@@ -111,6 +116,21 @@ std::vector<Parameter> Build::parameters_of(const source::KernelInfo& kernel) co
   return parameters;
 }
 
+std::vector<Parameter> Build::signature_of(const source::KernelInfo& kernel) const {
+  std::vector<Parameter> parameters = parameters_of(kernel);
+  for (const source::Sampled& sampled : kernel.sampled) {
+    if (!sampled.is_reference) parameters.at(sampled.parameter) = sampled.uses.back();
+    if (sampled.is_reference && sampled.parameter != source::nowhere) parameters.pop_back();
+  }
+  return parameters;
+}
+
+const Parameter* Build::reference(std::string_view name) const {
+  const std::vector<Parameter>& all = translation.references;
+  const auto found = std::find_if(all.begin(), all.end(), [&](const Parameter& each) { return each.name == name; });
+  return found == all.end() ? nullptr : &*found;
+}
+
 Parameter Build::variable_type(std::size_t index) const {
   Parameter type =
       source::type_code::decode(image.types[image.types.size() - translation.variables.size() + index].at(0));
@@ -123,13 +143,17 @@ std::size_t Build::variable_bytes(std::size_t index) const {
 }
 
 CompileReport Build::report() const {
-  CompileReport report{.templates = translation.templates, .log = image.log, .from_cache = from_cache};
+  CompileReport report{.templates = translation.templates, .log = image.log, .from_cache = from_cache, .references = translation.references};
   for (const source::KernelInfo& kernel : translation.kernels) {
-    report.kernels.push_back({kernel.name, kernel.refusal.empty() ? parameters_of(kernel) : std::vector<Parameter>(),
+    report.kernels.push_back({kernel.name, kernel.refusal.empty() ? signature_of(kernel) : std::vector<Parameter>(),
                               for_the_user(kernel.refusal)});
   }
-  for (std::size_t i = 0; i < translation.variables.size(); ++i) report.variables.push_back(variable_type(i));
+  for (std::size_t i = 0; i < translation.variables.size(); ++i) {
+ if (reference(translation.variables[i].name) == nullptr) report.variables.push_back(variable_type(i));
+}
   return report;
 }
 
 }  // namespace kernsmith::detail
+
+std::uint64_t kernsmith::programs_built() { return detail::built; }

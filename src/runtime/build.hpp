@@ -15,6 +15,10 @@ struct Build {
   /// The kernel's position in the image.
   std::size_t position_of(const source::KernelInfo& kernel) const;
   std::vector<Parameter> parameters_of(const source::KernelInfo& kernel) const;
+  /// The same with textures as such, and without those that stand for references.
+  std::vector<Parameter> signature_of(const source::KernelInfo& kernel) const;
+  /// Null unless `name` is a texture or surface reference.
+  const Parameter* reference(std::string_view name) const;
   /// A variable's elements, under its name.
   Parameter variable_type(std::size_t index) const;
   std::size_t variable_bytes(std::size_t index) const;

@@ -63,8 +63,14 @@ struct Command {
     bool pinned;
   };
 
+  struct CopyTexels {
+    const backend::HardwareTexture* texture;
+    backend::Region texels;
+    bool into_texture;
+  };
+
   std::string_view label;
-  std::variant<Launch, Copy, Fill, Upload, Download, const backend::Gemm*, const backend::Fft*> action;
+  std::variant<Launch, Copy, Fill, Upload, Download, CopyTexels, const backend::Gemm*, const backend::Fft*> action;
   std::span<const Access> accesses;
   /// It may follow pointers to any memory of the device.
   bool touches_everything = false;

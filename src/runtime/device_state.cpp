@@ -39,6 +39,8 @@ void DeviceState::execute(backend::Stream& stream, const Command& command) {
   } else if (const auto* download = std::get_if<Command::Download>(&command.action)) {
     if (stages(*download) && staging_.download(*driver, stream, *download)) return;
     stream.download(download->to, download->from, download->bytes, download->pinned);
+  } else if (const auto* texels = std::get_if<Command::CopyTexels>(&command.action)) {
+    stream.copy_texels(*texels->texture, texels->texels, texels->into_texture);
   } else if (const auto* gemm = std::get_if<const backend::Gemm*>(&command.action)) {
     stream.gemm(**gemm);
   } else if (const auto* fft = std::get_if<const backend::Fft*>(&command.action)) {

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "runtime/argument_checks.hpp"
 #include "runtime/launch_shape.hpp"
+#include "runtime/sampling.hpp"
 
 namespace kernsmith {
 namespace {
@@ -18,11 +19,11 @@ using Kind = Argument::Kind;
 
 [[noreturn]] void refuse_count(const KernelState& kernel, std::size_t count) {
   std::vector<std::string> parameters;
-  parameters.reserve(kernel.parameters.size());
-  for (const Parameter& parameter : kernel.parameters)
+  parameters.reserve(kernel.signature.size());
+  for (const Parameter& parameter : kernel.signature)
     parameters.push_back(parameter.type_name() + " " + parameter.name);
   const std::string missing =
-      count < parameters.size() ? fmt::format("; '{}' is missing", kernel.parameters[count].name) : "";
+      count < parameters.size() ? fmt::format("; '{}' is missing", kernel.signature[count].name) : "";
   fail<ArgumentError>("cannot launch '{}': it takes {} arguments ({}), and got {}{}", kernel.info->name,
                       parameters.size(), join(parameters, ", "), count, missing);
 }
@@ -49,13 +50,14 @@ bool plainly_fits(const Parameter& parameter, const Argument& argument, const de
 // The arguments of one launch, in the form that crosses the seam.
 class Binding {
  public:
-  Binding(const KernelState& kernel, std::size_t shared)
+  Binding(const KernelState& kernel, std::size_t shared, std::span<const Access> textures)
       : kernel_(kernel),
         bound_(kernel.parameters.size()),
-        accesses_(kernel.parameters.size() + 1),
+        accesses_(kernel.parameters.size() + 1 + textures.size()),
         values_(kernel.value_bytes / 16),
         shared_(shared) {
     accesses_[access_count_++] = {&kernel.module->usage, kernel.info->writes_variables};
+    for (const Access& access : textures) accesses_[access_count_++] = access;
   }
 
   [[gnu::noinline]] void check_and_bind(std::size_t index, const Argument& argument) {
@@ -132,16 +134,10 @@ void copy_variables(Lane& lane, detail::LoadedModule& to, detail::LoadedModule& 
   }
 }
 
-void run(const KernelState& kernel, Lane& lane, const Geometry& geometry, std::span<const Argument> arguments,
-         bool checked) {
+void bind_and_submit(const KernelState& kernel, Lane& lane, const Geometry& geometry, std::span<const Argument> arguments,
+         bool checked, std::span<const Access> textures) {
   detail::DeviceState& device = kernel.module->device;
-  if (lane.device != &device) {
-    device.check_process();
-    fail<ArgumentError>("cannot launch '{}', which is on {}, through a queue of {}", kernel.info->name, device.info.id,
-                        lane.device->info.id);
-  }
-  if (arguments.size() != kernel.parameters.size()) refuse_count(kernel, arguments.size());
-  Binding binding(kernel, geometry.shared);
+  Binding binding(kernel, geometry.shared, textures);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const bool as_is = !checked || plainly_fits(kernel.parameters[i], arguments[i], device);
     as_is ? binding.bind(i, arguments[i]) : binding.check_and_bind(i, arguments[i]);
@@ -151,7 +147,7 @@ void run(const KernelState& kernel, Lane& lane, const Geometry& geometry, std::s
   if (shape.grid[0] == 0 || shape.grid[1] == 0 || shape.grid[2] == 0) return;
   if (kernel.home_of_variables == nullptr) return device.submit(lane, binding.command(shape));
 
-  // Each template instance is a module with variables of its own, yet to the user a program has one set.
+  // Each further module of a program has variables of its own, yet to the user a program has one set.
   device.check_process();
   const std::lock_guard lock(kernel.home_of_variables->lending);
   copy_variables(lane, *kernel.module, *kernel.home_of_variables);
@@ -159,11 +155,25 @@ void run(const KernelState& kernel, Lane& lane, const Geometry& geometry, std::s
   if (kernel.info->writes_variables) copy_variables(lane, *kernel.home_of_variables, *kernel.module);
 }
 
+void run(const KernelState& kernel, Lane& lane, const Geometry& geometry, std::span<const Argument> arguments,
+         bool checked) {
+  detail::DeviceState& device = kernel.module->device;
+  if (lane.device != &device) {
+    device.check_process();
+    fail<ArgumentError>("cannot launch '{}', which is on {}, through a queue of {}", kernel.info->name, device.info.id,
+                        lane.device->info.id);
+  }
+  if (arguments.size() != kernel.signature.size()) refuse_count(kernel, arguments.size());
+  if (kernel.program == nullptr) return bind_and_submit(kernel, lane, geometry, arguments, checked, {});
+  const detail::SamplingLaunch launch = detail::resolve_textures(kernel, arguments);
+  bind_and_submit(*launch.kernel, lane, geometry, launch.arguments, checked, launch.accesses);
+}
+
 }  // namespace
 
 const std::string& Kernel::name() const { return state_->info->name; }
 Device Kernel::device() const { return Device(state_->module->device); }
-const std::vector<Parameter>& Kernel::parameters() const { return state_->parameters; }
+const std::vector<Parameter>& Kernel::parameters() const { return state_->signature; }
 const KernelAttributes& Kernel::attributes() const { return state_->attributes; }
 const std::string& Kernel::compile_log() const { return state_->module->build.image.log; }
 

@@ -5,6 +5,8 @@
 
 namespace kernsmith::detail {
 
+class ProgramState;
+
 /// A build, loaded on its device.
 struct LoadedModule {
   /// What the driver owns, which must outlive the work that uses it.
@@ -32,10 +34,14 @@ struct KernelState {
   std::shared_ptr<LoadedModule> home_of_variables;
   const source::KernelInfo* info = nullptr;
   const backend::Function* function = nullptr;
-  std::vector<Parameter> parameters;
+  std::vector<Parameter> parameters;  ///< As compiled.
+  std::vector<Parameter> signature;   ///< As the user sees them, with textures as such.
   KernelAttributes attributes;
   bool touches_everything = false;
   std::size_t value_bytes = 0;  ///< Room for all its values, each aligned to 16.
+  /// For a kernel that samples. Its handles keep the program alive.
+  ProgramState* program = nullptr;
+  std::string asked_name;
 };
 
 /// The position of `kernel` is among those of the module's translation. The caller serializes calls for one module.

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "runtime/argument_checks.hpp"
 #include "runtime/program_state.hpp"
+#include "runtime/texture_state.hpp"
 
 namespace kernsmith {
 namespace {
@@ -37,6 +38,20 @@ std::size_t find_variable(const detail::Build& build, std::string_view name, con
   }
   fail<ArgumentError>("{} has no __constant__ or __device__ variable '{}' that is not const; it has {}", program, name,
                       names.empty() ? "none" : join(names, ", "));
+}
+
+View view_of_variable(const std::shared_ptr<detail::LoadedModule>& module, std::size_t index) {
+  auto storage = std::make_shared<detail::Storage>();
+  storage->device = &module->device;
+  storage->size = module->build.variable_bytes(index);
+  storage->memory = module->handles->variables[index].get();
+  storage->usage = &module->usage;
+  storage->owner = module;
+  const Parameter type = module->build.variable_type(index);
+  const DType dtype = type.dtype.value_or(DType::UInt8);
+  Shape shape{static_cast<std::int64_t>(storage->size / type.size)};
+  if (type.lanes != 1) shape.push_back(static_cast<std::int64_t>(type.size / size_of(dtype)));
+  return {Buffer(std::move(storage)), dtype, shape};
 }
 
 // The bytes of as many elements as `value` holds.
@@ -70,23 +85,31 @@ Program Program::from_file(const std::string& path, ProgramOptions options) {
 }
 
 Kernel Program::kernel(std::string_view name, const Device& device) const {
-  return Kernel(state_->kernel(device.state(), name));
+  std::shared_ptr<detail::KernelState> kernel = state_->kernel(device.state(), name);
+  if (kernel->program != nullptr) kernel = {state_, kernel.get()};
+  return Kernel(std::move(kernel));
 }
 
 View Program::variable(std::string_view name, const Device& device) const {
   const std::shared_ptr<detail::LoadedModule> module = state_->module(device.state(), "");
-  const std::size_t index = find_variable(module->build, name, state_->file.name);
-  auto storage = std::make_shared<detail::Storage>();
-  storage->device = &device.state();
-  storage->size = module->build.variable_bytes(index);
-  storage->memory = module->handles->variables[index].get();
-  storage->usage = &module->usage;
-  storage->owner = module;
-  const Parameter type = module->build.variable_type(index);
-  const DType dtype = type.dtype.value_or(DType::UInt8);
-  Shape shape{static_cast<std::int64_t>(storage->size / type.size)};
-  if (type.lanes != 1) shape.push_back(static_cast<std::int64_t>(type.size / size_of(dtype)));
-  return {Buffer(std::move(storage)), dtype, shape};
+  if (module->build.reference(name) != nullptr) fail<ArgumentError>("'{}' is a texture or surface reference; see Program::bind", name);
+  return view_of_variable(module, find_variable(module->build, name, state_->file.name));
+}
+
+void Program::bind(std::string_view name, const Texture& texture) const {
+  const Device device = texture.device();
+  const std::shared_ptr<detail::LoadedModule> module = state_->module(device.state(), "");
+  const Parameter* reference = module->build.reference(name);
+  if (reference == nullptr) {
+    std::vector<std::string> names;
+    for (const Parameter& each : module->build.translation.references) names.push_back(each.name);
+    fail<ArgumentError>("{} has no texture or surface reference '{}'; it has {}", state_->file.name, name, names.empty() ? "none" : join(names, ", "));
+  }
+  if (const detail::Misfit misfit = detail::check_texture(*reference, *texture.state()))
+    fail<ArgumentError>("cannot bind '{}': it is a {}, and got {}", name, reference->type_name(), *misfit);
+  if (device.info().has_addresses)
+    device.queue().fill(view_of_variable(module, find_variable(module->build, name, state_->file.name)), texture.state()->handle(reference->kind));
+  state_->bind(device.state(), reference->name, texture);
 }
 
 void Program::set(std::string_view name, const Argument& value, const Device& device) const {

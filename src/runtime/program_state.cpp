@@ -14,8 +14,10 @@ ProgramState::ProgramState(std::string text, ProgramOptions program_options,
       files(std::move(source_files)),
       input(source::prepare(file, options, *files)) {}
 
-source::Translation ProgramState::translate(const backend::Compiler& compiler, std::string_view instance) {
-  source::Translation translation = source::translate(input, *files, compiler.target(), std::string(instance));
+source::Translation ProgramState::translate(const backend::Compiler& compiler, std::string_view instance, bool mixes_samplers) {
+  source::Target target = compiler.target();
+  target.mixes_samplers = mixes_samplers;
+  source::Translation translation = source::translate(input, *files, target, std::string(instance));
   if (!warned_.test_and_set()) {
     for (const std::string& warning : translation.warnings) warn(warning);
   }
@@ -28,13 +30,14 @@ ProgramState::OnDevice& ProgramState::on(DeviceState& device) {
   return devices_[&device];
 }
 
-std::shared_ptr<LoadedModule> ProgramState::module(DeviceState& device, std::string_view instance) {
+std::shared_ptr<LoadedModule> ProgramState::module(DeviceState& device, std::string_view instance, bool mixes_samplers) {
   OnDevice& state = on(device);
   const std::lock_guard lock(state.mutex);
-  if (const auto known = state.modules.find(instance); known != state.modules.end()) return known->second;
+  auto& modules = state.modules[mixes_samplers];
+  if (const auto known = modules.find(instance); known != modules.end()) return known->second;
   const backend::Compiler& compiler = *device.driver->compiler;
-  auto loaded = std::make_shared<LoadedModule>(device, build(translate(compiler, instance), compiler, input.options));
-  return state.modules.emplace(instance, std::move(loaded)).first->second;
+  auto loaded = std::make_shared<LoadedModule>(device, build(translate(compiler, instance, mixes_samplers), compiler, input.options));
+  return modules.emplace(instance, std::move(loaded)).first->second;
 }
 
 std::size_t ProgramState::find_kernel(const source::Translation& translation, std::string_view name) const {
@@ -54,18 +57,33 @@ std::size_t ProgramState::find_kernel(const source::Translation& translation, st
   fail<ArgumentError>("{} has no kernel '{}'; it has {}", file.name, name, names.empty() ? "none" : join(names, ", "));
 }
 
-std::shared_ptr<KernelState> ProgramState::kernel(DeviceState& device, std::string_view name) {
+std::shared_ptr<KernelState> ProgramState::kernel(DeviceState& device, std::string_view name, bool mixes_samplers) {
   OnDevice& state = on(device);
   const std::lock_guard lock(state.mutex);
-  if (const auto known = state.kernels.find(name); known != state.kernels.end()) return known->second;
+  auto& kernels = state.kernels[mixes_samplers];
+  if (const auto known = kernels.find(name); known != kernels.end()) return known->second;
   const bool is_instance = name.find('<') != std::string_view::npos;
-  const std::shared_ptr<LoadedModule> loaded = module(device, is_instance ? name : "");
+  const std::shared_ptr<LoadedModule> loaded = module(device, is_instance ? name : "", mixes_samplers);
   const source::Translation& translation = loaded->build.translation;
   const std::size_t index = is_instance ? 0 : find_kernel(translation, name);
   if (!translation.kernels[index].refusal.empty()) throw CompileError(loaded->build.report().kernels[index].error);
   std::shared_ptr<KernelState> kernel = make_kernel(loaded, index);
-  if (is_instance && !translation.variables.empty()) kernel->home_of_variables = module(device, "");
-  return state.kernels.emplace(name, std::move(kernel)).first->second;
+  if ((is_instance || mixes_samplers) && !translation.variables.empty()) kernel->home_of_variables = module(device, "");
+  if (!kernel->info->sampled.empty()) kernel->program = this, kernel->asked_name = name;
+  return kernels.emplace(name, std::move(kernel)).first->second;
+}
+
+void ProgramState::bind(DeviceState& device, const std::string& reference, const Texture& texture) {
+  OnDevice& state = on(device);
+  const std::lock_guard lock(state.mutex);
+  state.textures.insert_or_assign(reference, texture);
+}
+
+std::optional<Texture> ProgramState::bound_texture(DeviceState& device, const std::string& reference) {
+  OnDevice& state = on(device);
+  const std::lock_guard lock(state.mutex);
+  const auto found = state.textures.find(reference);
+  return found == state.textures.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace kernsmith::detail

@@ -12,11 +12,15 @@ class ProgramState {
   ProgramState(std::string text, ProgramOptions program_options, std::unique_ptr<source::SourceFiles> source_files);
 
   /// Passes the translation's warnings on, the first time.
-  source::Translation translate(const backend::Compiler& compiler, std::string_view instance);
+  source::Translation translate(const backend::Compiler& compiler, std::string_view instance, bool mixes_samplers = false);
 
   /// The module of the kernels that are not templates, or of one instance. Built at the first call.
-  std::shared_ptr<LoadedModule> module(DeviceState& device, std::string_view instance);
-  std::shared_ptr<KernelState> kernel(DeviceState& device, std::string_view name);
+  /// One that `mixes_samplers` is a second build, so that a software sampler costs hardware textures nothing.
+  std::shared_ptr<LoadedModule> module(DeviceState& device, std::string_view instance, bool mixes_samplers = false);
+  std::shared_ptr<KernelState> kernel(DeviceState& device, std::string_view name, bool mixes_samplers = false);
+
+  void bind(DeviceState& device, const std::string& reference, const Texture& texture);
+  std::optional<Texture> bound_texture(DeviceState& device, const std::string& reference);
 
   const source::SourceFile file;
   const ProgramOptions options;
@@ -26,8 +30,10 @@ class ProgramState {
  private:
   struct OnDevice {
     std::recursive_mutex mutex;  ///< Held while it compiles, so that other devices can too.
-    std::map<std::string, std::shared_ptr<LoadedModule>, std::less<>> modules;
-    std::map<std::string, std::shared_ptr<KernelState>, std::less<>> kernels;
+    /// Without and with mixed samplers.
+    std::array<std::map<std::string, std::shared_ptr<LoadedModule>, std::less<>>, 2> modules;
+    std::array<std::map<std::string, std::shared_ptr<KernelState>, std::less<>>, 2> kernels;
+    std::map<std::string, Texture> textures;
   };
 
   OnDevice& on(DeviceState& device);

@@ -98,11 +98,11 @@ void Timeline::synchronize() {
   }
 }
 
-void Timeline::retire(std::shared_ptr<void> object, Usage usage) {
+void Timeline::retire(std::shared_ptr<void> object, Usage usage, std::size_t most) {
   std::unique_lock lock(mutex_);
   if (is_done(usage)) return;
   retired_.push_back({std::move(object), std::move(usage)});
-  const bool crowded = retired_.size() > 64;
+  const bool crowded = retired_.size() > most;
   lock.unlock();
   if (crowded) synchronize();
 }

@@ -36,8 +36,9 @@ class Timeline {
   void synchronize(Lane& lane);
   void synchronize();
 
-  /// Destroys `object` once the work that `usage` lists is known to be done.
-  void retire(std::shared_ptr<void> object, Usage usage);
+  /// Destroys `object` once the work that `usage` lists is known to be done. With more than `most` objects
+  /// waiting, it waits for the device.
+  void retire(std::shared_ptr<void> object, Usage usage, std::size_t most = 64);
 
   std::string last_kernel();
 

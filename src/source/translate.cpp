@@ -8,6 +8,7 @@
 #include "source/kernel_traits.hpp"
 #include "source/program_tokens.hpp"
 #include "source/refusals.hpp"
+#include "source/textures/textures.hpp"
 
 namespace kernsmith::source {
 namespace {
@@ -52,7 +53,10 @@ class Translator {
   }
 
   Translation run() {
-    if (input_.language == Language::Cuda) remove_host_code(declarations_);
+    if (input_.language == Language::Cuda) {
+      remove_host_code(declarations_);
+      sampled_ = rewrite_textures(declarations_, target_, translation_);
+    }
     // Older code brings its own atomicAdd for double. C has no overloads, and the prelude has that one.
     if (target_.dialect == Dialect::OpenclC && input_.language == Language::Cuda) {
       std::erase_if(declarations_, [](const Declaration& function) {
@@ -122,6 +126,7 @@ class Translator {
       }
       if (kernel.refusal.empty()) {
         read_kernel_traits(declarations_, references, candidate.definitions, input_.language, kernel);
+        kernel.sampled = sampled_[candidate.name];
         for (std::string& name : kernel.parameter_names) name = as_the_user_wrote(name);
         for (const std::size_t index : candidate.definitions) kept[index] = true;
       }
@@ -152,6 +157,7 @@ class Translator {
   Tokens instance_;
   Declarations declarations_;
   Translation translation_;
+  std::map<std::string, std::vector<Sampled>> sampled_;
 };
 
 }  // namespace

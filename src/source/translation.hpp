@@ -21,6 +21,8 @@ struct Target {
   bool has_generic_pointers = false;
   /// The driver turns a block into loops between its barriers, and goes wrong unless all threads reach each.
   bool needs_whole_barriers = false;
+  /// Of CudaCxx: some textures are sampled in software, so each fetch must tell which it has.
+  bool mixes_samplers = false;
   int cuda_architecture = 70;
   int cuda_major_version = 12;
   /// Macros that OpenCL source can test.
@@ -48,6 +50,17 @@ enum class BlockRule {
   Given,    ///< Its result depends on the block, which the caller must choose.
 };
 
+/// A texture or surface that a kernel reaches, through a parameter or a reference.
+struct Sampled {
+  std::size_t parameter = nowhere;  ///< Among the compiled kernel's; `nowhere` for a reference that is a variable.
+  bool is_reference = false;
+  /// What the functions that get it expect of it, each as a Texture or Surface parameter of its name. Never empty.
+  std::vector<Parameter> uses;
+  bool is_indexed = false;      ///< By tex1Dfetch, which needs software.
+  bool may_be_filtered = false;  ///< By a function that hardware can serve.
+  bool needs_hardware = false;  ///< By a function that software does not have.
+};
+
 struct KernelInfo {
   std::string name;     ///< As the user asks for it.
   std::string symbol;   ///< What names it in the translated code.
@@ -62,6 +75,7 @@ struct KernelInfo {
   bool dynamic_shared = false;   ///< It has an `extern __shared__` array.
   bool writes_variables = false;
   std::array<std::uint32_t, 3> required_block{};  ///< Zeros if there is none.
+  std::vector<Sampled> sampled;
 
   /// For OpenclC only. After the kernel's own parameters come: a byte offset for each global pointer, a buffer for
   /// each of `variables`, the dynamic shared memory if it has any, and three thread counts under BlockRule::Any.
@@ -92,6 +106,9 @@ struct Translation {
   /// Kernel templates, which are translated when an instance is asked for.
   std::vector<std::string> templates;
   std::vector<VariableInfo> variables;
+  /// Texture and surface references. In C++ each is also a variable that holds its handle; in OpenCL C it is a last
+  /// parameter of the kernels that use it.
+  std::vector<Parameter> references;
   std::vector<std::string> warnings;
   /// For OpenclC only: `code` ends in the kernel ks_probe(ulong* out). It writes the type of each kernel's parameters,
   /// and then the type and size of each variable; ks_initialize_N(char* out) writes the start value of variable N.

@@ -400,8 +400,8 @@ TEST_P(CudaSource, WhatADeviceCannotRunIsRefusedByNameAndCostsOnlyItsKernel) {
     __global__ void ptx(int* out) { asm("mov.u32 %0, %%laneid;" : "=r"(out[0])); }
     __global__ void library(int* out) { out[0] = cub::BlockReduce<int, 32>().Sum(1); }
     __global__ void shuffle(int* out) { out[0] = __shfl_sync(~0u, 1, 0); }
-    texture<float, 2> image;
-    __global__ void sample(float* out) { out[0] = tex2D(image, 0, 0); }
+    typedef texture<float, 2> Image; __device__ Image* image;
+    __global__ void sample(float* out) { out[0] = tex2D(*image, 0, 0); }
     __global__ void k(int* out) { out[0] = 1; })");
   const auto refusal = [&](const char* name) {
     return message_of<ks::CompileError>([&] { program.kernel(name, device()); });

@@ -141,7 +141,12 @@ def _forms():
 
 
 @pytest.fixture(params=_forms())
-def forms(request, start_engine):
+def form(request):
+    """A device, and the value of KERNSMITH_TEST_GPU_FORMS."""
+    return request.param[0]["id"], request.param[1]
+
+
+@pytest.fixture
+def forms(form, start_engine):
     """An engine for each form of the built-in kernels, without the vendors' libraries."""
-    info, as_gpu = request.param
-    return start_engine(info["id"], KERNSMITH_TEST_GPU_FORMS=as_gpu, KERNSMITH_LIBRARIES="0")
+    return start_engine(form[0], KERNSMITH_TEST_GPU_FORMS=form[1], KERNSMITH_LIBRARIES="0")

@@ -8,7 +8,7 @@
 #define KS_BOUNCE 4
 
 // The step from `at` to the element that stands for the one `offset` away. Beyond a border, any will do.
-__device__ inline long long ks_fold(int boundary, long long at, long long offset, long long extent) {
+__device__ inline long long ks_step_to(int boundary, long long at, long long offset, long long extent) {
   long long to = at + offset;
   if (to >= 0 && to < extent) return offset;
   if (boundary != KS_WRAP && boundary != KS_MIRROR && boundary != KS_BOUNCE) return (to < 0 ? 0 : extent - 1) - at;
@@ -20,7 +20,7 @@ __device__ inline long long ks_fold(int boundary, long long at, long long offset
 
 // Near offsets cost nothing: along P and Q their steps are in a table, and along M most of the way is clear of the ends.
 #define KS_IS_NEAR(X, offset) ((offset) >= -KS_BELOW_##X && (offset) <= KS_ABOVE_##X)
-#define KS_FOLD(X, offset) ks_fold(KS_BOUNDARY_##X, ks_at_##X, offset, ks_extent_##X)
+#define KS_FOLD(X, offset) ks_step_to(KS_BOUNDARY_##X, ks_at_##X, offset, ks_extent_##X)
 #define KS_TABLE(X)                                                                        \
   long long ks_steps_##X[KS_BELOW_##X + KS_ABOVE_##X + 1];                                 \
   _Pragma("unroll") for (int ks_k = 0; ks_k <= KS_BELOW_##X + KS_ABOVE_##X; ++ks_k) {      \

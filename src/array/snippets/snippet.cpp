@@ -17,7 +17,7 @@ using source::Tokens;
 constexpr std::string_view divider = "ks_next_piece";
 
 std::string titled(const std::string& name, std::string_view title, const std::string& text) {
-  return fmt::format("\n#line 1 \"<{}: {}>\"\n{}\n#line 1 \"<{}>\"\n", name, title, text, name);
+  return fmt::format("\n#line 1 \"<{}.{}>\"\n{}\n#line 1 \"<{}>\"\n", name, title, text, name);
 }
 
 ProgramOptions program_options(const SnippetOptions& options, const std::string& name) {

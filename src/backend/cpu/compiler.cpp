@@ -62,6 +62,8 @@ std::vector<std::string> flags_for(bool clang, int standard, const source::Compi
   if (!clang) {
     // Without -fno-gnu-unique, two libraries would share one __shared__ array.
     flags.insert(flags.end(), {"-fno-gnu-unique", "-fmax-errors=10", "--param=vect-max-version-for-alias-checks=64"});
+    // When g++ 12 pairs up neighboring statements, it drops the rounding from double to float and back.
+    flags.emplace_back("-fno-tree-slp-vectorize");
   }
 #ifdef __x86_64__
   flags.emplace_back("-mprefer-vector-width=512");

@@ -6,6 +6,7 @@
 #include "backend/cuda/libraries.hpp"
 #include "backend/cuda/module.hpp"
 #include "backend/cuda/stream.hpp"
+#include "backend/cuda/texture.hpp"
 #include "base/errors.hpp"
 
 namespace kernsmith::backend::cuda {
@@ -68,6 +69,7 @@ class CudaDevice final : public Device {
   }
 
   std::unique_ptr<Stream> create_stream() override { return make_stream(context_); }
+  std::unique_ptr<HardwareTexture> create_texture(const TextureFormat& format) override { return make_texture(context_, format); }
   bool offers_gemm() const override { return has_gemm(); }
   bool offers_fft() const override { return has_fft(); }
 
@@ -101,7 +103,8 @@ DeviceInfo describe(int ordinal) {
           .compute_units = attribute(Multiprocessors),
           .max_block_threads = attribute(MaxBlockThreads),
           .max_block = {attribute(MaxBlockX), attribute(MaxBlockX + 1), attribute(MaxBlockX + 2)},
-          .max_grid = {attribute(MaxGridX), attribute(MaxGridX + 1), attribute(MaxGridX + 2)}};
+          .max_grid = {attribute(MaxGridX), attribute(MaxGridX + 1), attribute(MaxGridX + 2)},
+ .has_texture_hardware = true};
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "backend/cuda/libraries.hpp"
 #include "backend/cuda/module.hpp"
+#include "backend/cuda/texture.hpp"
 #include "base/small_buffer.hpp"
 
 namespace kernsmith::backend::cuda {
@@ -97,6 +98,10 @@ class CudaStream final : public Stream {
   void download(void* to, Region from, std::size_t bytes, bool pinned) override {
     check(InContext(context_)->download(to, from.address(), bytes, handle_), "download data");
     if (!pinned) synchronize();
+  }
+
+  void copy_texels(const HardwareTexture& texture, Region texels, bool into_texture) override {
+    cuda::copy_texels(texture, texels.address(), into_texture, handle_);
   }
 
   void gemm(const Gemm& gemm) override {

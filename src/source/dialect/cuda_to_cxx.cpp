@@ -6,6 +6,7 @@
 #include "source/dialect/thread_loop.hpp"
 #include "source/prelude.hpp"
 #include "source/statement.hpp"
+#include "source/textures/textures.hpp"
 
 namespace kernsmith::source {
 namespace {
@@ -103,9 +104,10 @@ void cuda_to_cxx(const Unit& unit) {
   };
   if (unit.target.dialect == Dialect::HostCxx && std::any_of(names.begin(), names.end(), is_half))
     names.insert("ks_half");
+  const std::string textures = texture_prelude(names, unit.target);
   const std::string vectors = describe_vectors(names, declared, unit.target.dialect);
   add_names(vectors, names);
-  translation.prelude = select_prelude("source/prelude/probe.h", names) + vectors;
+  translation.prelude = select_prelude("source/prelude/probe.h", names) + vectors + textures;
   if (unit.input.precision == Precision::Half) {
     translation.prelude += select_prelude("source/prelude/half_math.h", names) + define_half_functions(names, declared);
   }

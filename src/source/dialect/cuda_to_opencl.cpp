@@ -8,6 +8,7 @@
 #include "source/prelude.hpp"
 #include "source/refusals.hpp"
 #include "source/statement.hpp"
+#include "source/textures/textures.hpp"
 
 namespace kernsmith::source {
 namespace {
@@ -196,7 +197,8 @@ void add_prelude(const Unit& unit) {
   Translation& translation = unit.translation;
   NameSet& names = translation.names;
   for (const std::string& name : translation.declared) names.erase(std::string(renaming_prefix) + name);
-  std::string functions = select_prelude("source/prelude/cuda_portable.h", names);
+  std::string functions = texture_prelude(names, unit.target);
+  functions.insert(0, select_prelude("source/prelude/cuda_portable.h", names));
   functions.insert(0, select_prelude("source/prelude/cuda_in_opencl.h", names));
   translation.prelude = select_prelude("source/prelude/opencl_base.h", names) +
                         define_builtin_types(names, translation.declared, Language::Cuda, Dialect::OpenclC);

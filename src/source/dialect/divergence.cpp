@@ -14,11 +14,19 @@ bool is_thread_specific(const Tokens& tokens, std::size_t i) {
   return token == "threadIdx" || token == "get_local_id" || token == "get_global_id" || is_atomic;
 }
 
+// The first name from `i` on that is not inside a cast.
+const Token& first_variable(const Tokens& tokens, std::size_t i) {
+  for (; i + 1 < tokens.size() && !tokens[i].is_identifier(); ++i) {
+    if (tokens[i] == "(" && tokens[closing(tokens, i) - 1] == "*") i = closing(tokens, i);
+  }
+  return at(tokens, i);
+}
+
 // The variable at the root of the operand that ends before `i`.
 const Token& operand_before(const Tokens& tokens, std::size_t i) {
   for (int depth = 0; i-- > 0;) {
     depth += (tokens[i] == "]" || tokens[i] == ")") - (tokens[i] == "[" || tokens[i] == "(");
-    if (depth == 0 && tokens[i] == "(" && !at(tokens, i - 1).is_identifier()) return tokens[i + 1];
+    if (depth == 0 && tokens[i] == "(" && !at(tokens, i - 1).is_identifier()) return first_variable(tokens, i);
     if (depth == 0 && tokens[i].is_identifier() && !is_member(tokens, i)) return tokens[i];
   }
   return tokens[0];

@@ -13,6 +13,8 @@ typedef float ks_wide;
 #pragma clang diagnostic error "-Wincompatible-pointer-types"
 #pragma clang diagnostic error "-Wimplicit-function-declaration"
 #pragma clang diagnostic error "-Wint-conversion"
+// Nor must C warn of what C++ takes as it is.
+#pragma clang diagnostic ignored "-Wconstant-logical-operand"
 
 // @ threadIdx blockIdx blockDim gridDim dim3
 typedef KS_VECTOR(uint3) dim3;

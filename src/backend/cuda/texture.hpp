@@ -1,0 +1,13 @@
+#pragma once
+
+#include "backend/backend.hpp"
+#include "backend/cuda/driver.hpp"
+
+namespace kernsmith::backend::cuda {
+
+/// Null if it is beyond the hardware's limits.
+std::unique_ptr<HardwareTexture> make_texture(const Context& context, const TextureFormat& format);
+
+void copy_texels(const HardwareTexture& texture, Address texels, bool into_texture, StreamHandle stream);
+
+}  // namespace kernsmith::backend::cuda
