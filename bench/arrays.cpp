@@ -32,6 +32,7 @@ class Workloads {
       : side_(side - odd), count_(side * side - 3 * odd), random_(7, device), odd_(odd) {
     for (int i = 0; i < 3; ++i) {
       arrays_.push_back(random_.uniform({side * side})[ks::Slice{odd * (i + 1), odd * (i + 1) + count_}]);
+      if (std::getenv("ONLY")) host_.emplace_back(); else
       host_.push_back(arrays_[i].to_vector<float>());
     }
   }
@@ -44,6 +45,7 @@ class Workloads {
     const std::vector<float>& hy = host_[1];
     const std::vector<float>& hz = host_[2];
     const ks::Array square = x[ks::Slice{0, side_ * side_}].reshape({side_, side_});
+    const ks::Array w = ks::zeros({count_ + odd_}, x.dtype(), x.device())[ks::Slice{odd_}];
     const double n = 4.0 * static_cast<double>(count_);
     const auto sums_to = [this](auto term) {
       return [=, this](const ks::Array& result) {
@@ -57,6 +59,11 @@ class Workloads {
          [&](const ks::Array& result) {
            const auto got = result.to_vector<float>();
            return at_samples(count_, [&](std::int64_t i) { return near(got[i], 2 * hx[i] + hy[i] * std::sin(hz[i])); });
+         }},
+        {"w = w/2 + x, in place", 3 * n, [=] { return w.assign(w * 0.5 + x), w; },
+         [&](const ks::Array& result) {
+           const auto got = result.to_vector<float>();
+           return at_samples(count_, [&](std::int64_t i) { return got[i] == hx[i]; });
          }},
         {"sum(x)", n, [&] { return sum(x); }, sums_to([&](std::int64_t i) { return hx[i]; })},
         {"sum((x-y)^2)", 2 * n, [&] { return sum(pow(x - y, 2)); }, sums_to([&](std::int64_t i) { return std::pow(hx[i] - hy[i], 2); })},

@@ -36,9 +36,11 @@ Array count_bins(const NodePtr& bin, std::int64_t bins, const Device& device) {
   // A block counts several elements for each bin that it has to clear and to add up.
   if (on_gpu) {
     const auto near = static_cast<int>(std::min(bins, quick_bins(device)));
+    const Node& leaf = *nodes_of(*bin)[0];
+    const auto head = static_cast<int>(std::min<std::int64_t>(leaf.view ? -misalignment(*leaf.view, 32) & 31 : 0, count));
     const std::int64_t tile = threads * items;
     const std::int64_t span = tile * std::clamp<std::int64_t>(divide_up(count, tile * knob("CNTW", 2) * info.compute_units), 4, 4096);
-    launcher.run("ks_count", {divide_up(count, span), span, threads, 4 * (near + std::size_t{1})}, {count, span, bins, near, result});
+    launcher.run("ks_count", {divide_up(count, span), span, threads, 4 * (near + std::size_t{2})}, {count, head, span, bins, near, result});
     return result;
   }
   const std::int64_t span = std::max(divide_up(count, info.compute_units), 4 * bins + 16384);

@@ -105,7 +105,7 @@ std::string Fusion::code(DeviceCode& functions) const {
       target_ == nullptr ? "" : fmt::format("target[place.at{}] = {};", walkers_.size() - 1, pack(target_->dtype(), "result"));
   const DType root = nodes_.back()->dtype;
   return fmt::format(
-      "#define KS_PARAMETERS {parameters}\n#define KS_ARGUMENTS {names}\n{divide}"
+      "#define KS_PARAMETERS {parameters}\n#define KS_ARGUMENTS {names}\n#define KS_IN_TARGET(place) (place).at{target}\n{divide}"
       "typedef {value} ks_value;\ntypedef {result} ks_result;\n"
       "typedef struct {{{places} }} ks_place;\ntypedef struct {{{fields} }} ks_loaded;\n{steps}"
       "__device__ inline ks_loaded ks_load(ks_place place, KS_PARAMETERS) {{\n"
@@ -118,7 +118,7 @@ std::string Fusion::code(DeviceCode& functions) const {
       fmt::arg("places", places.empty() ? " char unused;" : places),
       fmt::arg("fields", fields.empty() ? " char unused;" : fields), fmt::arg("steps", steps),
       fmt::arg("loads", fields.empty() ? "  loaded.unused = 0;\n" : loads), fmt::arg("values", values),
-      fmt::arg("last", nodes_.size() - 1), fmt::arg("store", store), fmt::arg("access", kernel_file("access.h")));
+      fmt::arg("target", walkers_.size() - 1), fmt::arg("last", nodes_.size() - 1), fmt::arg("store", store), fmt::arg("access", kernel_file("access.h")));
 }
 
 }  // namespace kernsmith::detail

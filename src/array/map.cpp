@@ -34,12 +34,26 @@ Group take_run(Group& runs, std::size_t index) {
   return {run};
 }
 
+// See kernels/gpu/transpose.cu. With slack, a block also computes elements that another may have overwritten. That is
+// harmless unless they are indices.
+int slack_for(const Group& runs, const Node& root, const View& target) {
+  const auto size = static_cast<std::int64_t>(size_of(target.dtype()));
+  const std::int64_t sector = std::min<std::int64_t>(32, 8 * size);
+  bool is_aligned = target.offset() % sector == 0;
+  for (std::size_t i = 0; i + 1 < runs.size(); ++i) is_aligned &= target.strides()[runs[i].axis] % sector == 0;
+  const std::vector<const Node*> nodes = nodes_of(root);
+  const bool gathers = std::any_of(nodes.begin(), nodes.end(), [](const Node* node) { return node->kind == Node::Gather; });
+  return is_aligned || gathers || !knob("TRS", 1) ? 0 : static_cast<int>(sector / size) - 1;
+}
+
 // The target is written along the last run, and the arrays are best read along the one at `across`.
-void run_transposing(Fusion& fusion, Group runs, std::size_t across, DType dtype, const Device& device) {
+void run_transposing(Fusion& fusion, Group runs, std::size_t across, const Node& root, const View& target) {
+  const Device device = target.device();
+  const int slack = slack_for(runs, root, target);
   const Group columns = take_run(runs, runs.size() - 1);
   const Group rows = take_run(runs, across);
   fusion.arrange({runs, rows, columns});
-  const int side = size_of(dtype) > 8 || fusion.loaded_bytes() > 16 ? 32 : 64;
+  const int side = size_of(root.dtype) > 8 || fusion.loaded_bytes() > 16 ? 32 : 64;
   const Launcher launcher = launcher_for(fusion, "transpose.cu", side, device);
   const std::int64_t height = extent_of(rows);
   const std::int64_t width = extent_of(columns);
@@ -50,7 +64,7 @@ void run_transposing(Fusion& fusion, Group runs, std::size_t across, DType dtype
   } else if (height * width * planes < tiles * side * side / 8) {
     launcher.run("ks_transpose_thin", {divide_up(planes * height * width, gpu_block), gpu_block}, {planes, height, width});
   } else {
-    launcher.run("ks_transpose", {tiles, side * side}, {height, width});
+    launcher.run("ks_transpose", {planes * divide_up(height, side) * divide_up(width + slack, side), side * side}, {height, width, slack, misalignment(target, 8)});
   }
 }
 
@@ -85,13 +99,14 @@ void run_map(const Node& root, const View* target, const Device& device) {
     const auto cheaper = [&](const Run& a, const Run& b) { return fusion.read_cost(a.axis) < fusion.read_cost(b.axis); };
     const auto best = std::min_element(runs.begin(), runs.end(), cheaper);
     if (fusion.read_cost(best->axis) * 3 < fusion.read_cost(runs.back().axis))
-      return run_transposing(fusion, runs, best - runs.begin(), root.dtype, device);
+      return run_transposing(fusion, runs, best - runs.begin(), root, *target);
   }
   if (uses_gpu_forms(device)) {
     fusion.arrange({std::move(runs)});
     const int items = items_for(fusion.loaded_bytes(), knob("MAPB", 64), knob("MAPI", size_of(root.dtype) < 4 ? 8 : 4));
     const std::int64_t tile = gpu_block * items;
-    launcher_for(fusion, "map.cu", items, device).run("ks_map", {divide_up(count, tile), tile}, {count});
+    const int skew = target != nullptr ? misalignment(*target, 32) : 0;
+    launcher_for(fusion, "map.cu", items, device).run("ks_map", {divide_up(count + skew, tile), tile}, {count, skew});
   } else {
     Group last = take_run(runs, runs.size() - 1);
     const std::int64_t width = extent_of(last);

@@ -32,7 +32,7 @@ void scan_tiles(const Launcher& launcher, const Sweep& sweep, int exclusive) {
   const auto lanes = static_cast<int>(std::bit_ceil<std::uint64_t>(std::clamp<std::int64_t>(divide_up(sweep.length, run), 32, gpu_block)));
   const std::int64_t span = device.has_warps ? lanes * run : span_for(sweep, sweep.lines, 12 * device.compute_units, lanes * run);
   const std::int64_t parts = divide_up(sweep.length, span);
-  const std::int64_t room = parts + parts / 31;
+  const std::int64_t room = parts + 6 * (parts / 32);
   const auto pass = [&](int storing, const Argument& carries) {
     launcher.run("ks_scan_tiles", {divide_up(sweep.lines, gpu_block / lanes) * parts, span * (gpu_block / lanes)},
                  {sweep.lines, sweep.length, span, parts, storing, exclusive, carries, lanes, room});

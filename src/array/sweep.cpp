@@ -28,7 +28,7 @@ Sweep plan_sweep(Fusion& fusion, const Shape& shape, const std::vector<int>& axe
   }
   fusion.arrange(std::move(groups));
   if (uses_gpu_forms(device)) sweep.items = items_for(fusion.loaded_bytes(), knob("REDB", 64), knob("REDI", 16));
-  if (is_scan) sweep.items = std::min(sweep.items, scan_items(sweep.value_size));
+  if (is_scan) sweep.items = std::min(knob("SCI", 1) * sweep.items, scan_items(sweep.value_size));
   return sweep;
 }
 
@@ -37,7 +37,7 @@ std::string sweep_code(const Sweep& sweep, std::string_view file, const Device& 
   return define({{"KS_BLOCK", gpu_block},
                  {"KS_ITEMS", sweep.items},
                  {"KS_RUN", scan_items(sweep.value_size)},
-                 {"KS_ACROSS", sweep.across},
+                 {"KS_ACROSS", sweep.across}, {"KS_TICKET", knob("SCT", 1)}, {"KS_RESIDENT", knob("SCR", 4)},
                  {"KS_WARPS", device.info().has_warps}}) +
          (scans_blocks ? kernel_file("gpu/block_scan.h") + kernel_file("gpu/chain.h") : "") + kernel_file(file, device);
 }

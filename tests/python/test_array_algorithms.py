@@ -98,7 +98,7 @@ def test_searching(ks, random):
 
 def test_counts(forms, random):
     for largest, size in [(1, 1), (15626, 100_003), (200_000, 5000)]:
-        forms.check("bincount(x)", x=random.integers(largest, size=size).astype("int32"))
+        forms.check("bincount(x[3:])", x=random.integers(largest, size=size + 3).astype("int32"))
     forms.check("bincount(x, minlength=9)", x=np.full(70_000, 3, "int32"))
     forms.check("bincount(x, w)", 50, x=random.integers(20, size=999).astype("uint8"), w=random.random(999).astype("float32"))
 

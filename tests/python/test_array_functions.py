@@ -83,6 +83,7 @@ def test_arithmetic_at_the_edges(ks, dtype):
 @pytest.mark.parametrize("dtype", REALS)
 def test_curves(ks, random, dtype):
     x = np.concatenate([edge_values(dtype), sample(random, 200, dtype), 30 * sample(random, 50, dtype)])
+    x[abs(x) == np.finfo(dtype).max] /= 2  # A result may round past the largest number.
     formulas = [f"{f}(x)" for f in [*CURVES, "reciprocal"]] + [f"{f}(x, y)" for f in ["power", "arctan2", "hypot"]]
     check_together(ks, formulas, lambda each: 600 if "erfc" in each and dtype == "float64" else 6, x=x, y=random.permutation(x))
 

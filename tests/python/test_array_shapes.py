@@ -29,6 +29,7 @@ def test_any_strides_and_broadcasts(forms, seed):
 def test_transposes(forms, random, dtype):
     for shape in [(1, 131, 67), (3, 64, 128), (2, 300, 3), (500, 2, 3)]:
         forms.check("copy(swapaxes(x, 1, 2))", x=sample(random, shape, dtype))
+    forms.check("y[1:, 3:] = transpose(x); y", x=sample(random, (126, 70), dtype), y=np.zeros((71, 129), dtype))
 
 
 def test_views(start_engine, random):

@@ -80,7 +80,9 @@ void KernelInterfaces::rewrite(Declaration& definition, KernelInfo& kernel, cons
       // A buffer object cannot start at an arbitrary byte, so a view's offset comes beside it.
       added.push_back(fmt::format("ulong ks_offset_{}", position));
       if (declarator.name == nowhere) continue;
-      for (std::size_t i = declarator.range.begin; i < declarator.name; ++i) {
+      // In a typedef of a pointer, a const before the type is the pointer's own too.
+      const bool is_typedef = declarator.pointers == 0 && !declarator.is_array;
+      for (std::size_t i = is_typedef ? whole.begin : declarator.range.begin; i < declarator.name; ++i) {
         if (tokens[i] == "const") tokens[i].text.clear();
       }
       setup += fmt::format(" {0} = (__typeof__({0}))(({1} char*){0} + ks_offset_{2});", name,

@@ -9,7 +9,7 @@
       ks_texel from;                                                                                       \
       T to;                                                                                                \
     } ks_both;                                                                                             \
-    ks_both.from = form == 5 ? ks_sample_index(KS_HEADER(handle), x, sizeof(T))                            \
+    ks_both.from = form == 5 ? ks_sample_index(KS_HEADER(handle), (long)(x), sizeof(T))                            \
                              : ks_sample_in_software(KS_HEADER(handle), form, x, y, z, sizeof(T));         \
     ks_both.to;                                                                                            \
   })

@@ -36,9 +36,10 @@ __device__ inline ks_total ks_scan_block(ks_total total, int lanes, ks_total* wh
   __syncthreads();
   ks_total before = ks_neutral();
   *whole = before;
-  for (int other = leader; other < leader + lanes / 32; ++other) {
+#pragma unroll
+  for (int other = 0; other < KS_BLOCK / 32; ++other) {
     if (other == warp) before = *whole;
-    *whole = ks_combine(*whole, totals[other]);
+    if (other >= leader && other < leader + lanes / 32) *whole = ks_combine(*whole, totals[other]);
   }
   return lane == 0 ? before : ks_combine(before, total);
 }

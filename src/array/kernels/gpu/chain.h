@@ -7,8 +7,7 @@
 #define KS_LEVELS (KS_BLOCK / 32 - 1)
 
 __device__ inline volatile unsigned long long* ks_entry(unsigned long long* board, long long parts, int level, long long index) {
-  for (; level > 0; --level, parts /= 32) index += parts;
-  return board + index * KS_WORDS;
+  return board + (index + (level == 0 ? 0 : parts + (level - 1) * (parts >> 5))) * KS_WORDS;
 }
 
 // The total of the entries before `index` among its 32. The whole warp calls this.
@@ -34,6 +33,7 @@ __device__ inline ks_total ks_earlier_entries(unsigned long long* board, long lo
 __device__ inline ks_total ks_look_back(unsigned long long* board, long long parts, long long part, ks_total total) {
   __shared__ ks_total earlier[KS_LEVELS];
   if (threadIdx.x < 32) {
+#pragma unroll 1
     for (int level = 0;; ++level, part /= 32) {
       ks_words both;
       both.total = total;

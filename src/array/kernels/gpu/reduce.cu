@@ -22,19 +22,18 @@ __global__ void ks_reduce(long long first, long long lines, long long length, lo
 #pragma unroll 8
     for (int k = 0; k < left; k += lanes) total = ks_combine(total, ((const ks_total*)from)[ks_slot(line, lines, index + k, length)]);
   } else {
-    for (; left > 0; left -= KS_ITEMS * lanes, index += KS_ITEMS * lanes) {
+    // Loads under a condition would be issued one by one, so whole batches have a loop of their own.
+    for (; left > (KS_ITEMS - 1) * lanes; left -= KS_ITEMS * lanes, index += KS_ITEMS * lanes) {
       ks_loaded loaded[KS_ITEMS];
 #pragma unroll
-      for (int k = 0; k < KS_ITEMS; ++k) {
-        if (k * lanes < left) loaded[k] = KS_LOAD(KS_ALONG(1, start, index + k * lanes));
-      }
+      for (int k = 0; k < KS_ITEMS; ++k) loaded[k] = KS_LOAD(KS_ALONG(1, start, index + k * lanes));
       ks_total some = ks_lift(KS_COMPUTE(loaded[0]), index);
 #pragma unroll
-      for (int k = 1; k < KS_ITEMS; ++k) {
-        if (k * lanes < left) some = ks_combine(some, ks_lift(KS_COMPUTE(loaded[k]), index + k * lanes));
-      }
+      for (int k = 1; k < KS_ITEMS; ++k) some = ks_combine(some, ks_lift(KS_COMPUTE(loaded[k]), index + k * lanes));
       total = ks_combine(total, some);
     }
+#pragma unroll 1
+    for (; left > 0; left -= lanes, index += lanes) total = ks_combine(total, ks_lift(KS_VALUE(KS_ALONG(1, start, index)), index));
   }
 
   totals[threadIdx.x] = total;
