@@ -3,9 +3,8 @@ PACKAGES ?= yes
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
-# The first interpreter that has what the tests import.
-PYTHON ?= $(shell for p in python3 /usr/bin/python3; do \
-	$$p -c 'import pytest, xdist, numpy, scipy, jinja2, PIL' 2>/dev/null && echo $$p && exit; done; echo python3)
+# Another interpreter must have the packages of requirements-test.txt.
+PYTHON ?= .venv/bin/python
 
 needs = $(if $(filter yes,$(PACKAGES)),scripts/install-packages $(1),true)
 configure = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(CMAKE_FLAGS) $(2) >/dev/null
@@ -29,6 +28,7 @@ demo: build
 
 test:
 	@$(call needs,test)
+	@$(if $(filter .venv/%,$(PYTHON)),$(MAKE) -s .venv/has-test,true)
 	@$(call configure,$(BUILD),-DKERNSMITH_BUILD_TESTS=ON)
 	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure $(CTEST_FLAGS)
@@ -44,13 +44,13 @@ bench:
 	cmake --build $(BUILD) -j $(JOBS) --target kernsmith_bench
 	$(BUILD)/bin/kernsmith_bench
 
-.venv/installed: requirements-lint.txt
-	@$(call needs,lint)
-	python3 -m venv .venv
+.venv/has-%: requirements-%.txt
+	@$(call needs,$*)
+	@python3 -m venv .venv
 	.venv/bin/pip install -q --disable-pip-version-check -r $<
 	@touch $@
 
-lint: .venv/installed
+lint: .venv/has-lint
 	@$(call needs,lint)
 	@clang-format-19 --dry-run --Werror $(sources)
 	.venv/bin/ruff check .
@@ -59,7 +59,7 @@ lint: .venv/installed
 	@$(call configure,build-lint,-DKERNSMITH_BUILD_TESTS=ON -DKERNSMITH_BUILD_BENCHMARKS=ON)
 	.venv/bin/python scripts/tidy.py build-lint
 
-format: .venv/installed
+format: .venv/has-lint
 	@clang-format-19 -i $(sources)
 	.venv/bin/ruff format .
 

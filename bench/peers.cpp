@@ -9,8 +9,11 @@ namespace bench {
 std::map<std::string, PeerTimes> time_peers() {
   const std::string python = ks::find_program("python3");
   const ks::TemporaryFolder folder;
-  const ks::ProcessResult result = python.empty() ? ks::ProcessResult() : ks::run_process({python, KERNSMITH_BENCH "/peers.py"}, folder.path());
-  if (!result.succeeded) fmt::print("the peers did not run to the end: {}\n", result.output.substr(result.output.size() - std::min<std::size_t>(result.output.size(), 300)));
+  const ks::ProcessResult result =
+      python.empty() ? ks::ProcessResult() : ks::run_process({python, KERNSMITH_BENCH "/peers.py"}, folder.path());
+  if (!result.succeeded)
+    fmt::print("the peers did not run to the end: {}\n",
+               result.output.substr(result.output.size() - std::min<std::size_t>(result.output.size(), 300)));
   std::map<std::string, PeerTimes> times;
   std::istringstream lines(result.output);
   for (std::string line; std::getline(lines, line);) {
@@ -18,7 +21,8 @@ std::map<std::string, PeerTimes> time_peers() {
     std::string marker;
     std::string name;
     PeerTimes row{};
-    if (words >> marker >> row[0] >> row[1] >> std::ws && marker == "ms" && std::getline(words, name)) times[name] = row;
+    if (words >> marker >> row[0] >> row[1] >> std::ws && marker == "ms" && std::getline(words, name))
+      times[name] = row;
   }
   return times;
 }

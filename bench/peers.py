@@ -75,7 +75,9 @@ def main() -> None:
     report("argsort", [lambda: cp.argsort(keys)], [lambda: tkeys.argsort(stable=True)])
 
     def unseen() -> object:
-        return cp.ElementwiseKernel(*parameters, f"w = {secrets.randbits(24)} * x + y*sin(z)")(x[:1000], y[:1000], z[:1000])
+        return cp.ElementwiseKernel(*parameters, f"w = {secrets.randbits(24)} * x + y*sin(z)")(
+            x[:1000], y[:1000], z[:1000]
+        )
 
     print("ms", statistics.median(milliseconds(unseen, 1) for _ in range(9)), first_torch, "first call")
 

@@ -91,7 +91,8 @@ void compile(const CompileFlags& flags, bool json) {
       fmt::print("{}<...> is a template\n", name);
     for (const Parameter& variable : report.variables)
       fmt::print("variable {} of {}\n", variable.name, variable.type_name());
-    for (const Parameter& reference : report.references) fmt::print("reference {} to a {}\n", reference.name, reference.type_name());
+    for (const Parameter& reference : report.references)
+      fmt::print("reference {} to a {}\n", reference.name, reference.type_name());
   }
   std::fflush(stdout);
   if (!errors.empty()) throw CompileError(join(errors, "\n"));

@@ -10,7 +10,8 @@ namespace {
 
 Operand read_value(const std::string& name, const std::string& text, const Device& device, const LoadOptions& options) {
   if (const std::optional<double> real = parse_real(text)) {
-    const std::optional<std::int64_t> whole = text.find_first_of(".eE") == std::string::npos ? parse_integer(text) : std::nullopt;
+    const std::optional<std::int64_t> whole =
+        text.find_first_of(".eE") == std::string::npos ? parse_integer(text) : std::nullopt;
     return whole ? Operand(*whole) : *real;
   }
   try {

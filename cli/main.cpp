@@ -50,7 +50,8 @@ void add_run_flags(CLI::App& command, cli::RunFlags& flags) {
   command.add_option("--grid", flags.grid, "How many blocks run")->type_name("X[,Y[,Z]]");
   command.add_option("--block", flags.block, "The threads of a block")->type_name("X[,Y[,Z]]");
   command.add_option("--shared", flags.shared, "Dynamic shared memory of a block")->type_name("BYTES");
-  add_list(command, "--sampler", flags.samplers, "TEXTURE=WORDS", "How a texture is sampled, as in wrap,linear,normalized");
+  add_list(command, "--sampler", flags.samplers, "TEXTURE=WORDS",
+           "How a texture is sampled, as in wrap,linear,normalized");
   add_list(command, "--save", flags.saves, "PARAMETER=FILE", "Write an array afterwards; - prints it");
   add_table_flags(command, flags.tables);
 }
@@ -88,7 +89,8 @@ int main(int argc, char** argv) {
   add_run_flags(*add_command("run", "Run a kernel on data from files").callback([&] { cli::run(run, json); }), run);
 
   cli::EvalFlags eval;
-  add_eval_flags(*add_command("eval", "Work out a formula on arrays from files").callback([&] { cli::eval(eval, json); }), eval);
+  add_eval_flags(
+      *add_command("eval", "Work out a formula on arrays from files").callback([&] { cli::eval(eval, json); }), eval);
 
   cli::CompileFlags compile;
   CLI::App& compile_command = add_command("compile", "Check a file, list its kernels and warm the cache");

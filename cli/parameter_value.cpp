@@ -47,8 +47,8 @@ io::HostArray read_file_for(const Parameter& parameter, const std::string& path,
 
 }  // namespace
 
-ParameterValue::ParameterValue(const Parameter& parameter, bool is_variable, const std::string& text, const Device& device,
-                 const LoadOptions& options) {
+ParameterValue::ParameterValue(const Parameter& parameter, bool is_variable, const std::string& text,
+                               const Device& device, const LoadOptions& options) {
   const bool by_value = parameter.kind == Parameter::Kind::Value && !is_variable;
   if (text.starts_with("local:") || parameter.kind == Parameter::Kind::Local) {
     const std::optional<std::int64_t> count = text.starts_with("local:") ? parse_integer(text.substr(6)) : std::nullopt;

@@ -9,7 +9,7 @@ class ParameterValue {
  public:
   /// For a variable, numbers or a file may give several elements. Throws ArgumentError, and FileError.
   ParameterValue(const Parameter& parameter, bool is_variable, const std::string& text, const Device& device,
-          const LoadOptions& options);
+                 const LoadOptions& options);
 
   Argument argument() const;
   const std::optional<Array>& array() const { return array_; }

@@ -112,7 +112,8 @@ void run(const RunFlags& flags, bool json) {
     }
   }
   for (const auto& [name, options] : samplers) {
-    if (!textures.contains(name)) fail<ArgumentError>("'{}' has a sampler, and is not a texture that was given a value", name);
+    if (!textures.contains(name))
+      fail<ArgumentError>("'{}' has a sampler, and is not a texture that was given a value", name);
   }
   std::vector<Argument> arguments;
   for (const Parameter& each : kernel.parameters())

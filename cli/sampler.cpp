@@ -14,7 +14,10 @@ TextureOptions parse_sampler(const std::string& words) {
   TextureOptions options{.boundary = {}};
   for (const std::string_view word : split(words, ",")) {
     const auto* boundary = std::find(std::begin(boundaries), std::end(boundaries), word);
-    bool* flag = word == "normalized" ? &options.normalized : word == "scaled" ? &options.scaled : word == "software" ? &options.software : nullptr;
+    bool* flag = word == "normalized" ? &options.normalized
+                 : word == "scaled"   ? &options.scaled
+                 : word == "software" ? &options.software
+                                      : nullptr;
     if (boundary != std::end(boundaries)) {
       options.boundary.push_back(static_cast<Boundary>(boundary - boundaries));
     } else if (word == "point" || word == "linear") {
@@ -22,7 +25,9 @@ TextureOptions parse_sampler(const std::string& words) {
     } else if (flag != nullptr) {
       *flag = true;
     } else {
-      fail<UsageError>("--sampler has '{}'; expected wrap, clamp, mirror, border, point, linear, normalized, scaled or software", word);
+      fail<UsageError>(
+          "--sampler has '{}'; expected wrap, clamp, mirror, border, point, linear, normalized, scaled or software",
+          word);
     }
   }
   if (options.boundary.empty()) options.boundary = TextureOptions().boundary;
@@ -34,16 +39,23 @@ Texture read_texture(const Parameter& parameter, const std::string& text, Textur
   options.scaled |= parameter.is_scaled;
   options.layered = parameter.is_layered;
   if (!parameter.dtype && text.starts_with("zeros:"))
-    fail<ArgumentError>("the kernel does not say what the texels of '{}' are; give a file, or name the type, as in surf2Dwrite<float>(...)", parameter.name);
+    fail<ArgumentError>(
+        "the kernel does not say what the texels of '{}' are; give a file, or name the type, as in "
+        "surf2Dwrite<float>(...)",
+        parameter.name);
   // It is read as for a pointer to its texels. Those to be scaled keep the type of their file.
   Parameter pointer = options.scaled ? Parameter{.name = parameter.name} : parameter;
   pointer.kind = Parameter::Kind::Pointer;
   const std::optional<Array> texels = ParameterValue(pointer, false, text, device, load_options).array();
-  if (!texels) fail<ArgumentError>("'{}' is a {}, and got '{}'; expected a file or zeros:SHAPE", parameter.name, parameter.type_name(), text);
-  const bool has_channels = parameter.dimensions > 0 ? texels->ndim() > parameter.dimensions + options.layered : parameter.lanes > 1 && !is_complex(texels->dtype());
+  if (!texels)
+    fail<ArgumentError>("'{}' is a {}, and got '{}'; expected a file or zeros:SHAPE", parameter.name,
+                        parameter.type_name(), text);
+  const bool has_channels = parameter.dimensions > 0 ? texels->ndim() > parameter.dimensions + options.layered
+                                                     : parameter.lanes > 1 && !is_complex(texels->dtype());
   if (has_channels) options.channels = static_cast<int>(std::min<std::int64_t>(texels->shape().back(), 99));
   try {
-    return parameter.kind == Parameter::Kind::Surface ? static_cast<const Texture&>(Surface(*texels, options)) : Texture(*texels, options);
+    return parameter.kind == Parameter::Kind::Surface ? static_cast<const Texture&>(Surface(*texels, options))
+                                                      : Texture(*texels, options);
   } catch (const ArgumentError& error) {
     fail<ArgumentError>("'{}' is a {}: {}", parameter.name, parameter.type_name(), error.what());
   }

@@ -25,11 +25,13 @@ bool has_name(const std::vector<Expression>& expressions, const std::string& nam
 Operand parse_number(const std::string& text) {
   const char* end = text.data() + text.size();
   if (std::uint64_t whole = 0; text.find_first_of(".eEj") == std::string::npos) {
-    if (std::from_chars(text.data(), end, whole).ec != std::errc()) fail<ArgumentError>("this integer has more than 64 bits");
+    if (std::from_chars(text.data(), end, whole).ec != std::errc())
+      fail<ArgumentError>("this integer has more than 64 bits");
     return whole > INT64_MAX ? Operand(whole) : static_cast<std::int64_t>(whole);
   }
   double value = 0;
-  if (std::from_chars(text.data(), end, value).ec != std::errc()) fail<ArgumentError>("this number is outside the range of float64");
+  if (std::from_chars(text.data(), end, value).ec != std::errc())
+    fail<ArgumentError>("this number is outside the range of float64");
   return text.ends_with('j') ? Operand(std::complex(0.0, value)) : value;
 }
 
@@ -92,7 +94,9 @@ Term Evaluator::evaluate_unchecked(const Expression& expression) {
 Term Evaluator::assign(const Expression& assignment) {
   const Expression& target = assignment.operands[0];
   Term value = evaluate(assignment.operands[1]);
-  const auto combined = [&](const Term& old) { return call_function(assignment.text, {{"", old}, {"", value}}, device_, random_); };
+  const auto combined = [&](const Term& old) {
+    return call_function(assignment.text, {{"", old}, {"", value}}, device_, random_);
+  };
   if (target.kind == Kind::Name && (assignment.text.empty() || evaluate(target).number() != nullptr))
     return variables_[target.text] = assignment.text.empty() ? value : combined(evaluate(target));
   const Array array = evaluate(target.kind == Kind::Name ? target : target.operands[0]).array(device_);
@@ -100,7 +104,10 @@ Term Evaluator::assign(const Expression& assignment) {
   Operand written = value.number() != nullptr ? value.operand() : value.array(device_);
   if (!assignment.text.empty()) {
     const Array part = array[indices];
-    written = assignment.text == "add" ? part += written : assignment.text == "subtract" ? part -= written : assignment.text == "multiply" ? part *= written : part /= written;
+    written = assignment.text == "add"        ? part += written
+              : assignment.text == "subtract" ? part -= written
+              : assignment.text == "multiply" ? part *= written
+                                              : part /= written;
   }
   array.set(indices, std::move(written));
   return {array};

@@ -15,14 +15,21 @@ struct Call {
   Random& random;
 
   Array array(std::size_t i) const { return terms[i].array(device); }
-  std::int64_t integer(std::size_t i, std::int64_t fallback) const { return terms[i].is_none() ? fallback : terms[i].integer(); }
-  int axis(std::size_t i, int fallback) const { return static_cast<int>(std::clamp<std::int64_t>(integer(i, fallback), -99, 99)); }
+  std::int64_t integer(std::size_t i, std::int64_t fallback) const {
+    return terms[i].is_none() ? fallback : terms[i].integer();
+  }
+  int axis(std::size_t i, int fallback) const {
+    return static_cast<int>(std::clamp<std::int64_t>(integer(i, fallback), -99, 99));
+  }
   std::optional<int> axis(std::size_t i) const { return terms[i].is_none() ? std::nullopt : std::optional(axis(i, 0)); }
-  DType dtype(std::size_t i, DType fallback) const { return terms[i].is_none() ? fallback : parse_dtype(terms[i].word()); }
+  DType dtype(std::size_t i, DType fallback) const {
+    return terms[i].is_none() ? fallback : parse_dtype(terms[i].word());
+  }
 
   std::vector<int> axis_list(std::size_t i) const {
     std::vector<int> axes;
-    for (const std::int64_t axis : terms[i].is_none() ? Shape() : terms[i].integers()) axes.push_back(static_cast<int>(std::clamp<std::int64_t>(axis, -99, 99)));
+    for (const std::int64_t axis : terms[i].is_none() ? Shape() : terms[i].integers())
+      axes.push_back(static_cast<int>(std::clamp<std::int64_t>(axis, -99, 99)));
     return axes;
   }
   Axes axes(std::size_t i) const { return terms[i].is_none() ? Axes() : Axes(axis_list(i)); }
@@ -40,7 +47,8 @@ struct Call {
   Choice choice(std::size_t i, std::string_view words) const {
     const std::vector<std::string_view> known = split(words, " ");
     const auto found = terms[i].is_none() ? known.begin() : std::find(known.begin(), known.end(), terms[i].word());
-    if (found == known.end()) fail<ArgumentError>("expected one of {}, and got '{}'", join(known, ", "), terms[i].word());
+    if (found == known.end())
+      fail<ArgumentError>("expected one of {}, and got '{}'", join(known, ", "), terms[i].word());
     return static_cast<Choice>(found - known.begin());
   }
 };
@@ -61,21 +69,44 @@ Histogram histogram_of(const Call& c) {
 }
 
 void add_families(Functions& all) {
-  for (const auto& [name, reduce] : {std::pair("sum", &sum), {"prod", &prod}, {"mean", &mean}, {"any", &any}, {"all", &kernsmith::all},
-                                     {"min", &min}, {"max", &max}, {"argmin", &argmin}, {"argmax", &argmax}}) {
-    all[name] = {"x | axis keepdims", [f = reduce](const Call& c) { return f(c.array(0), c.axes(1), c.integer(2, 0) != 0); }};
+  for (const auto& [name, reduce] : {std::pair("sum", &sum),
+                                     {"prod", &prod},
+                                     {"mean", &mean},
+                                     {"any", &any},
+                                     {"all", &kernsmith::all},
+                                     {"min", &min},
+                                     {"max", &max},
+                                     {"argmin", &argmin},
+                                     {"argmax", &argmax}}) {
+    all[name] = {"x | axis keepdims",
+                 [f = reduce](const Call& c) { return f(c.array(0), c.axes(1), c.integer(2, 0) != 0); }};
   }
   for (const auto& [name, spread] : {std::pair("var", &var), {"std", &stddev}}) {
-    all[name] = {"x | axis keepdims ddof", [f = spread](const Call& c) { return f(c.array(0), c.axes(1), c.integer(2, 0) != 0, c.integer(3, 0)); }};
+    all[name] = {"x | axis keepdims ddof", [f = spread](const Call& c) {
+                   return f(c.array(0), c.axes(1), c.integer(2, 0) != 0, c.integer(3, 0));
+                 }};
   }
-  for (const auto& [name, transform] : {std::pair("fft", &fft::fft), {"fft2", &fft::fft2}, {"fftn", &fft::fftn}, {"ifft", &fft::ifft}, {"ifft2", &fft::ifft2},
-        {"ifftn", &fft::ifftn}, {"rfft", &fft::rfft}, {"rfft2", &fft::rfft2}, {"rfftn", &fft::rfftn}, {"irfft", &fft::irfft}, {"irfft2", &fft::irfft2}, {"irfftn", &fft::irfftn}}) {
-    all[name] = {std::string_view(name).ends_with('t') ? "x | n axis norm" : "x | s axes norm", [f = transform](const Call& c) {
-                   return f(c.array(0), {c.terms[1].is_none() ? Shape() : c.terms[1].integers(), c.axis_list(2), c.choice<fft::Norm>(3, "backward ortho forward")});
+  for (const auto& [name, transform] : {std::pair("fft", &fft::fft),
+                                        {"fft2", &fft::fft2},
+                                        {"fftn", &fft::fftn},
+                                        {"ifft", &fft::ifft},
+                                        {"ifft2", &fft::ifft2},
+                                        {"ifftn", &fft::ifftn},
+                                        {"rfft", &fft::rfft},
+                                        {"rfft2", &fft::rfft2},
+                                        {"rfftn", &fft::rfftn},
+                                        {"irfft", &fft::irfft},
+                                        {"irfft2", &fft::irfft2},
+                                        {"irfftn", &fft::irfftn}}) {
+    all[name] = {std::string_view(name).ends_with('t') ? "x | n axis norm" : "x | s axes norm",
+                 [f = transform](const Call& c) {
+                   return f(c.array(0), {c.terms[1].is_none() ? Shape() : c.terms[1].integers(), c.axis_list(2),
+                                         c.choice<fft::Norm>(3, "backward ortho forward")});
                  }};
   }
   for (int i = 0; i <= static_cast<int>(DType::Complex128); ++i)
-    all[std::string(name_of(static_cast<DType>(i)))] = {"x", [i](const Call& c) { return c.array(0).astype(static_cast<DType>(i)); }};
+    all[std::string(name_of(static_cast<DType>(i)))] = {
+        "x", [i](const Call& c) { return c.array(0).astype(static_cast<DType>(i)); }};
 }
 
 Functions make_functions() {
@@ -87,8 +118,15 @@ Functions make_functions() {
       {"cumprod", {"x | axis", [](C c) { return cumprod(c.array(0), c.axis(1)); }}},
       {"sort", {"x | axis", [](C c) { return sort(c.array(0), c.axis(1, -1)); }}},
       {"argsort", {"x | axis", [](C c) { return argsort(c.array(0), c.axis(1, -1)); }}},
-      {"searchsorted", {"sorted values | side", [](C c) { return searchsorted(c.array(0), c.array(1), c.choice<bool>(2, "left right")); }}},
-      {"bincount", {"x | weights minlength", [](C c) { return c.terms[1].is_none() ? bincount(c.array(0), c.integer(2, 0)) : bincount(c.array(0), c.array(1), c.integer(2, 0)); }}},
+      {"searchsorted",
+       {"sorted values | side",
+        [](C c) { return searchsorted(c.array(0), c.array(1), c.choice<bool>(2, "left right")); }}},
+      {"bincount",
+       {"x | weights minlength",
+        [](C c) {
+          return c.terms[1].is_none() ? bincount(c.array(0), c.integer(2, 0))
+                                      : bincount(c.array(0), c.array(1), c.integer(2, 0));
+        }}},
       {"histogram", {"x | bins range", [](C c) { return histogram_of(c).counts; }}},
       {"histogram_bin_edges", {"x | bins range", [](C c) { return histogram_of(c).edges; }}},
       {"matmul", {"a b", [](C c) { return matmul(c.array(0), c.array(1)); }}},
@@ -105,20 +143,38 @@ Functions make_functions() {
       {"roll", {"x shift axis", [](C c) { return roll(c.array(0), c.terms[1].integer(), c.axis(2, 0)); }}},
       {"concatenate", {"arrays | axis", [](C c) { return concatenate(c.arrays(0), c.axis(1, 0)); }}},
       {"stack", {"arrays | axis", [](C c) { return stack(c.arrays(0), c.axis(1, 0)); }}},
-      {"take", {"x indices | axis mode", [=](C c) { return take(c.axis(2) ? c.array(0) : c.array(0).reshape({-1}), c.array(1), c.axis(2, 0), c.choice<IndexMode>(3, modes)); }}},
-      {"take_along_axis", {"x indices | axis", [](C c) { return take_along_axis(c.array(0), c.array(1), c.axis(2, -1)); }}},
+      {"take",
+       {"x indices | axis mode",
+        [=](C c) {
+          return take(c.axis(2) ? c.array(0) : c.array(0).reshape({-1}), c.array(1), c.axis(2, 0),
+                      c.choice<IndexMode>(3, modes));
+        }}},
+      {"take_along_axis",
+       {"x indices | axis", [](C c) { return take_along_axis(c.array(0), c.array(1), c.axis(2, -1)); }}},
       {"argwhere", {"x", [](C c) { return stack(nonzero(c.array(0)), 1); }}},
       {"zeros", {"shape | dtype", [](C c) { return zeros(c.terms[0].integers(), c.dtype(1, real), c.device); }}},
       {"ones", {"shape | dtype", [](C c) { return ones(c.terms[0].integers(), c.dtype(1, real), c.device); }}},
       {"eye", {"n | dtype", [](C c) { return eye(c.terms[0].integer(), c.dtype(1, real), c.device); }}},
-      {"arange", {"start | stop step dtype", [](C c) {
+      {"arange",
+       {"start | stop step dtype",
+        [](C c) {
           const std::int64_t first = c.terms[0].integer();
-          return arange(c.terms[1].is_none() ? 0 : first, c.integer(1, first), c.integer(2, 1), c.dtype(3, DType::Int64), c.device);
+          return arange(c.terms[1].is_none() ? 0 : first, c.integer(1, first), c.integer(2, 1),
+                        c.dtype(3, DType::Int64), c.device);
         }}},
-      {"linspace", {"start stop num | dtype", [](C c) { return linspace(c.terms[0].real(), c.terms[1].real(), c.terms[2].integer(), c.dtype(3, real), c.device); }}},
+      {"linspace",
+       {"start stop num | dtype",
+        [](C c) {
+          return linspace(c.terms[0].real(), c.terms[1].real(), c.terms[2].integer(), c.dtype(3, real), c.device);
+        }}},
       {"uniform", {"shape | dtype", [](C c) { return c.random.uniform(c.terms[0].integers(), c.dtype(1, real)); }}},
       {"normal", {"shape | dtype", [](C c) { return c.random.normal(c.terms[0].integers(), c.dtype(1, real)); }}},
-      {"integers", {"low high shape | dtype", [](C c) { return c.random.integers(c.terms[0].integer(), c.terms[1].integer(), c.terms[2].integers(), c.dtype(3, DType::Int64)); }}},
+      {"integers",
+       {"low high shape | dtype",
+        [](C c) {
+          return c.random.integers(c.terms[0].integer(), c.terms[1].integer(), c.terms[2].integers(),
+                                   c.dtype(3, DType::Int64));
+        }}},
   };
   add_families(all);
   return all;
@@ -131,7 +187,8 @@ std::vector<Term> by_position(const std::string& name, std::string_view paramete
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     auto& [keyword, term] = arguments[i];
     const std::size_t at = keyword.empty() ? i : std::find(names.begin(), names.end(), keyword) - names.begin();
-    if (at >= names.size()) fail<ArgumentError>("{} takes {}", usage, keyword.empty() ? "no more arguments" : "no '" + keyword + "'");
+    if (at >= names.size())
+      fail<ArgumentError>("{} takes {}", usage, keyword.empty() ? "no more arguments" : "no '" + keyword + "'");
     if (found[at]) fail<ArgumentError>("{} got '{}' twice", usage, keyword);
     found[at] = std::move(term);
   }
@@ -147,7 +204,11 @@ std::vector<Term> by_position(const std::string& name, std::string_view paramete
 // NumPy has two names for some functions.
 std::string own_name(const std::string& name) {
   if (name.starts_with("arc")) return "a" + name.substr(3);
-  return name == "power" ? "pow" : name == "mod" ? "remainder" : name == "absolute" ? "abs" : name == "complex" ? "make_complex" : name;
+  return name == "power"      ? "pow"
+         : name == "mod"      ? "remainder"
+         : name == "absolute" ? "abs"
+         : name == "complex"  ? "make_complex"
+                              : name;
 }
 
 }  // namespace

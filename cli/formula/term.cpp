@@ -24,7 +24,10 @@ std::complex<double> as_complex(const Argument& number) {
 [[noreturn]] void refuse(const Term& term, std::string_view expected) {
   if (const auto* name = std::get_if<std::string>(&term.value))
     fail<ArgumentError>("'{0}' has no value; give it as {0}=FILE or {0}=NUMBER", *name);
-  const char* got = term.is_none() ? "None" : term.value.index() == 2 ? "a list" : term.number() == nullptr ? "an array" : "another kind of number";
+  const char* got = term.is_none()             ? "None"
+                    : term.value.index() == 2  ? "a list"
+                    : term.number() == nullptr ? "an array"
+                                               : "another kind of number";
   fail<ArgumentError>("expected {}, and got {}", expected, got);
 }
 
@@ -40,7 +43,8 @@ std::optional<Operand> on_the_host(std::string_view function, const Argument& a,
     if (function == "pow" && y >= 0) {
       bool overflows = false;
       result = 1;
-      for (std::int64_t left = y > 64 ? 64 + y % 2 : y; left > 0; --left) overflows |= __builtin_mul_overflow(result, x, &result);
+      for (std::int64_t left = y > 64 ? 64 + y % 2 : y; left > 0; --left)
+        overflows |= __builtin_mul_overflow(result, x, &result);
       if (!overflows) return result;
     }
   }
@@ -106,14 +110,16 @@ Shape Term::integers() const {
 }
 
 Operand apply_elementwise(std::string_view function, std::vector<Operand> operands, const Device& device) {
-  const bool has_array = std::any_of(operands.begin(), operands.end(), [](const Operand& each) { return each.array() != nullptr; });
+  const bool has_array =
+      std::any_of(operands.begin(), operands.end(), [](const Operand& each) { return each.array() != nullptr; });
   if (has_array || operands.empty()) return apply_function(function, operands);
   const Argument first = *operands[0].number();
   if (function == "negative" && operands.size() == 1) {
     if (first.dtype() == DType::UInt64 && read<std::int64_t>(first) == INT64_MIN) return INT64_MIN;
     return *on_the_host("multiply", first, std::int64_t{-1});
   }
-  if (const auto result = operands.size() == 2 ? on_the_host(function, first, *operands[1].number()) : std::nullopt) return *result;
+  if (const auto result = operands.size() == 2 ? on_the_host(function, first, *operands[1].number()) : std::nullopt)
+    return *result;
   operands[0] = full({}, first, first.dtype(), device);
   return number_in(apply_function(function, operands));
 }

@@ -11,7 +11,8 @@ struct FamilyState;
 /// One kernel of a family: an elementwise one, or a whole one with a fixed block.
 class FamilyKernel {
  public:
-  explicit FamilyKernel(Elementwise elementwise) : program_(elementwise.program()), elementwise_(std::move(elementwise)) {}
+  explicit FamilyKernel(Elementwise elementwise)
+      : program_(elementwise.program()), elementwise_(std::move(elementwise)) {}
   FamilyKernel(Program program, std::string name, std::int64_t block_size)
       : program_(std::move(program)), name_(std::move(name)), block_size_(block_size) {}
 

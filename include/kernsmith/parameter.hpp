@@ -12,7 +12,7 @@ struct Parameter {
   enum class Kind {
     Value,
     Pointer,
-    Local,  ///< An OpenCL `__local` pointer.
+    Local,    ///< An OpenCL `__local` pointer.
     Texture,  ///< For these two, the fields describe what the kernel reads, as far as its source says.
     Surface,
   };

@@ -52,8 +52,8 @@ class Elementwise {
 
 /// How a Reduction or a Scan folds. All three are expressions.
 struct Folding {
-  DType dtype = DType::Float32;  ///< Of the values, and of the result.
-  std::string map = {};          ///< The value of element `i`.
+  DType dtype = DType::Float32;   ///< Of the values, and of the result.
+  std::string map = {};           ///< The value of element `i`.
   std::string combine = "a + b";  ///< Of two values, `a` the earlier. It must be associative.
   std::string neutral = "0";      ///< The value that changes no other.
 };
@@ -80,7 +80,8 @@ class Scan {
   Scan(const std::string& parameters, const Folding& folding, const SnippetOptions& options = {});
 
   /// If `exclusive`, each element is left out of its own total, and the first total is the neutral value.
-  Array launch(std::span<const Argument> arguments, bool exclusive = false, std::optional<std::int64_t> count = {}) const;
+  Array launch(std::span<const Argument> arguments, bool exclusive = false,
+               std::optional<std::int64_t> count = {}) const;
 
   template <class... Args>
   Array operator()(const Args&... args) const {

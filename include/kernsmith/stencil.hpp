@@ -20,8 +20,8 @@ struct StencilRules {
   std::string after = {};
 };
 
-/// Runs statements at each point of a grid of 1 to 3 axes. A pointer that they use as `u(1, 0, -1)` is a field: an array
-/// of the grid's shape, read at that offset from the point. Other pointers and numbers are as in any kernel. The
+/// Runs statements at each point of a grid of 1 to 3 axes. A pointer that they use as `u(1, 0, -1)` is a field: an
+/// array of the grid's shape, read at that offset from the point. Other pointers and numbers are as in any kernel. The
 /// coordinates are `i`, `j` and `k`, and the extents `ni`, `nj` and `nk`, unless a parameter has that name.
 class Stencil {
  public:

@@ -36,7 +36,8 @@ class Texture {
   explicit Texture(const View& texels, const TextureOptions& options = {}) : Texture(texels, options, false) {}
   /// From host memory in C order.
   template <Element T>
-  Texture(const std::vector<T>& texels, const Shape& shape, const TextureOptions& options = {}, const Device& device = Device::best())
+  Texture(const std::vector<T>& texels, const Shape& shape, const TextureOptions& options = {},
+          const Device& device = Device::best())
       : Texture(uploaded(texels.data(), texels.size(), dtype_of<T>(), shape, device), options) {}
 
   /// Replaces the texels by those of an array of the same type and shape, in the order of the default queue.

@@ -36,10 +36,18 @@ bool expands(const std::vector<const Node*>& nodes) {
 }  // namespace
 
 Cell::Cell(View view)
-    : device(view.device()), dtype(view.dtype()), shape(view.shape()), is_stored_(true), stored_(load(std::move(view))) {}
+    : device(view.device()),
+      dtype(view.dtype()),
+      shape(view.shape()),
+      is_stored_(true),
+      stored_(load(std::move(view))) {}
 
 Cell::Cell(NodePtr expression, const Device& on)
-    : device(on), dtype(expression->dtype), shape(expression->shape), is_stored_(false), expression_(std::move(expression)) {}
+    : device(on),
+      dtype(expression->dtype),
+      shape(expression->shape),
+      is_stored_(false),
+      expression_(std::move(expression)) {}
 
 Cell::~Cell() {
   if (!is_stored_) device.state().deferred.finished();

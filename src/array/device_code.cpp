@@ -23,9 +23,9 @@ std::string describe(DType type) {
 }  // namespace
 
 std::string_view value_type(DType type) {
-  constexpr std::string_view names[] = {"unsigned char", "signed char",    "short",    "int",    "long long",
-                                        "unsigned char", "unsigned short", "unsigned", "unsigned long long",
-                                        "float",         "float",          "double",   "float2", "double2"};
+  constexpr std::string_view names[] = {
+      "unsigned char", "signed char",        "short", "int",   "long long", "unsigned char", "unsigned short",
+      "unsigned",      "unsigned long long", "float", "float", "double",    "float2",        "double2"};
   return names[static_cast<int>(type)];
 }
 

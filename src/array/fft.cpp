@@ -27,14 +27,20 @@ Array resized(Array x, int axis, std::int64_t size) {
 class Transform {
  public:
   // A `rank` of 0 takes any number of axes.
-  Transform(std::string_view name, Kind kind, int rank, const Array& x, const Options& options) : kind_(kind), sizes_(options.sizes) {
+  Transform(std::string_view name, Kind kind, int rank, const Array& x, const Options& options)
+      : kind_(kind), sizes_(options.sizes) {
     std::vector<int> axes = options.axes;
-    const int count = !axes.empty() ? 0 : !sizes_.empty() ? static_cast<int>(sizes_.size()) : rank != 0 ? rank : std::max(x.ndim(), 1);
+    const int count = !axes.empty()     ? 0
+                      : !sizes_.empty() ? static_cast<int>(sizes_.size())
+                      : rank != 0       ? rank
+                                        : std::max(x.ndim(), 1);
     for (int axis = -count; axis < 0; ++axis) axes.push_back(axis);
     axes_ = detail::resolve_axes(name, axes, x.ndim());
     if ((!sizes_.empty() && sizes_.size() != axes_.size()) || (rank == 1 && axes_.size() != 1))
-      fail<ArgumentError>("{}: got {} sizes and {} axes; expected {}", name, sizes_.size(), options.axes.size(), rank == 1 ? "one" : "as many of each");
-    if (kind == Kind::FromReal && is_complex(x.dtype())) fail<ArgumentError>("{} takes a real array, not {}", name, name_of(x.dtype()));
+      fail<ArgumentError>("{}: got {} sizes and {} axes; expected {}", name, sizes_.size(), options.axes.size(),
+                          rank == 1 ? "one" : "as many of each");
+    if (kind == Kind::FromReal && is_complex(x.dtype()))
+      fail<ArgumentError>("{} takes a real array, not {}", name, name_of(x.dtype()));
     for (std::size_t i = sizes_.size(); i < axes_.size(); ++i) {
       const std::int64_t extent = x.shape()[axes_[i]];
       sizes_.push_back(kind == Kind::ToReal && i + 1 == axes_.size() ? 2 * (extent - 1) : extent);
@@ -53,7 +59,9 @@ class Transform {
     for (std::size_t i = 0; i < axes_.size(); ++i)
       x = resized(x, axes_[i], kind_ == Kind::ToReal && i + 1 == axes_.size() ? half_size() : sizes_[i]);
     const bool suits_library = axes_.size() <= 3 && std::count(sizes_.begin(), sizes_.end(), 1) == 0;
-    x = x.size() == 0 ? room_for_result(x.shape(), axes_.back(), x.device()) : suits_library && detail::has_fft(x.device()) ? by_library(x) : by_kernels(x);
+    x = x.size() == 0                                  ? room_for_result(x.shape(), axes_.back(), x.device())
+        : suits_library && detail::has_fft(x.device()) ? by_library(x)
+                                                       : by_kernels(x);
     if (norm == (is_inverse() ? Norm::Forward : Norm::Backward)) return ascontiguousarray(x);
     return x * (norm == Norm::Ortho ? 1 / std::sqrt(points_) : 1 / points_);
   }
@@ -71,7 +79,8 @@ class Transform {
     const int last = axes_.back();
     if (kind_ == Kind::FromReal) x = detail::portable_fft(x.astype(complex_), last, false).slice(last, 0, half_size());
     for (const int axis : axes_) {
-      if (axis != last || kind_ == Kind::Forward || kind_ == Kind::Inverse) x = detail::portable_fft(x, axis, is_inverse());
+      if (axis != last || kind_ == Kind::Forward || kind_ == Kind::Inverse)
+        x = detail::portable_fft(x, axis, is_inverse());
     }
     if (kind_ != Kind::ToReal) return x;
     const Array negative = conj(x.slice(last, sizes_.back() - half_size(), 0, -1));
@@ -87,7 +96,8 @@ class Transform {
       const Array plane = x[{ellipsis, frequency}];
       Array mirrored = plane;
       for (int axis = 1 - static_cast<int>(axes_.size()); axis < 0; ++axis)
-        mirrored = take(mirrored, -arange(plane.shape()[plane.ndim() + axis], DType::Int64, x.device()), axis, IndexMode::Wrap);
+        mirrored = take(mirrored, -arange(plane.shape()[plane.ndim() + axis], DType::Int64, x.device()), axis,
+                        IndexMode::Wrap);
       plane.assign((plane + conj(std::move(mirrored))) * 0.5);
     }
   }

@@ -20,8 +20,9 @@ std::string Fold::code(DeviceCode& functions) const {
   const bool least = kind == Least || kind == PlaceOfLeast;
   const std::string start = kind == Product ? "1" : kind <= Mean ? "0" : extreme(total, least);
   std::string type(value_type(total));
-  std::string neutral = is_complex(total) ? functions.call("from_parts", total, start + ", " + (kind <= Product ? "0" : start))
-                                          : fmt::format("({}){}", type, start);
+  std::string neutral = is_complex(total)
+                            ? functions.call("from_parts", total, start + ", " + (kind <= Product ? "0" : start))
+                            : fmt::format("({}){}", type, start);
   std::string lifted = functions.convert("value", value, total);
   std::string combine;
   std::string finish;
@@ -35,7 +36,8 @@ std::string Fold::code(DeviceCode& functions) const {
         "                                          : {} || ({} && b.index < a.index);\n"
         "  return later ? b : a;",
         functions.call("isnan", total, "a.value"), functions.call("isnan", total, "b.value"),
-        functions.call(least ? "less" : "greater", total, "b.value, a.value"), functions.call("equal", total, "a.value, b.value"));
+        functions.call(least ? "less" : "greater", total, "b.value, a.value"),
+        functions.call("equal", total, "a.value, b.value"));
     finish = "return total.index;";
   } else {
     const char* function = kind == Product ? "multiply" : kind <= Mean ? "add" : least ? "minimum" : "maximum";

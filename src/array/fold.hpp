@@ -20,7 +20,10 @@ struct Fold {
 
   bool finds_place() const { return kind >= PlaceOfLeast; }
   /// The bytes of a `ks_total`.
-  std::size_t size() const { return finds_place() ? 2 * std::max<std::size_t>(size_of(total), 8) : std::max<std::size_t>(size_of(total), total == DType::Float16 ? 4 : 1); }
+  std::size_t size() const {
+    const std::size_t number = total == DType::Float16 ? sizeof(float) : size_of(total);
+    return finds_place() ? 2 * std::max<std::size_t>(number, 8) : number;
+  }
   std::string key() const { return {kind, static_cast<char>(total)}; }
   std::string code(DeviceCode& functions) const;
 };

@@ -87,7 +87,8 @@ double value_of(const Argument& number) { return detail::widen_number(number.dty
 int side_of_range(const Operand& operand, DType type) {
   std::uint64_t converted = 0;
   const Argument* number = operand.number();
-  if (number == nullptr || !is_integer(type) || detail::convert_number(number->dtype(), number->data(), type, &converted))
+  if (number == nullptr || !is_integer(type) ||
+      detail::convert_number(number->dtype(), number->data(), type, &converted))
     return 0;
   return value_of(*number) < 0 ? -1 : 1;
 }
@@ -114,8 +115,10 @@ NodePtr clip_between(std::span<const Operand> operands) {
   const DType type = detail::common_type(operands);
   NodePtr node = as_node(operands[0], type);
   // A bound beyond the type's range is no bound.
-  if (side_of_range(operands[1], type) >= 0) node = detail::call("maximum", type, type, {node, as_node(operands[1], type)});
-  if (side_of_range(operands[2], type) <= 0) return detail::call("minimum", type, type, {node, as_node(operands[2], type)});
+  if (side_of_range(operands[1], type) >= 0)
+    node = detail::call("maximum", type, type, {node, as_node(operands[1], type)});
+  if (side_of_range(operands[2], type) <= 0)
+    return detail::call("minimum", type, type, {node, as_node(operands[2], type)});
   return detail::call("same", type, type, {node});
 }
 
@@ -123,7 +126,8 @@ void check_integer_power(const Operand& exponent) {
   const Array* array = exponent.array();
   const bool negative = array == nullptr ? value_of(*exponent.number()) < 0
                                          : is_signed_integer(array->dtype()) && any(*array < 0).item<bool>();
-  if (negative) fail<ArgumentError>("pow: an integer cannot be raised to a negative power; convert it to a floating type");
+  if (negative)
+    fail<ArgumentError>("pow: an integer cannot be raised to a negative power; convert it to a floating type");
 }
 
 // Each array is widened by itself, so int8 and uint8 meet in float16.
@@ -204,8 +208,8 @@ const Array& detail::update(std::string_view function, const Array& target, Oper
   Array result = apply_function(function, operands);
   const bool loses_sign = is_unsigned_integer(target.dtype()) && is_signed_integer(result.dtype());
   if (kind_of(result.dtype()) > kind_of(target.dtype()) || loses_sign) {
-    fail<ArgumentError>("{}: the result is {}, and cannot be written in place to {}; use assign to convert it", function,
-                        name_of(result.dtype()), name_of(target.dtype()));
+    fail<ArgumentError>("{}: the result is {}, and cannot be written in place to {}; use assign to convert it",
+                        function, name_of(result.dtype()), name_of(target.dtype()));
   }
   target.assign(std::move(result));
   return target;

@@ -67,7 +67,7 @@ std::vector<int> Fusion::in_memory_order(std::vector<int> axes) const {
     }
     return std::pair(read_cost(axis), sum);
   };
-  std::stable_sort(axes.begin(), axes.end(), [&](int a, int b) { return reach(a).first > reach(b).first || (reach(a).first == reach(b).first && reach(a).second > reach(b).second); });
+  std::stable_sort(axes.begin(), axes.end(), [&](int a, int b) { return reach(a) > reach(b); });
   return axes;
 }
 
@@ -134,7 +134,8 @@ std::size_t Fusion::loaded_bytes() const {
   std::size_t bytes = 0;
   for (const Walker& walker : walkers_) {
     const bool varies = walker.steps != std::array{None, None, None};
-    if (walker.node != nullptr && walker.node->view && varies) bytes += std::max<std::size_t>(size_of(walker.node->dtype), 4);
+    if (walker.node != nullptr && walker.node->view && varies)
+      bytes += std::max<std::size_t>(size_of(walker.node->dtype), 4);
   }
   return bytes;
 }

@@ -25,6 +25,7 @@ std::int64_t extent_of(const Group& group);
 ///   ks_loaded, KS_LOAD(place)      what the expression reads there; apart, so that many loads can be in flight
 ///   ks_value, KS_COMPUTE(loaded)   its value
 ///   KS_STORE(place, result)        writes to the target
+///   KS_PREFETCH(place)             on a CPU, fetches ahead in the arrays that run on along the last group
 ///   KS_IN_TARGET(place)            how many elements from its first that is
 ///
 /// The code depends on which strides are 0 or 1, and on no size or number.

@@ -19,8 +19,10 @@ constexpr std::int64_t most_bins = std::int64_t{1} << 40;
 
 void check_numbers(const Array& x, std::int64_t minlength) {
   if (x.ndim() != 1 || detail::kind_of(x.dtype()) > 1)
-    fail<ArgumentError>("bincount takes a 1-D array of integers, and got {} with shape {}", name_of(x.dtype()), format_shape(x.shape()));
-  if (minlength < 0 || minlength > most_bins) fail<ArgumentError>("bincount: minlength is {}; expected 0 to 2^40", minlength);
+    fail<ArgumentError>("bincount takes a 1-D array of integers, and got {} with shape {}", name_of(x.dtype()),
+                        format_shape(x.shape()));
+  if (minlength < 0 || minlength > most_bins)
+    fail<ArgumentError>("bincount: minlength is {}; expected 0 to 2^40", minlength);
 }
 
 std::int64_t bins_needed(const Array& x, std::int64_t minlength) {
@@ -42,7 +44,9 @@ Array count_between(const Array& bin, const Array& inside, std::int64_t bins) {
 }
 
 double rounded(double value, DType type) {
-  return type == DType::Float64 ? value : type == DType::Float32 ? static_cast<float>(value) : static_cast<float>(Half(value));
+  return type == DType::Float64   ? value
+         : type == DType::Float32 ? static_cast<float>(value)
+                                  : static_cast<float>(Half(value));
 }
 
 // NumPy's linspace, with every step rounded to `working`, and the result to `type`.
@@ -54,7 +58,8 @@ std::vector<double> equal_edges(double low, double high, std::int64_t bins, DTyp
     const volatile double offset = round(round(static_cast<double>(i)) * step);
     edges[i] = rounded(round(offset + low), type);
   }
-  if (std::adjacent_find(edges.begin(), edges.end(), std::not_fn(std::less())) != edges.end() || !std::isfinite(edges.back() - edges[0])) {
+  if (std::adjacent_find(edges.begin(), edges.end(), std::not_fn(std::less())) != edges.end() ||
+      !std::isfinite(edges.back() - edges[0])) {
     fail<ArgumentError>("histogram: {} cannot hold the edges of {} bins from {} to {}", name_of(type), bins, low, high);
   }
   return edges;
@@ -64,13 +69,15 @@ std::vector<double> equal_edges(double low, double high, std::int64_t bins, DTyp
 
 Array searchsorted(const Array& sorted, const Array& values, bool right) {
   detail::check_same_device("searchsorted", sorted.device(), values.device());
-  if (sorted.ndim() != 1) fail<ArgumentError>("searchsorted searches a 1-D array, not the shape {}", format_shape(sorted.shape()));
+  if (sorted.ndim() != 1)
+    fail<ArgumentError>("searchsorted searches a 1-D array, not the shape {}", format_shape(sorted.shape()));
   DType type = result_type(sorted.dtype(), values.dtype());
   if (type == DType::Float16) type = DType::Float32;
   const Array table = sorted.dtype() == type ? ascontiguousarray(sorted) : sorted.astype(type);
-  return detail::defer(detail::lookup(detail::Node::Search, right ? "count_up_to" : "count_before", table,
-                                      {detail::cast(detail::operand_of(values), type), detail::constant(table.size(), DType::Int64)}),
-                       values.device());
+  return detail::defer(
+      detail::lookup(detail::Node::Search, right ? "count_up_to" : "count_before", table,
+                     {detail::cast(detail::operand_of(values), type), detail::constant(table.size(), DType::Int64)}),
+      values.device());
 }
 
 Array bincount(const Array& x, std::int64_t minlength) {
@@ -90,7 +97,8 @@ Array bincount(const Array& x, const Array& weights, std::int64_t minlength) {
   check_numbers(x, minlength);
   detail::check_same_device("bincount", x.device(), weights.device());
   if (weights.shape() != x.shape())
-    fail<ArgumentError>("bincount: the weights have the shape {}, and the numbers {}", format_shape(weights.shape()), format_shape(x.shape()));
+    fail<ArgumentError>("bincount: the weights have the shape {}, and the numbers {}", format_shape(weights.shape()),
+                        format_shape(x.shape()));
   detail::check_support(DType::Float64, x.device());
   Array sums = zeros({bins_needed(x, minlength)}, DType::Float64, x.device());
   add_at(sums, {x.astype(DType::Int64)}, weights);
@@ -102,14 +110,18 @@ Histogram histogram(const Array& x, std::int64_t bins, std::optional<std::pair<d
   if (bins < 1 || bins > (1 << 30)) fail<ArgumentError>("histogram: got {} bins; expected 1 to 2^30", bins);
   const DType type = is_floating(x.dtype()) ? x.dtype() : DType::Float64;
   const DType working = range || x.size() == 0 ? DType::Float64 : type;
-  auto [low, high] = range ? *range : x.size() == 0 ? std::pair(0.0, 1.0) : std::pair(min(x).item<double>(), max(x).item<double>());
+  auto [low, high] = range           ? *range
+                     : x.size() == 0 ? std::pair(0.0, 1.0)
+                                     : std::pair(min(x).item<double>(), max(x).item<double>());
   if (!std::isfinite(low) || !std::isfinite(high) || low > high) {
-    fail<ArgumentError>("histogram: the {} from {} to {}; give a finite range that does not fall", range ? "range is" : "data run", low, high);
+    fail<ArgumentError>("histogram: the {} from {} to {}; give a finite range that does not fall",
+                        range ? "range is" : "data run", low, high);
   }
   if (low == high) low = rounded(low - 0.5, working), high = rounded(high + 0.5, working);
   const std::vector<double> limits = equal_edges(low, high, bins, working, type);
   const DType wide = type == DType::Float16 ? DType::Float32 : type;
-  const Array edges = wide == DType::Float64 ? asarray(limits, x.device()) : asarray(std::vector<float>(limits.begin(), limits.end()), x.device());
+  const Array edges = wide == DType::Float64 ? asarray(limits, x.device())
+                                             : asarray(std::vector<float>(limits.begin(), limits.end()), x.device());
   const Array value = x.astype(wide);
   const Array inside = value >= limits[0] && value <= limits.back();
 
@@ -117,9 +129,12 @@ Histogram histogram(const Array& x, std::int64_t bins, std::optional<std::pair<d
   const double width = (limits.back() - limits[0]) / static_cast<double>(bins);
   const double rounding = type == DType::Float64 ? 0x1p-48 : type == DType::Float32 ? 0x1p-19 : 0x1p-6;
   const bool by_arithmetic = width > rounding * std::max(-low, high) && width > 1e-30 && high - low < 1e30;
-  const auto edge = [&](const Array& index) { return detail::defer(detail::lookup(detail::Node::Gather, "", edges, {detail::node_of(index)}), x.device()); };
+  const auto edge = [&](const Array& index) {
+    return detail::defer(detail::lookup(detail::Node::Gather, "", edges, {detail::node_of(index)}), x.device());
+  };
   const Array nearest = rint(fmin(fmax((value - limits[0]) * (1 / width), 0), bins)).astype(DType::Int32);
-  const Array bin = by_arithmetic ? nearest - (value < edge(minimum(nearest, bins))) : searchsorted(edges, value, true) - 1;
+  const Array bin =
+      by_arithmetic ? nearest - (value < edge(minimum(nearest, bins))) : searchsorted(edges, value, true) - 1;
   return {count_between(minimum(bin, bins - 1), inside, bins), type == wide ? edges : edges.astype(type)};
 }
 
@@ -127,8 +142,10 @@ Histogram histogram(const Array& x, const Array& edges) {
   check_real(x);
   check_real(edges);
   if (edges.ndim() != 1 || edges.size() < 2)
-    fail<ArgumentError>("histogram needs at least two edges in a 1-D array, and got the shape {}", format_shape(edges.shape()));
-  if (!all(edges[Slice{0, -1}] <= edges[Slice{1}]).item<bool>()) fail<ArgumentError>("histogram: the edges fall, or hold NaN");
+    fail<ArgumentError>("histogram needs at least two edges in a 1-D array, and got the shape {}",
+                        format_shape(edges.shape()));
+  if (!all(edges[Slice{0, -1}] <= edges[Slice{1}]).item<bool>())
+    fail<ArgumentError>("histogram: the edges fall, or hold NaN");
   const std::int64_t bins = edges.size() - 1;
   return {count_between(minimum(searchsorted(edges, x, true), bins) - 1, x <= edges[-1], bins), edges};
 }

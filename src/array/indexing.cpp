@@ -26,15 +26,18 @@ Array gather(const View& table, NodePtr offsets) {
 // A scatter writes anywhere, so nothing that it reads may lie in its target.
 NodePtr apart_from(const View& target, const NodePtr& node) {
   for (const Node* part : detail::nodes_of(*node)) {
-    if (part->view && detail::may_overlap(*part->view, target)) return detail::load(detail::evaluate(node, target.device()));
+    if (part->view && detail::may_overlap(*part->view, target))
+      return detail::load(detail::evaluate(node, target.device()));
   }
   return node;
 }
 
-void scatter(const View& target, std::string_view function, const NodePtr& offsets, const NodePtr& value, const NodePtr& condition = nullptr) {
-  const NodePtr root = detail::lookup(Node::Scatter, function, target,
-                                      {apart_from(target, offsets), apart_from(target, detail::cast(value, target.dtype())),
-                                       condition != nullptr ? apart_from(target, condition) : nullptr});
+void scatter(const View& target, std::string_view function, const NodePtr& offsets, const NodePtr& value,
+             const NodePtr& condition = nullptr) {
+  const NodePtr root =
+      detail::lookup(Node::Scatter, function, target,
+                     {apart_from(target, offsets), apart_from(target, detail::cast(value, target.dtype())),
+                      condition != nullptr ? apart_from(target, condition) : nullptr});
   detail::run_map(*root, nullptr, target.device());
 }
 
@@ -42,7 +45,8 @@ void scatter(const View& target, std::string_view function, const NodePtr& offse
 NodePtr last_of_repeats(const Offsets& offsets, const Shape& value, const Device& device) {
   const Shape& shape = shape_of(*offsets.slot);
   bool varies = false;
-  for (auto a = shape.rbegin(), b = value.rbegin(); a != shape.rend() && b != value.rend(); ++a, ++b) varies |= *a > 1 && *b > 1;
+  for (auto a = shape.rbegin(), b = value.rbegin(); a != shape.rend() && b != value.rend(); ++a, ++b)
+    varies |= *a > 1 && *b > 1;
   if (!varies) return nullptr;
   const DType type = detail::element_count(shape) <= UINT32_MAX ? DType::UInt32 : DType::UInt64;
   const Array last = empty({offsets.slots}, type, device);
@@ -54,7 +58,9 @@ NodePtr last_of_repeats(const Offsets& offsets, const Shape& value, const Device
 
 const Array* whole_mask(const Array& x, const std::vector<Index>& indices) {
   const Array* mask = indices.size() == 1 ? std::get_if<Array>(&indices[0].data()) : nullptr;
-  return mask != nullptr && mask->dtype() == DType::Bool && mask->shape() == x.shape() && mask->device() == x.device() ? mask : nullptr;
+  return mask != nullptr && mask->dtype() == DType::Bool && mask->shape() == x.shape() && mask->device() == x.device()
+             ? mask
+             : nullptr;
 }
 
 }  // namespace
@@ -69,10 +75,12 @@ Array Array::operator[](const std::vector<Index>& indices) const {
 }
 
 void Array::set(const std::vector<Index>& indices, Operand value) const {
-  if (const Array* mask = whole_mask(*this, indices); mask != nullptr && (value.number() || value.array()->ndim() == 0)) {
+  if (const Array* mask = whole_mask(*this, indices);
+      mask != nullptr && (value.number() || value.array()->ndim() == 0)) {
     // One value needs no count, and so no waiting.
     const NodePtr written = detail::cast(detail::value_to_write(*this, {}, value), dtype());
-    return detail::store(detail::call("where", dtype(), dtype(), {detail::node_of(*mask), written, detail::load(*this)}), *this);
+    return detail::store(
+        detail::call("where", dtype(), dtype(), {detail::node_of(*mask), written, detail::load(*this)}), *this);
   }
   const Selection selection = detail::select(*this, indices);
   if (selection.picked.empty()) return Array(selection.view).assign(std::move(value));
@@ -85,7 +93,8 @@ void Array::set(const std::vector<Index>& indices, Operand value) const {
 void add_at(const Array& x, const std::vector<Index>& indices, Operand value) {
   if (size_of(x.dtype()) < 4 || is_complex(x.dtype()))
     fail<ArgumentError>("add_at takes 32- and 64-bit integers, float32 and float64, not {}", name_of(x.dtype()));
-  if (const DType given = value.array() ? value.array()->dtype() : value.number()->dtype(); detail::kind_of(given) > detail::kind_of(x.dtype()))
+  if (const DType given = value.array() ? value.array()->dtype() : value.number()->dtype();
+      detail::kind_of(given) > detail::kind_of(x.dtype()))
     fail<ArgumentError>("add_at cannot add {} to an array of {}", name_of(given), name_of(x.dtype()));
   const Selection selection = detail::select(x, indices);
   if (selection.picked.empty()) return void(Array(selection.view) += std::move(value));

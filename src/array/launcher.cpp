@@ -41,19 +41,16 @@ Program builtin_program(const std::string& key, const std::function<std::string(
   std::unique_lock lock(known->mutex);
   if (const auto found = known->programs.find(key); found != known->programs.end()) return found->second;
   lock.unlock();
-  Program program(write(), {.options = {contracts ? "--fmad=true" : "--fmad=false"},
-                            .language = Language::Cuda,
-                            .name = "<kernsmith>"});
+  Program program(
+      write(),
+      {.options = {contracts ? "--fmad=true" : "--fmad=false"}, .language = Language::Cuda, .name = "<kernsmith>"});
   lock.lock();
   return known->programs.emplace(key, std::move(program)).first->second;
 }
 
 void Launcher::run(std::string_view kernel, const Grid& grid, std::initializer_list<Argument> arguments) const {
   if (grid.blocks == 0) return;
-  if (knob("XCHECK", 0)) fmt::print(stderr, "{}", program_.compile("sm_90").log);
-  if (knob("XSHOW", 0)) fmt::print("{}", program_.generated_source(std::getenv("XT")));
   const Kernel compiled = program_.kernel(kernel, device_);
-  if (knob("XCHECK", 0)) fmt::print(stderr, "{}", compiled.compile_log());
   std::vector<Argument> all;
   all.reserve(1 + arguments.size() + tail_.size());
   all.emplace_back(0);
@@ -61,7 +58,8 @@ void Launcher::run(std::string_view kernel, const Grid& grid, std::initializer_l
   all.insert(all.end(), tail_.begin(), tail_.end());
   const DeviceInfo& info = device_.info();
   const std::int64_t units = info.compute_units;
-  const std::int64_t most = std::clamp<std::int64_t>((units << 25) / std::max<std::int64_t>(grid.work, 1), 16 * units, 1 << 22);
+  const std::int64_t most =
+      std::clamp<std::int64_t>((units << 25) / std::max<std::int64_t>(grid.work, 1), 16 * units, 1 << 22);
   const int threads = grid.threads != 0 ? grid.threads : uses_gpu_forms(device_) ? gpu_block : 1;
   for (std::int64_t first = 0; first < grid.blocks; first += most) {
     all[0] = first;

@@ -54,8 +54,6 @@ class Launcher {
 /// Uninitialized bytes for a kernel's own use.
 View scratch(std::int64_t bytes, const Device& device);
 
-inline int knob(const char* n, int d) { const char* v = std::getenv(n); return v ? std::atoi(v) : d; }
-
 /// For `ks_divide` in kernels/divide.h.
 struct Divisor {
   explicit Divisor(std::int64_t divisor);

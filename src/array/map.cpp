@@ -22,7 +22,8 @@ Launcher launcher_for(const Fusion& fusion, std::string_view file, int items, co
   const auto write = [&] {
     DeviceCode functions;
     const std::string code = fusion.code(functions);
-    return functions.definitions() + code + define({{"KS_BLOCK", gpu_block}, {"KS_ITEMS", items}}) + kernel_file(file, device);
+    return functions.definitions() + code + define({{"KS_BLOCK", gpu_block}, {"KS_ITEMS", items}}) +
+           kernel_file(file, device);
   };
   return {builtin_program(key, write), device, fusion.arguments()};
 }
@@ -42,8 +43,9 @@ int slack_for(const Group& runs, const Node& root, const View& target) {
   bool is_aligned = target.offset() % sector == 0;
   for (std::size_t i = 0; i + 1 < runs.size(); ++i) is_aligned &= target.strides()[runs[i].axis] % sector == 0;
   const std::vector<const Node*> nodes = nodes_of(root);
-  const bool gathers = std::any_of(nodes.begin(), nodes.end(), [](const Node* node) { return node->kind == Node::Gather; });
-  return is_aligned || gathers || !knob("TRS", 1) ? 0 : static_cast<int>(sector / size) - 1;
+  const bool gathers =
+      std::any_of(nodes.begin(), nodes.end(), [](const Node* node) { return node->kind == Node::Gather; });
+  return is_aligned || gathers ? 0 : static_cast<int>(sector / size) - 1;
 }
 
 // The target is written along the last run, and the arrays are best read along the one at `across`.
@@ -62,9 +64,11 @@ void run_transposing(Fusion& fusion, Group runs, std::size_t across, const Node&
   if (!uses_gpu_forms(device)) {
     launcher.run("ks_transpose", {divide_up(tiles, 8), 8 * side * side}, {tiles, height, width});
   } else if (height * width * planes < tiles * side * side / 8) {
-    launcher.run("ks_transpose_thin", {divide_up(planes * height * width, gpu_block), gpu_block}, {planes, height, width});
+    launcher.run("ks_transpose_thin", {divide_up(planes * height * width, gpu_block), gpu_block},
+                 {planes, height, width});
   } else {
-    launcher.run("ks_transpose", {planes * divide_up(height, side) * divide_up(width + slack, side), side * side}, {height, width, slack, misalignment(target, 8)});
+    launcher.run("ks_transpose", {planes * divide_up(height, side) * divide_up(width + slack, side), side * side},
+                 {height, width, slack, misalignment(target, 8)});
   }
 }
 
@@ -81,7 +85,8 @@ bool lies_as(const View& read, const View& target) {
 }  // namespace
 
 int items_for(std::size_t loaded_bytes, std::size_t wanted, int most) {
-  return static_cast<int>(std::bit_floor(std::clamp<std::size_t>(wanted / std::max<std::size_t>(loaded_bytes, 4), 1, most)));
+  return static_cast<int>(
+      std::bit_floor(std::clamp<std::size_t>(wanted / std::max<std::size_t>(loaded_bytes, 4), 1, most)));
 }
 
 void run_map(const Node& root, const View* target, const Device& device) {
@@ -91,19 +96,22 @@ void run_map(const Node& root, const View* target, const Device& device) {
   std::vector<int> axes = resolve_axes("", {}, shape.size());
   if (target != nullptr && !target->is_contiguous()) {
     const Shape& strides = target->strides();
-    std::stable_sort(axes.begin(), axes.end(), [&](int a, int b) { return std::abs(strides[a]) > std::abs(strides[b]); });
+    std::stable_sort(axes.begin(), axes.end(),
+                     [&](int a, int b) { return std::abs(strides[a]) > std::abs(strides[b]); });
   }
   Fusion fusion(root, target);
   Group runs = fusion.collapse(axes);
   if (runs.size() > 1 && target != nullptr) {
-    const auto cheaper = [&](const Run& a, const Run& b) { return fusion.read_cost(a.axis) < fusion.read_cost(b.axis); };
+    const auto cheaper = [&](const Run& a, const Run& b) {
+      return fusion.read_cost(a.axis) < fusion.read_cost(b.axis);
+    };
     const auto best = std::min_element(runs.begin(), runs.end(), cheaper);
     if (fusion.read_cost(best->axis) * 3 < fusion.read_cost(runs.back().axis))
       return run_transposing(fusion, runs, best - runs.begin(), root, *target);
   }
   if (uses_gpu_forms(device)) {
     fusion.arrange({std::move(runs)});
-    const int items = items_for(fusion.loaded_bytes(), knob("MAPB", 64), knob("MAPI", size_of(root.dtype) < 4 ? 8 : 4));
+    const int items = items_for(fusion.loaded_bytes(), 64, size_of(root.dtype) < 4 ? 8 : 4);
     const std::int64_t tile = gpu_block * items;
     const int skew = target != nullptr ? misalignment(*target, 32) : 0;
     launcher_for(fusion, "map.cu", items, device).run("ks_map", {divide_up(count + skew, tile), tile}, {count, skew});
@@ -111,7 +119,8 @@ void run_map(const Node& root, const View* target, const Device& device) {
     Group last = take_run(runs, runs.size() - 1);
     const std::int64_t width = extent_of(last);
     fusion.arrange({std::move(runs), std::move(last)});
-    launcher_for(fusion, "map.cu", 1, device).run("ks_map", {divide_up(count, cpu_span), cpu_span}, {count, width, cpu_span});
+    launcher_for(fusion, "map.cu", 1, device)
+        .run("ks_map", {divide_up(count, cpu_span), cpu_span}, {count, width, cpu_span});
   }
 }
 
@@ -125,7 +134,8 @@ void store(NodePtr value, const View& target) {
   const Device device = target.device();
   if (value->kind == Node::Load) {
     const View& from = *value->view;
-    if (from.dtype() == target.dtype() && from.shape() == target.shape() && from.is_contiguous() && target.is_contiguous())
+    if (from.dtype() == target.dtype() && from.shape() == target.shape() && from.is_contiguous() &&
+        target.is_contiguous())
       return device.queue().copy(target, from);
   }
   value = cast(std::move(value), target.dtype());

@@ -15,7 +15,9 @@ void store(NodePtr value, const View& target);
 View evaluate(const NodePtr& value, const Device& device);
 
 /// How many elements the view starts past a multiple of `period` elements.
-inline int misalignment(const View& view, int period) { return static_cast<int>(view.offset() / static_cast<std::int64_t>(size_of(view.dtype())) % period); }
+inline int misalignment(const View& view, int period) {
+  return static_cast<int>(view.offset() / static_cast<std::int64_t>(size_of(view.dtype())) % period);
+}
 
 /// How many elements a GPU's thread takes at a time, so that its loads are about `wanted` bytes.
 int items_for(std::size_t loaded_bytes, std::size_t wanted, int most);

@@ -15,7 +15,8 @@ std::shared_ptr<Node> make(Node::Kind kind, DType dtype, std::array<NodePtr, 4> 
   node->kind = kind;
   node->dtype = node->family = dtype;
   for (const NodePtr& input : inputs) {
-    if (input != nullptr && shape_of(*input) != node->shape) node->shape = broadcast_shapes(node->shape, shape_of(*input));
+    if (input != nullptr && shape_of(*input) != node->shape)
+      node->shape = broadcast_shapes(node->shape, shape_of(*input));
   }
   byte_size(dtype, node->shape);
   node->inputs = std::move(inputs);

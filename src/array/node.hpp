@@ -17,7 +17,8 @@ struct Node {
     Cast,
     Call,     ///< The device function `function` of the type `family`.
     Gather,   ///< The element of `view` that lies as many elements from its first as the input says.
-    Search,   ///< How many elements of the contiguous `view`, up to the second input, come before the first by `function`.
+    Search,   ///< How many elements of the contiguous `view`, up to the second input, come before the first by
+              ///< `function`.
     Scatter,  ///< If the third input holds, the second goes to `view` at the offset in the first, by `function`.
   };
 

@@ -37,9 +37,11 @@ Program passes_for(DType type, const Device& device) {
     const std::string macros = fmt::format(
         "typedef {} ks_value;\n#define KS_THREAD {}\n#define KS_COMPLEX(x, y) {}\n#define KS_ADD(a, b) {}\n"
         "#define KS_SUBTRACT(a, b) {}\n#define KS_MULTIPLY(a, b) {}\n",
-        value_type(type), on_gpu ? "threadIdx.x" : "0", functions.call("from_parts", type, "x, y"), functions.call("add", type, "a, b"),
-        functions.call("subtract", type, "a, b"), functions.call("multiply", type, "a, b"));
-    return functions.definitions() + macros + define({{"KS_BLOCK", on_gpu ? gpu_block : 1}}) + kernel_file("divide.h") + kernel_file("fft.cu");
+        value_type(type), on_gpu ? "threadIdx.x" : "0", functions.call("from_parts", type, "x, y"),
+        functions.call("add", type, "a, b"), functions.call("subtract", type, "a, b"),
+        functions.call("multiply", type, "a, b"));
+    return functions.definitions() + macros + define({{"KS_BLOCK", on_gpu ? gpu_block : 1}}) + kernel_file("divide.h") +
+           kernel_file("fft.cu");
   };
   return builtin_program(fmt::format("fft {} {}", name_of(type), on_gpu), write, true);
 }
@@ -60,7 +62,8 @@ Array by_passes(const Array& x, int axis, bool inverse, const std::vector<int>& 
     const Divisor by_reach(reach);
     const Divisor by_stride(done * inner);
     launcher.run(fmt::format("ks_fft_{}", radix), {divide_up(count, span), 4 * span * radix},
-                 {count, span, reach, by_reach.magic, by_reach.shift, done * inner, by_stride.magic, by_stride.shift, done, size, turns, from, to});
+                 {count, span, reach, by_reach.magic, by_reach.shift, done * inner, by_stride.magic, by_stride.shift,
+                  done, size, turns, from, to});
     from = to;
     done *= radix;
   }
@@ -70,7 +73,9 @@ Array by_passes(const Array& x, int axis, bool inverse, const std::vector<int>& 
 // Bluestein's method: since 2jk = j^2 + k^2 - (j - k)^2, the transform is a convolution with a chirp, at any length.
 Array by_convolution(const Array& x, int axis, bool inverse) {
   const std::int64_t size = x.shape()[axis];
-  if (size > INT32_MAX) fail<UnsupportedError>("a transform of more than 2^31 points needs a length with no prime factor above 7, and got {}", size);
+  if (size > INT32_MAX)
+    fail<UnsupportedError>(
+        "a transform of more than 2^31 points needs a length with no prime factor above 7, and got {}", size);
   const auto padded = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(2 * size - 1));
   const Array chirp = roots_of_unity(square(arange(size, DType::Int64, x.device())), 2 * size, inverse, x.dtype());
   const Array filter = zeros({padded}, x.dtype(), x.device());
@@ -85,7 +90,8 @@ Array by_convolution(const Array& x, int axis, bool inverse) {
   shape[axis] = padded;
   Array signal = zeros(shape, x.dtype(), x.device());
   signal.slice(axis, 0, size).assign(x * along_axis(chirp));
-  signal = portable_fft(signal, axis, false) * along_axis(portable_fft(filter, 0, false) * (1 / static_cast<double>(padded)));
+  signal = portable_fft(signal, axis, false) *
+           along_axis(portable_fft(filter, 0, false) * (1 / static_cast<double>(padded)));
   return portable_fft(signal, axis, true).slice(axis, 0, size) * along_axis(chirp);
 }
 

@@ -20,12 +20,15 @@ Array Random::draw(std::string_view function, const Shape& shape, DType dtype, s
   const auto word = [](std::uint64_t value) { return detail::constant(value, DType::UInt64); };
   const detail::NodePtr position = detail::cast(detail::position(shape, detail::c_order_strides(shape)), DType::UInt64);
   Array result = detail::defer(
-      detail::call(function, dtype, dtype, {position, word(draws_), word(seed_), range != 0 ? word(range) : nullptr}), device_);
+      detail::call(function, dtype, dtype, {position, word(draws_), word(seed_), range != 0 ? word(range) : nullptr}),
+      device_);
   ++draws_;
   return result;
 }
 
-Array Random::uniform(const Shape& shape, DType dtype) { return draw("random_uniform", shape, checked("uniform", dtype)); }
+Array Random::uniform(const Shape& shape, DType dtype) {
+  return draw("random_uniform", shape, checked("uniform", dtype));
+}
 Array Random::normal(const Shape& shape, DType dtype) { return draw("random_normal", shape, checked("normal", dtype)); }
 Array Random::bits(const Shape& shape) { return draw("random_bits", shape, DType::UInt64); }
 

@@ -22,18 +22,19 @@ Cut cut_for_gpu(const Sweep& sweep, std::int64_t length, const DeviceInfo& devic
     return static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(std::clamp<std::int64_t>(count, 1, most)));
   };
   const std::int64_t along = fitting(length / sweep.items, gpu_block);
-  const std::int64_t lanes = sweep.across ? std::min(along, gpu_block / fitting(sweep.lines, knob("REDX", 64))) : along;
+  const std::int64_t lanes = sweep.across ? std::min(along, gpu_block / fitting(sweep.lines, 64)) : along;
   const std::int64_t step = lanes * sweep.items;
   // Long parts spare the second pass, and many of them keep the end of the first from running on a half-empty device.
   const std::int64_t blocks = divide_up(sweep.lines, gpu_block / lanes) * divide_up(length, step);
-  std::int64_t steps = std::clamp<std::int64_t>(blocks / (knob("REDW", 64) * device.compute_units), 4, knob("REDS", 16));
+  std::int64_t steps = std::clamp<std::int64_t>(blocks / (64 * device.compute_units), 4, sweep.across ? 16 : 8);
   if (length <= 16 * step && blocks >= length / step * 8 * device.compute_units) steps = 16;
   return {step * steps, std::countr_zero<std::uint64_t>(lanes)};
 }
 
 Cut cut_for_cpu(const Sweep& sweep, std::int64_t length, bool merging) {
   const std::int64_t span = merging || sweep.across ? 256 : 16384;
-  const std::int64_t work = std::clamp<std::int64_t>(length, 1, span) * (sweep.across ? std::min(sweep.width, cpu_columns) : 1);
+  const std::int64_t work =
+      std::clamp<std::int64_t>(length, 1, span) * (sweep.across ? std::min(sweep.width, cpu_columns) : 1);
   return {span, static_cast<int>(divide_up(16384, work))};
 }
 
@@ -56,7 +57,8 @@ void run_reduce(const Launcher& launcher, const Sweep& sweep, std::int64_t count
       launcher.run("ks_reduce", {divide_up(sweep.lines, side) * parts, side * cut.span},
                    {sweep.lines, length, cut.span, parts, cut.spread, merging, totals_in, totals_out, count});
     } else {
-      const std::int64_t bands = sweep.across ? sweep.lines / sweep.width * divide_up(sweep.width, cpu_columns) : sweep.lines;
+      const std::int64_t bands =
+          sweep.across ? sweep.lines / sweep.width * divide_up(sweep.width, cpu_columns) : sweep.lines;
       launcher.run("ks_reduce", {divide_up(bands * parts, cut.spread), 65536},
                    {bands * parts, cut.spread, sweep.lines, length, sweep.width, cut.span, parts, merging, totals_in,
                     totals_out, count});
@@ -67,7 +69,8 @@ void run_reduce(const Launcher& launcher, const Sweep& sweep, std::int64_t count
   }
 }
 
-View reduce(const NodePtr& value, const std::vector<int>& axes, const Fold& fold, std::int64_t count, const Device& device) {
+View reduce(const NodePtr& value, const std::vector<int>& axes, const Fold& fold, std::int64_t count,
+            const Device& device) {
   for (const DType type : {fold.value, fold.result}) check_support(type, device);
   Shape shape = shape_of(*value);
   for (const int axis : axes) shape[axis] = 1;

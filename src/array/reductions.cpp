@@ -24,7 +24,8 @@ class Reducer {
 
   // The axes stay, with extent 1.
   View fold(const NodePtr& value, Fold::Kind kind, DType total, DType result, std::int64_t lost = 0) const {
-    return detail::reduce(value, axes_, {kind, value->dtype, total, result}, std::max<std::int64_t>(count_ - lost, 0), x_.device());
+    return detail::reduce(value, axes_, {kind, value->dtype, total, result}, std::max<std::int64_t>(count_ - lost, 0),
+                          x_.device());
   }
 
   Array finish(const View& result) const {
@@ -36,7 +37,8 @@ class Reducer {
   }
 
   Array extreme(Fold::Kind kind) const {
-    if (count_ == 0) fail<ArgumentError>("{}: there is none in an empty axis of the shape {}", name_, format_shape(x_.shape()));
+    if (count_ == 0)
+      fail<ArgumentError>("{}: there is none in an empty axis of the shape {}", name_, format_shape(x_.shape()));
     return finish(fold(detail::node_of(x_), kind, x_.dtype(), kind >= Fold::PlaceOfLeast ? DType::Int64 : x_.dtype()));
   }
 
@@ -62,14 +64,16 @@ DType total_type(DType result, const Device& device) {
   return is_integer(result) ? result : detail::widest_type(result, device);
 }
 
-Array accumulate(std::string_view name, Fold::Kind kind, DType result, const Array& x, const Axes& axes, bool keepdims) {
+Array accumulate(std::string_view name, Fold::Kind kind, DType result, const Array& x, const Axes& axes,
+                 bool keepdims) {
   const Reducer reducer(name, x, axes, keepdims);
   return reducer.finish(reducer.fold(detail::node_of(x), kind, total_type(result, x.device()), result));
 }
 
 Array running(std::string_view name, Fold::Kind kind, const Array& x, std::optional<int> axis) {
   const DType type = sum_type(x.dtype());
-  const View result = detail::scan(detail::cast(detail::node_of(x), type), detail::resolve_axes(name, axis ? Axes(*axis) : Axes(), x.ndim()),
+  const View result = detail::scan(detail::cast(detail::node_of(x), type),
+                                   detail::resolve_axes(name, axis ? Axes(*axis) : Axes(), x.ndim()),
                                    {kind, type, total_type(type, x.device()), type}, false, x.device());
   return axis ? result : result.reshape({x.size()});
 }
@@ -89,17 +93,35 @@ Array spread(std::string_view name, const Array& x, const Axes& axes, bool keepd
 
 }  // namespace
 
-Array sum(const Array& x, const Axes& axes, bool keepdims) { return accumulate("sum", Fold::Sum, sum_type(x.dtype()), x, axes, keepdims); }
-Array prod(const Array& x, const Axes& axes, bool keepdims) { return accumulate("prod", Fold::Product, sum_type(x.dtype()), x, axes, keepdims); }
-Array mean(const Array& x, const Axes& axes, bool keepdims) { return accumulate("mean", Fold::Mean, mean_type(x.dtype()), x, axes, keepdims); }
+Array sum(const Array& x, const Axes& axes, bool keepdims) {
+  return accumulate("sum", Fold::Sum, sum_type(x.dtype()), x, axes, keepdims);
+}
+Array prod(const Array& x, const Axes& axes, bool keepdims) {
+  return accumulate("prod", Fold::Product, sum_type(x.dtype()), x, axes, keepdims);
+}
+Array mean(const Array& x, const Axes& axes, bool keepdims) {
+  return accumulate("mean", Fold::Mean, mean_type(x.dtype()), x, axes, keepdims);
+}
 
-Array any(const Array& x, const Axes& axes, bool keepdims) { return Reducer("any", x, axes, keepdims).truth(Fold::Greatest); }
-Array all(const Array& x, const Axes& axes, bool keepdims) { return Reducer("all", x, axes, keepdims).truth(Fold::Least); }
+Array any(const Array& x, const Axes& axes, bool keepdims) {
+  return Reducer("any", x, axes, keepdims).truth(Fold::Greatest);
+}
+Array all(const Array& x, const Axes& axes, bool keepdims) {
+  return Reducer("all", x, axes, keepdims).truth(Fold::Least);
+}
 
-Array min(const Array& x, const Axes& axes, bool keepdims) { return Reducer("min", x, axes, keepdims).extreme(Fold::Least); }
-Array max(const Array& x, const Axes& axes, bool keepdims) { return Reducer("max", x, axes, keepdims).extreme(Fold::Greatest); }
-Array argmin(const Array& x, const Axes& axes, bool keepdims) { return Reducer("argmin", x, axes, keepdims).extreme(Fold::PlaceOfLeast); }
-Array argmax(const Array& x, const Axes& axes, bool keepdims) { return Reducer("argmax", x, axes, keepdims).extreme(Fold::PlaceOfGreatest); }
+Array min(const Array& x, const Axes& axes, bool keepdims) {
+  return Reducer("min", x, axes, keepdims).extreme(Fold::Least);
+}
+Array max(const Array& x, const Axes& axes, bool keepdims) {
+  return Reducer("max", x, axes, keepdims).extreme(Fold::Greatest);
+}
+Array argmin(const Array& x, const Axes& axes, bool keepdims) {
+  return Reducer("argmin", x, axes, keepdims).extreme(Fold::PlaceOfLeast);
+}
+Array argmax(const Array& x, const Axes& axes, bool keepdims) {
+  return Reducer("argmax", x, axes, keepdims).extreme(Fold::PlaceOfGreatest);
+}
 
 Array var(const Array& x, const Axes& axes, bool keepdims, std::int64_t ddof) {
   return spread("var", x, axes, keepdims, ddof, detail::real_type(mean_type(x.dtype())));

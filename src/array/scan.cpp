@@ -16,7 +16,8 @@ void in_two_passes(const Launcher& launcher, const Sweep& sweep, std::int64_t pa
   if (parts == 1) return pass(1, nullptr);
   const View carries = scratch(parts * sweep.lines * static_cast<std::int64_t>(sweep.total_size), launcher.device());
   pass(0, carries);
-  launcher.without_tail().run("ks_scan_carries", {divide_up(sweep.lines, gpu_block), gpu_block * parts}, {sweep.lines, parts, carries});
+  launcher.without_tail().run("ks_scan_carries", {divide_up(sweep.lines, gpu_block), gpu_block * parts},
+                              {sweep.lines, parts, carries});
   pass(1, carries);
 }
 
@@ -29,8 +30,10 @@ std::int64_t span_for(const Sweep& sweep, std::int64_t together, std::int64_t wa
 void scan_tiles(const Launcher& launcher, const Sweep& sweep, int exclusive) {
   const DeviceInfo& device = launcher.device().info();
   const std::int64_t run = scan_items(sweep.value_size);
-  const auto lanes = static_cast<int>(std::bit_ceil<std::uint64_t>(std::clamp<std::int64_t>(divide_up(sweep.length, run), 32, gpu_block)));
-  const std::int64_t span = device.has_warps ? lanes * run : span_for(sweep, sweep.lines, 12 * device.compute_units, lanes * run);
+  const auto lanes = static_cast<int>(
+      std::bit_ceil<std::uint64_t>(std::clamp<std::int64_t>(divide_up(sweep.length, run), 32, gpu_block)));
+  const std::int64_t span =
+      device.has_warps ? lanes * run : span_for(sweep, sweep.lines, 12 * device.compute_units, lanes * run);
   const std::int64_t parts = divide_up(sweep.length, span);
   const std::int64_t room = parts + 6 * (parts / 32);
   const auto pass = [&](int storing, const Argument& carries) {
@@ -38,7 +41,8 @@ void scan_tiles(const Launcher& launcher, const Sweep& sweep, int exclusive) {
                  {sweep.lines, sweep.length, span, parts, storing, exclusive, carries, lanes, room});
   };
   if (!device.has_warps || parts == 1) return in_two_passes(launcher, sweep, parts, pass);
-  const View board = scratch(8 + sweep.lines * room * 8 * divide_up(static_cast<std::int64_t>(sweep.total_size), 4), launcher.device());
+  const View board = scratch(8 + sweep.lines * room * 8 * divide_up(static_cast<std::int64_t>(sweep.total_size), 4),
+                             launcher.device());
   launcher.device().queue().fill(board, 0);
   pass(1, board);
 }
@@ -52,19 +56,22 @@ void run_scan(const Launcher& launcher, const Sweep& sweep, bool is_exclusive) {
     // The parts do not depend on the number of cores, and so neither does the result.
     const std::int64_t columns = std::min(sweep.width, cpu_columns);
     const std::int64_t bands = sweep.lines / sweep.width * divide_up(sweep.width, cpu_columns);
-    const std::int64_t span = span_for(sweep, bands, bands >= 16 ? 1 : 256, std::max<std::int64_t>(65536 / columns, 256));
+    const std::int64_t span =
+        span_for(sweep, bands, bands >= 16 ? 1 : 256, std::max<std::int64_t>(65536 / columns, 256));
     const std::int64_t parts = divide_up(sweep.length, span);
     const std::int64_t work = std::min(span, sweep.length) * columns;
     const auto bundle = static_cast<int>(divide_up(16384, work));
     in_two_passes(launcher, sweep, parts, [&](int storing, const Argument& carries) {
-      launcher.run("ks_scan_parts", {divide_up(bands * parts, bundle), work * bundle},
-                   {bands * parts, bundle, sweep.lines, sweep.length, sweep.width, span, parts, storing, exclusive, carries});
+      launcher.run(
+          "ks_scan_parts", {divide_up(bands * parts, bundle), work * bundle},
+          {bands * parts, bundle, sweep.lines, sweep.length, sweep.width, span, parts, storing, exclusive, carries});
     });
   } else if (sweep.across || sweep.length < 128) {
     const std::int64_t span = span_for(sweep, sweep.lines, 1024 * launcher.device().info().compute_units, 128);
     const std::int64_t parts = divide_up(sweep.length, span);
     in_two_passes(launcher, sweep, parts, [&](int storing, const Argument& carries) {
-      launcher.run("ks_scan_parts", {divide_up(sweep.lines * parts, gpu_block), gpu_block * std::min(span, sweep.length)},
+      launcher.run("ks_scan_parts",
+                   {divide_up(sweep.lines * parts, gpu_block), gpu_block * std::min(span, sweep.length)},
                    {sweep.lines, sweep.length, span, parts, storing, exclusive, carries});
     });
   } else {

@@ -35,13 +35,16 @@ class Selector {
       ellipses += std::holds_alternative<Ellipsis>(index.data());
       arrays_ += std::holds_alternative<Array>(index.data());
     }
-    if (spare_ < 0) fail<ArgumentError>("an index of {} axes is too long for the shape {}", view.ndim() - spare_, format_shape(view.shape()));
+    if (spare_ < 0)
+      fail<ArgumentError>("an index of {} axes is too long for the shape {}", view.ndim() - spare_,
+                          format_shape(view.shape()));
     if (ellipses > 1) fail<ArgumentError>("an index can have only one ellipsis");
     // Beside an array, a number counts as one. If such entries stand apart, their axes go first.
     int stretches = 0;
     bool in_stretch = false;
     for (const Index& index : indices) {
-      const bool picks = std::holds_alternative<Array>(index.data()) || std::holds_alternative<std::int64_t>(index.data());
+      const bool picks =
+          std::holds_alternative<Array>(index.data()) || std::holds_alternative<std::int64_t>(index.data());
       if (picks && !in_stretch) selection_.leading = ++stretches == 1 ? next_ : 0;
       in_stretch = picks;
       std::visit([&](const auto& entry) { take(entry); }, index.data());
@@ -61,7 +64,9 @@ class Selector {
     strides.erase(strides.begin() + next_);
     selection_.view = restrided(selection_.view, shape, strides, selection_.view.size() == 0 ? 0 : shift);
   }
-  void take(const Slice& slice) { selection_.view = selection_.view.slice(next_++, slice.start, slice.stop, slice.step); }
+  void take(const Slice& slice) {
+    selection_.view = selection_.view.slice(next_++, slice.start, slice.stop, slice.step);
+  }
   void take(NewAxis) { selection_.view = expand_dims(selection_.view, next_++); }
   void take(Ellipsis) { next_ += spare_; }
 
@@ -105,8 +110,10 @@ NodePtr add_scaled(NodePtr sum, NodePtr term, std::int64_t factor) {
 }
 
 NodePtr within_axis(const Array& positions, int axis, std::int64_t extent, IndexMode mode) {
-  if (!is_integer(positions.dtype())) fail<ArgumentError>("an array of positions must hold integers, not {}", name_of(positions.dtype()));
-  if (extent == 0 && positions.size() > 0) fail<ArgumentError>("no element can be taken from axis {}, which is empty", axis);
+  if (!is_integer(positions.dtype()))
+    fail<ArgumentError>("an array of positions must hold integers, not {}", name_of(positions.dtype()));
+  if (extent == 0 && positions.size() > 0)
+    fail<ArgumentError>("no element can be taken from axis {}, which is empty", axis);
   const DType type = positions.dtype() == DType::UInt64 ? DType::UInt64 : DType::Int64;
   const NodePtr given = cast(node_of(positions), type);
   const NodePtr size = constant(extent, type);
@@ -116,11 +123,16 @@ NodePtr within_axis(const Array& positions, int axis, std::int64_t extent, Index
     const NodePtr last = constant(std::max<std::int64_t>(extent - 1, 0), type);
     return cast(call("minimum", type, type, {call("maximum", type, type, {given, zero}), last}), DType::Int64);
   }
-  const NodePtr from_start = call("where", type, type, {call("less", type, DType::Bool, {given, zero}), call("add", type, type, {given, size}), given});
-  const Array outside = defer(call("greater_equal", DType::UInt64, DType::Bool, {cast(from_start, DType::UInt64), cast(size, DType::UInt64)}), positions.device());
+  const NodePtr from_start =
+      call("where", type, type,
+           {call("less", type, DType::Bool, {given, zero}), call("add", type, type, {given, size}), given});
+  const Array outside = defer(
+      call("greater_equal", DType::UInt64, DType::Bool, {cast(from_start, DType::UInt64), cast(size, DType::UInt64)}),
+      positions.device());
   if (positions.size() > 0 && any(outside).item<bool>()) {
     const Array first = positions.reshape({-1})[argmax(outside).item<std::int64_t>()];
-    type == DType::UInt64 ? refuse_position(first.item<std::uint64_t>(), axis, extent) : refuse_position(first.item<std::int64_t>(), axis, extent);
+    type == DType::UInt64 ? refuse_position(first.item<std::uint64_t>(), axis, extent)
+                          : refuse_position(first.item<std::int64_t>(), axis, extent);
   }
   return cast(from_start, DType::Int64);
 }
@@ -131,7 +143,9 @@ Offsets offsets_of(const Selection& selection, IndexMode mode) {
   Shape shape;
   Shape strides;
   for (int axis = 0; axis < view.ndim(); ++axis) {
-    if (std::any_of(selection.picked.begin(), selection.picked.end(), [&](const auto& each) { return each.axis == axis; })) continue;
+    if (std::any_of(selection.picked.begin(), selection.picked.end(),
+                    [&](const auto& each) { return each.axis == axis; }))
+      continue;
     shape.push_back(view.shape()[axis]);
     strides.push_back(stride(axis));
   }
@@ -160,7 +174,8 @@ Array flat_nonzero(const Array& x) {
   if (x.size() == 0) return empty({0}, DType::Int64, device);
   const NodePtr mask = cast(node_of(x), DType::Bool);
   const DType type = x.size() <= UINT32_MAX ? DType::UInt32 : DType::UInt64;
-  const View counts = scan(cast(mask, type), resolve_axes("", {}, x.ndim()), {Fold::Sum, type, type, type}, false, device);
+  const View counts =
+      scan(cast(mask, type), resolve_axes("", {}, x.ndim()), {Fold::Sum, type, type, type}, false, device);
   Array result = empty({Array(counts).reshape({-1})[-1].item<std::int64_t>()}, DType::Int64, device);
   const NodePtr slot = call("subtract", type, type, {load(counts), constant(1, type)});
   const NodePtr places = position(x.shape(), c_order_strides(x.shape()));

@@ -13,7 +13,6 @@ namespace {
 
 using detail::divide_up;
 using detail::Launcher;
-using detail::knob;
 
 constexpr int short_row = 2048;
 
@@ -28,14 +27,15 @@ class RowSort {
         rows_(keys.size() / length_),
         key_size_(size_of(keys.dtype())),
         index_type_(indexed && length_ > UINT32_MAX ? DType::UInt64 : DType::UInt32),
-        items_(key_size_ == 8 ? 8 : knob("SORTI", 16)),
+        items_((key_size_ == 8 ? 4 : 8) * (device_.info().has_warps ? 3 : 2)),
         launcher_(program(), device_) {}
 
   Array run() const {
     Array result = empty(keys_.shape(), indexed_ ? DType::Int64 : keys_.dtype(), device_);
     if (length_ > short_row) return sort_by_digits(result), result;
     const auto room = static_cast<int>(std::bit_ceil<std::uint64_t>(length_));
-    launcher_.run("ks_sort_short", {divide_up(rows_, short_row / room), 32 * short_row}, {rows_, static_cast<int>(length_), room, keys_, result});
+    launcher_.run("ks_sort_short", {divide_up(rows_, short_row / room), 32 * short_row},
+                  {rows_, static_cast<int>(length_), room, keys_, result});
     return result;
   }
 
@@ -45,23 +45,24 @@ class RowSort {
     const auto bits = static_cast<DType>(static_cast<int>(DType::UInt8) + std::countr_zero(key_size_));
     const std::int64_t infinity = key_size_ == 2 ? 0x7c00 : key_size_ == 4 ? 0x7f800000 : std::int64_t{0x7ff} << 52;
     const bool on_gpu = detail::uses_gpu_forms(device_);
-    const std::string head =
-        fmt::format("typedef {} ks_key;\ntypedef {} ks_index;\n", detail::value_type(bits), detail::value_type(index_type_)) +
-        detail::define({{"KS_KIND", is_floating(dtype) ? 2 : is_signed_integer(dtype)},
-                        {"KS_INFINITY", infinity},
-                        {"KS_INDEXED", indexed_},
-                        {"KS_BLOCK", on_gpu ? detail::gpu_block : 1},
-                        {"KS_ITEMS", items_},
-                        {"KS_SHORT", short_row},
-                        {"KS_RESIDENT", knob("SORTR", 3)},
-                        {"KS_VOTES", device_.info().has_warps && knob("SORTV", 1)},
-                        {"KS_WARPS", device_.info().has_warps}});
+    const std::string head = fmt::format("typedef {} ks_key;\ntypedef {} ks_index;\n", detail::value_type(bits),
+                                         detail::value_type(index_type_)) +
+                             detail::define({{"KS_KIND", is_floating(dtype) ? 2 : is_signed_integer(dtype)},
+                                             {"KS_INFINITY", infinity},
+                                             {"KS_INDEXED", indexed_},
+                                             {"KS_BLOCK", on_gpu ? detail::gpu_block : 1},
+                                             {"KS_ITEMS", items_},
+                                             {"KS_SHORT", short_row},
+
+                                             {"KS_WARPS", device_.info().has_warps}});
     return detail::builtin_program("sort " + head, [&] {
       detail::DeviceCode functions;
-      const std::string counting = "typedef unsigned ks_value, ks_result;\n" +
-                                   detail::Fold{detail::Fold::Sum, DType::UInt32, DType::UInt32, DType::UInt32}.code(functions) +
-                                   detail::kernel_file("gpu/block_scan.h");
-      return head + (on_gpu ? functions.definitions() + counting : "") + detail::kernel_file("sort_keys.h") + detail::kernel_file("sort.cu", device_);
+      const std::string counting =
+          "typedef unsigned ks_value, ks_result;\n" +
+          detail::Fold{detail::Fold::Sum, DType::UInt32, DType::UInt32, DType::UInt32}.code(functions) +
+          detail::kernel_file("gpu/block_scan.h");
+      return head + (on_gpu ? functions.definitions() + counting : "") + detail::kernel_file("sort_keys.h") +
+             detail::kernel_file("sort.cu", device_);
     });
   }
 
@@ -69,7 +70,7 @@ class RowSort {
     // Several rounds of blocks even out their times, and more would only grow the table.
     const bool on_gpu = detail::uses_gpu_forms(device_);
     const std::int64_t tile = on_gpu ? detail::gpu_block * items_ : 65536;
-    const std::int64_t wanted = divide_up((on_gpu ? knob("SORTW", 24) : 4) * device_.info().compute_units, rows_);
+    const std::int64_t wanted = divide_up((on_gpu ? 48 : 4) * device_.info().compute_units, rows_);
     const std::int64_t span = std::min<std::int64_t>(divide_up(length_, wanted * tile), 1024) * tile;
     const std::int64_t parts = divide_up(length_, span);
     const Launcher::Grid grid{rows_ * parts, 4 * std::min(span, length_)};
@@ -86,8 +87,9 @@ class RowSort {
       const Array& from = pass == 0 ? keys_ : keys[1 - to];
       launcher_.run("ks_count_digits", grid, {length_, span, parts, 8 * pass, from, counts});
       const View starts = detail::scan(detail::cast(detail::load(counts), DType::UInt64), {0}, sum, true, device_);
-      launcher_.run("ks_move_by_digit", grid, {length_, span, parts, 8 * pass, starts, from, keys[to],
-                                               indexed_ ? Argument(order[1 - to]) : nullptr, indexed_ ? Argument(order[to]) : nullptr});
+      launcher_.run("ks_move_by_digit", grid,
+                    {length_, span, parts, 8 * pass, starts, from, keys[to],
+                     indexed_ ? Argument(order[1 - to]) : nullptr, indexed_ ? Argument(order[to]) : nullptr});
     }
   }
 

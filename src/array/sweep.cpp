@@ -21,14 +21,15 @@ Sweep plan_sweep(Fusion& fusion, const Shape& shape, const std::vector<int>& axe
   std::array<Group, 3> groups{fusion.collapse(kept), fusion.collapse(folded)};
   sweep.lines = extent_of(groups[0]);
   sweep.length = extent_of(groups[1]);
-  if (Group& fastest = groups[sweep.across ? 0 : 1]; !uses_gpu_forms(device) && !fastest.empty() && (sweep.across || !is_scan)) {
+  if (Group& fastest = groups[sweep.across ? 0 : 1];
+      !uses_gpu_forms(device) && !fastest.empty() && (sweep.across || !is_scan)) {
     groups[2] = {fastest.back()};
     sweep.width = fastest.back().extent;
     fastest.pop_back();
   }
   fusion.arrange(std::move(groups));
-  if (uses_gpu_forms(device)) sweep.items = items_for(fusion.loaded_bytes(), knob("REDB", 64), knob("REDI", 16));
-  if (is_scan) sweep.items = std::min(knob("SCI", 1) * sweep.items, scan_items(sweep.value_size));
+  if (uses_gpu_forms(device))
+    sweep.items = items_for(fusion.loaded_bytes(), is_scan ? 64 : 32, is_scan ? scan_items(sweep.value_size) : 16);
   return sweep;
 }
 
@@ -37,7 +38,7 @@ std::string sweep_code(const Sweep& sweep, std::string_view file, const Device& 
   return define({{"KS_BLOCK", gpu_block},
                  {"KS_ITEMS", sweep.items},
                  {"KS_RUN", scan_items(sweep.value_size)},
-                 {"KS_ACROSS", sweep.across}, {"KS_TICKET", knob("SCT", 1)}, {"KS_RESIDENT", knob("SCR", 4)},
+                 {"KS_ACROSS", sweep.across},
                  {"KS_WARPS", device.info().has_warps}}) +
          (scans_blocks ? kernel_file("gpu/block_scan.h") + kernel_file("gpu/chain.h") : "") + kernel_file(file, device);
 }

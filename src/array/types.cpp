@@ -75,7 +75,8 @@ Shape c_order_strides(const Shape& shape) {
 int resolve_axis(std::string_view operation, int axis, std::size_t rank) {
   const auto count = static_cast<int>(rank);
   if (axis < -count || axis >= count)
-    fail<ArgumentError>("{}: there is no axis {} in an array with {} ax{}s", operation, axis, rank, rank == 1 ? 'i' : 'e');
+    fail<ArgumentError>("{}: there is no axis {} in an array with {} ax{}s", operation, axis, rank,
+                        rank == 1 ? 'i' : 'e');
   return axis < 0 ? axis + count : axis;
 }
 

@@ -15,15 +15,16 @@ NodePtr value_to_write(const View& target, const Shape& shape, Operand& value) {
   Array array = *std::exchange(value, Operand(0)).array();
   const Shape given = array.shape();
   if (is_complex(array.dtype()) && !is_complex(target.dtype())) {
-    fail<ArgumentError>("cannot write {} to an array of {}; take its real part or its magnitude", name_of(array.dtype()),
-                        name_of(target.dtype()));
+    fail<ArgumentError>("cannot write {} to an array of {}; take its real part or its magnitude",
+                        name_of(array.dtype()), name_of(target.dtype()));
   }
   // As in NumPy, the value may have more axes, of extent 1, in front.
   const auto kept = given.end() - static_cast<std::ptrdiff_t>(std::min(given.size(), shape.size()));
   const auto fits = [](std::int64_t extent, std::int64_t wanted) { return extent == 1 || extent == wanted; };
   if (std::count(given.begin(), kept, 1) != kept - given.begin() ||
       !std::equal(kept, given.end(), shape.end() - (given.end() - kept), fits)) {
-    fail<ArgumentError>("cannot write a value of shape {} to elements of shape {}", format_shape(given), format_shape(shape));
+    fail<ArgumentError>("cannot write a value of shape {} to elements of shape {}", format_shape(given),
+                        format_shape(shape));
   }
   if (kept != given.begin()) array = array.reshape({kept, given.end()});
   return node_of(array.device() == target.device() ? array : array.copy(target.device()));

@@ -15,15 +15,19 @@ bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z')
 
 std::size_t number_length(std::string_view text) {
   const auto past_digits = [&](std::size_t at) { return std::min(text.find_first_not_of(digits, at), text.size()); };
-  const auto has = [&](std::size_t at, std::string_view any) { return at < text.size() && any.find(text[at]) != std::string_view::npos; };
+  const auto has = [&](std::size_t at, std::string_view any) {
+    return at < text.size() && any.find(text[at]) != std::string_view::npos;
+  };
   std::size_t end = past_digits(0);
   if (has(end, ".")) end = past_digits(end + 1);
-  if (const std::size_t exponent = end + 1 + has(end + 1, "+-"); has(end, "eE") && has(exponent, digits)) end = past_digits(exponent);
+  if (const std::size_t exponent = end + 1 + has(end + 1, "+-"); has(end, "eE") && has(exponent, digits))
+    end = past_digits(exponent);
   return end + has(end, "j");
 }
 
 std::size_t symbol_length(std::string_view text) {
-  for (const std::string_view symbol : {"...", "**", "//", "<<", ">>", "<=", ">=", "==", "!=", "+=", "-=", "*=", "/="}) {
+  for (const std::string_view symbol :
+       {"...", "**", "//", "<<", ">>", "<=", ">=", "==", "!=", "+=", "-=", "*=", "/="}) {
     if (text.starts_with(symbol)) return symbol.size();
   }
   return std::string_view("+-*/%@^&|~<>=()[],:;").find(text[0]) != std::string_view::npos ? 1 : 0;
@@ -45,9 +49,13 @@ std::vector<Token> tokenize(std::string_view text) {
     const bool is_number = is_digit(first) || (first == '.' && rest.size() > 1 && is_digit(rest[1]));
     const Token::Kind kind = is_number ? Token::Number : is_letter(first) ? Token::Name : Token::Symbol;
     const auto word_end = std::find_if(rest.begin(), rest.end(), [](char c) { return !is_letter(c) && !is_digit(c); });
-    const std::size_t length = is_number ? number_length(rest) : kind == Token::Name ? word_end - rest.begin() : symbol_length(rest);
+    const std::size_t length = is_number             ? number_length(rest)
+                               : kind == Token::Name ? word_end - rest.begin()
+                                                     : symbol_length(rest);
     if (length == 0) {
-      throw ArgumentError(point_at(text, at, first == '.' ? "there are no attributes; write sum(x) or transpose(x)" : "this character has no meaning in a formula"));
+      throw ArgumentError(point_at(text, at,
+                                   first == '.' ? "there are no attributes; write sum(x) or transpose(x)"
+                                                : "this character has no meaning in a formula"));
     }
     depth += (first == '(' || first == '[') - (first == ')' || first == ']');
     tokens.push_back({kind, rest.substr(0, length), at});

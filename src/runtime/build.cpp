@@ -143,14 +143,17 @@ std::size_t Build::variable_bytes(std::size_t index) const {
 }
 
 CompileReport Build::report() const {
-  CompileReport report{.templates = translation.templates, .log = image.log, .from_cache = from_cache, .references = translation.references};
+  CompileReport report{.templates = translation.templates,
+                       .log = image.log,
+                       .from_cache = from_cache,
+                       .references = translation.references};
   for (const source::KernelInfo& kernel : translation.kernels) {
     report.kernels.push_back({kernel.name, kernel.refusal.empty() ? signature_of(kernel) : std::vector<Parameter>(),
                               for_the_user(kernel.refusal)});
   }
   for (std::size_t i = 0; i < translation.variables.size(); ++i) {
- if (reference(translation.variables[i].name) == nullptr) report.variables.push_back(variable_type(i));
-}
+    if (reference(translation.variables[i].name) == nullptr) report.variables.push_back(variable_type(i));
+  }
   return report;
 }
 

@@ -18,7 +18,7 @@ struct Mark {
 /// Who last wrote a piece of memory, and who has read it since. Guarded by its device's Timeline.
 struct Usage {
   Mark writer;
-  std::vector<Mark> readers;  ///< At most one for each lane.
+  std::vector<Mark> readers;                      ///< At most one for each lane.
   std::vector<std::weak_ptr<Deferred>> deferred;  ///< Guarded by its device's DeferredReads.
 };
 

@@ -134,8 +134,8 @@ void copy_variables(Lane& lane, detail::LoadedModule& to, detail::LoadedModule& 
   }
 }
 
-void bind_and_submit(const KernelState& kernel, Lane& lane, const Geometry& geometry, std::span<const Argument> arguments,
-         bool checked, std::span<const Access> textures) {
+void bind_and_submit(const KernelState& kernel, Lane& lane, const Geometry& geometry,
+                     std::span<const Argument> arguments, bool checked, std::span<const Access> textures) {
   detail::DeviceState& device = kernel.module->device;
   Binding binding(kernel, geometry.shared, textures);
   for (std::size_t i = 0; i < arguments.size(); ++i) {

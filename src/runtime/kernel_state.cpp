@@ -28,8 +28,8 @@ LoadedModule::~LoadedModule() {
 std::shared_ptr<KernelState> make_kernel(const std::shared_ptr<LoadedModule>& module, std::size_t kernel) {
   const Build& build = module->build;
   const source::KernelInfo& info = build.translation.kernels[kernel];
-  auto state = std::make_shared<KernelState>(
-      KernelState{.module = module, .info = &info, .parameters = build.parameters_of(info), .signature = build.signature_of(info)});
+  auto state = std::make_shared<KernelState>(KernelState{
+      .module = module, .info = &info, .parameters = build.parameters_of(info), .signature = build.signature_of(info)});
   module->device.explaining_faults([&] {
     std::unique_ptr<backend::Function>& function = module->handles->functions[kernel];
     if (function == nullptr) function = module->handles->module->function(build.position_of(info), info);

@@ -92,7 +92,8 @@ Kernel Program::kernel(std::string_view name, const Device& device) const {
 
 View Program::variable(std::string_view name, const Device& device) const {
   const std::shared_ptr<detail::LoadedModule> module = state_->module(device.state(), "");
-  if (module->build.reference(name) != nullptr) fail<ArgumentError>("'{}' is a texture or surface reference; see Program::bind", name);
+  if (module->build.reference(name) != nullptr)
+    fail<ArgumentError>("'{}' is a texture or surface reference; see Program::bind", name);
   return view_of_variable(module, find_variable(module->build, name, state_->file.name));
 }
 
@@ -103,12 +104,14 @@ void Program::bind(std::string_view name, const Texture& texture) const {
   if (reference == nullptr) {
     std::vector<std::string> names;
     for (const Parameter& each : module->build.translation.references) names.push_back(each.name);
-    fail<ArgumentError>("{} has no texture or surface reference '{}'; it has {}", state_->file.name, name, names.empty() ? "none" : join(names, ", "));
+    fail<ArgumentError>("{} has no texture or surface reference '{}'; it has {}", state_->file.name, name,
+                        names.empty() ? "none" : join(names, ", "));
   }
   if (const detail::Misfit misfit = detail::check_texture(*reference, *texture.state()))
     fail<ArgumentError>("cannot bind '{}': it is a {}, and got {}", name, reference->type_name(), *misfit);
   if (device.info().has_addresses)
-    device.queue().fill(view_of_variable(module, find_variable(module->build, name, state_->file.name)), texture.state()->handle(reference->kind));
+    device.queue().fill(view_of_variable(module, find_variable(module->build, name, state_->file.name)),
+                        texture.state()->handle(reference->kind));
   state_->bind(device.state(), reference->name, texture);
 }
 

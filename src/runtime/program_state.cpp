@@ -14,7 +14,8 @@ ProgramState::ProgramState(std::string text, ProgramOptions program_options,
       files(std::move(source_files)),
       input(source::prepare(file, options, *files)) {}
 
-source::Translation ProgramState::translate(const backend::Compiler& compiler, std::string_view instance, bool mixes_samplers) {
+source::Translation ProgramState::translate(const backend::Compiler& compiler, std::string_view instance,
+                                            bool mixes_samplers) {
   source::Target target = compiler.target();
   target.mixes_samplers = mixes_samplers;
   source::Translation translation = source::translate(input, *files, target, std::string(instance));
@@ -30,13 +31,15 @@ ProgramState::OnDevice& ProgramState::on(DeviceState& device) {
   return devices_[&device];
 }
 
-std::shared_ptr<LoadedModule> ProgramState::module(DeviceState& device, std::string_view instance, bool mixes_samplers) {
+std::shared_ptr<LoadedModule> ProgramState::module(DeviceState& device, std::string_view instance,
+                                                   bool mixes_samplers) {
   OnDevice& state = on(device);
   const std::lock_guard lock(state.mutex);
   auto& modules = state.modules[mixes_samplers];
   if (const auto known = modules.find(instance); known != modules.end()) return known->second;
   const backend::Compiler& compiler = *device.driver->compiler;
-  auto loaded = std::make_shared<LoadedModule>(device, build(translate(compiler, instance, mixes_samplers), compiler, input.options));
+  auto loaded = std::make_shared<LoadedModule>(
+      device, build(translate(compiler, instance, mixes_samplers), compiler, input.options));
   return modules.emplace(instance, std::move(loaded)).first->second;
 }
 

@@ -12,7 +12,8 @@ class ProgramState {
   ProgramState(std::string text, ProgramOptions program_options, std::unique_ptr<source::SourceFiles> source_files);
 
   /// Passes the translation's warnings on, the first time.
-  source::Translation translate(const backend::Compiler& compiler, std::string_view instance, bool mixes_samplers = false);
+  source::Translation translate(const backend::Compiler& compiler, std::string_view instance,
+                                bool mixes_samplers = false);
 
   /// The module of the kernels that are not templates, or of one instance. Built at the first call.
   /// One that `mixes_samplers` is a second build, so that a software sampler costs hardware textures nothing.

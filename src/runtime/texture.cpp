@@ -13,35 +13,53 @@ namespace {
 using detail::TextureState;
 
 // A complex number is two channels.
-DType channel_type(DType dtype) { return dtype == DType::Complex64 ? DType::Float32 : dtype == DType::Complex128 ? DType::Float64 : dtype; }
-int channel_count(const TextureState& texture) { return texture.options.channels * (is_complex(texture.dtype) ? 2 : 1); }
+DType channel_type(DType dtype) {
+  return dtype == DType::Complex64 ? DType::Float32 : dtype == DType::Complex128 ? DType::Float64 : dtype;
+}
+int channel_count(const TextureState& texture) {
+  return texture.options.channels * (is_complex(texture.dtype) ? 2 : 1);
+}
 
 void check_options(const TextureState& texture) {
   const TextureOptions& options = texture.options;
   const DType dtype = texture.dtype;
   const auto refuse = [&](std::string_view reason) {
-    fail<ArgumentError>("cannot make a texture of {} with shape {}: {}", name_of(dtype), format_shape(texture.shape), reason);
+    fail<ArgumentError>("cannot make a texture of {} with shape {}: {}", name_of(dtype), format_shape(texture.shape),
+                        reason);
   };
   if (options.channels != 1 && options.channels != 2 && options.channels != 4) refuse("a texel has 1, 2 or 4 channels");
-  if (dtype == DType::Bool || size_of(dtype) * options.channels > 16) refuse("a texel is numbers of at most 16 bytes in all");
-  if (texture.dimensions < 1 || texture.dimensions + options.layered > 3) refuse("it has 1 to 3 axes, or layers of 1 or 2, and then one for any channels");
-  if (options.channels > 1 && texture.shape.back() != options.channels) refuse(fmt::format("its last axis is not its {} channels", options.channels));
-  if (std::any_of(texture.shape.begin(), texture.shape.end(), [](std::int64_t extent) { return extent < 1 || extent > INT32_MAX; }))
+  if (dtype == DType::Bool || size_of(dtype) * options.channels > 16)
+    refuse("a texel is numbers of at most 16 bytes in all");
+  if (texture.dimensions < 1 || texture.dimensions + options.layered > 3)
+    refuse("it has 1 to 3 axes, or layers of 1 or 2, and then one for any channels");
+  if (options.channels > 1 && texture.shape.back() != options.channels)
+    refuse(fmt::format("its last axis is not its {} channels", options.channels));
+  if (std::any_of(texture.shape.begin(), texture.shape.end(),
+                  [](std::int64_t extent) { return extent < 1 || extent > INT32_MAX; }))
     refuse("each extent is from 1 to 2^31 - 1");
   if (options.scaled && (!is_integer(dtype) || size_of(dtype) > 2)) refuse("only 8- and 16-bit integers can be scaled");
-  if (options.filter == Filter::Linear && is_integer(dtype) && !options.scaled) refuse("integers can be filtered only if they are scaled");
-  if (options.boundary.size() != 1 && std::ssize(options.boundary) != texture.dimensions) refuse("give one boundary, or one for each coordinate");
-  if (std::any_of(options.boundary.begin(), options.boundary.end(), [](Boundary each) { return each > Boundary::Border; }))
+  if (options.filter == Filter::Linear && is_integer(dtype) && !options.scaled)
+    refuse("integers can be filtered only if they are scaled");
+  if (options.boundary.size() != 1 && std::ssize(options.boundary) != texture.dimensions)
+    refuse("give one boundary, or one for each coordinate");
+  if (std::any_of(options.boundary.begin(), options.boundary.end(),
+                  [](Boundary each) { return each > Boundary::Border; }))
     refuse("its boundary is Wrap, Clamp, Mirror or Border");
-  if (channel_type(dtype) == DType::Float64 && !texture.device->info.has_double) fail<UnsupportedError>("{} has no float64", texture.device->info.id);
+  if (channel_type(dtype) == DType::Float64 && !texture.device->info.has_double)
+    fail<UnsupportedError>("{} has no float64", texture.device->info.id);
 }
 
 backend::TextureFormat format_of(const TextureState& texture) {
   const DType channel = channel_type(texture.dtype);
   const bool is_wide = size_of(channel) == 8;
-  backend::TextureFormat format{is_wide ? DType::UInt32 : channel, channel_count(texture) * (is_wide ? 2 : 1), texture.dimensions,
-                                {1, 1, 1}, texture.options, texture.is_writable};
-  std::reverse_copy(texture.shape.begin(), texture.shape.begin() + texture.dimensions + texture.options.layered, format.extent.begin());
+  backend::TextureFormat format{is_wide ? DType::UInt32 : channel,
+                                channel_count(texture) * (is_wide ? 2 : 1),
+                                texture.dimensions,
+                                {1, 1, 1},
+                                texture.options,
+                                texture.is_writable};
+  std::reverse_copy(texture.shape.begin(), texture.shape.begin() + texture.dimensions + texture.options.layered,
+                    format.extent.begin());
   format.options.boundary.resize(texture.dimensions, texture.options.boundary[0]);
   format.options.boundary.resize(3, Boundary::Clamp);
   return format;
@@ -52,12 +70,16 @@ backend::TextureFormat format_of(const TextureState& texture) {
 bool suits_hardware(const TextureState& texture) {
   const TextureOptions& options = texture.options;
   const bool blends = options.filter == Filter::Linear;
-  const bool repeats = std::any_of(options.boundary.begin(), options.boundary.end(), [](Boundary each) { return each == Boundary::Wrap || each == Boundary::Mirror; });
-  const bool is_plain_row = texture.dimensions == 1 && !options.layered && !blends && !options.normalized && !texture.is_writable;
-  return !options.software && !(blends && size_of(channel_type(texture.dtype)) == 8) && (options.normalized || !repeats) && !is_plain_row;
+  const bool repeats = std::any_of(options.boundary.begin(), options.boundary.end(),
+                                   [](Boundary each) { return each == Boundary::Wrap || each == Boundary::Mirror; });
+  const bool is_plain_row =
+      texture.dimensions == 1 && !options.layered && !blends && !options.normalized && !texture.is_writable;
+  return !options.software && !(blends && size_of(channel_type(texture.dtype)) == 8) &&
+         (options.normalized || !repeats) && !is_plain_row;
 }
 
-std::unique_ptr<backend::HardwareTexture> create_in_hardware(detail::DeviceState& device, const backend::TextureFormat& format) {
+std::unique_ptr<backend::HardwareTexture> create_in_hardware(detail::DeviceState& device,
+                                                             const backend::TextureFormat& format) {
   const auto create = [&] { return device.driver->create_texture(format); };
   try {
     return device.explaining_faults(create);
@@ -69,9 +91,13 @@ std::unique_ptr<backend::HardwareTexture> create_in_hardware(detail::DeviceState
 
 View create_in_memory(const TextureState& texture, const backend::TextureFormat& format) {
   const DType channel = channel_type(texture.dtype);
-  ks_texture_header header{.is_linear = texture.options.filter == Filter::Linear, .is_normalized = texture.options.normalized,
-                           .is_float = is_floating(channel), .is_signed = is_signed_integer(channel), .is_scaled = texture.options.scaled,
-                           .channels = channel_count(texture), .channel_bytes = static_cast<int>(size_of(channel))};
+  ks_texture_header header{.is_linear = texture.options.filter == Filter::Linear,
+                           .is_normalized = texture.options.normalized,
+                           .is_float = is_floating(channel),
+                           .is_signed = is_signed_integer(channel),
+                           .is_scaled = texture.options.scaled,
+                           .channels = channel_count(texture),
+                           .channel_bytes = static_cast<int>(size_of(channel))};
   for (int axis = 0; axis < 3; ++axis) {
     header.extent[axis] = static_cast<int>(format.extent[axis]);
     header.boundary[axis] = static_cast<int>(format.options.boundary[axis]);
@@ -93,9 +119,12 @@ View texels_in_memory(const TextureState& texture) {
 
 void copy_texels(TextureState& texture, const View& texels, bool into_texture) {
   const detail::Access accesses[] = {{texture.usage(), into_texture}, {texels.buffer().storage().usage, !into_texture}};
-  texture.device->submit(texture.device->default_lane,
-                         {.label = "copy", .action = detail::Command::CopyTexels{texture.hardware.get(), detail::region_of(texels), into_texture},
-                          .accesses = accesses, .work = {2.0 * static_cast<double>(texels.nbytes())}});
+  texture.device->submit(
+      texture.device->default_lane,
+      {.label = "copy",
+       .action = detail::Command::CopyTexels{texture.hardware.get(), detail::region_of(texels), into_texture},
+       .accesses = accesses,
+       .work = {2.0 * static_cast<double>(texels.nbytes())}});
 }
 
 }  // namespace
@@ -131,20 +160,30 @@ Misfit check_texture(const Parameter& use, const TextureState& texture) {
   if (use.dtype && samples) {
     const bool same_numbers = use.dtype == read || (use.is_char && size_of(read) == 1);
     // Older code carries wide numbers as pairs of int.
-    const bool as_words = (size_of(stored) == 8 || is_complex(texture.dtype)) && is_integer(*use.dtype) && size_of(*use.dtype) == 4 &&
-                          use.size == bytes && options.filter == Filter::Point;
-    fits = (same_numbers && std::cmp_less_equal(use.lanes, channel_count(texture)) && (options.scaled || !use.is_scaled)) || as_words;
+    const bool as_words = (size_of(stored) == 8 || is_complex(texture.dtype)) && is_integer(*use.dtype) &&
+                          size_of(*use.dtype) == 4 && use.size == bytes && options.filter == Filter::Point;
+    fits = (same_numbers && std::cmp_less_equal(use.lanes, channel_count(texture)) &&
+            (options.scaled || !use.is_scaled)) ||
+           as_words;
   }
-  if (fits && (use.dimensions == 0 || (use.dimensions == texture.dimensions && use.is_layered == options.layered))) return std::nullopt;
-  const Parameter given{.kind = use.kind, .dtype = texture.dtype, .lanes = static_cast<std::size_t>(options.channels),
-                        .dimensions = texture.dimensions, .is_layered = options.layered};
+  if (fits && (use.dimensions == 0 || (use.dimensions == texture.dimensions && use.is_layered == options.layered)))
+    return std::nullopt;
+  const Parameter given{.kind = use.kind,
+                        .dtype = texture.dtype,
+                        .lanes = static_cast<std::size_t>(options.channels),
+                        .dimensions = texture.dimensions,
+                        .is_layered = options.layered};
   const bool could_scale = samples && use.dtype == DType::Float32 && is_integer(stored) && size_of(stored) <= 2;
-  return "a " + given.type_name() + (options.scaled ? ", scaled to float32" : could_scale ? ", which is not scaled" : "");
+  return "a " + given.type_name() +
+         (options.scaled ? ", scaled to float32"
+          : could_scale  ? ", which is not scaled"
+                         : "");
 }
 
 }  // namespace detail
 
-Texture::Texture(const View& texels, const TextureOptions& options, bool writable) : state_(std::make_shared<TextureState>()) {
+Texture::Texture(const View& texels, const TextureOptions& options, bool writable)
+    : state_(std::make_shared<TextureState>()) {
   TextureState& texture = *state_;
   texture.device = &texels.device().state();
   texture.dtype = texels.dtype();
@@ -161,11 +200,12 @@ Texture::Texture(const View& texels, const TextureOptions& options, bool writabl
 
 void Texture::update(const View& texels) const {
   if (texels.dtype() != dtype() || texels.shape() != shape()) {
-    fail<ArgumentError>("cannot update a texture of {} with shape {} from {} with shape {}", name_of(dtype()), format_shape(shape()),
-                        name_of(texels.dtype()), format_shape(texels.shape()));
+    fail<ArgumentError>("cannot update a texture of {} with shape {} from {} with shape {}", name_of(dtype()),
+                        format_shape(shape()), name_of(texels.dtype()), format_shape(texels.shape()));
   }
   if (state_->memory) return device().queue().copy(texels_in_memory(*state_), texels);
-  if (texels.is_contiguous() && texels.device() == device() && texels.offset() % 16 == 0) return copy_texels(*state_, texels, true);
+  if (texels.is_contiguous() && texels.device() == device() && texels.offset() % 16 == 0)
+    return copy_texels(*state_, texels, true);
   const View packed = room_for(*state_);
   device().queue().copy(packed, texels);
   copy_texels(*state_, packed, true);
@@ -178,7 +218,8 @@ View Texture::read() const {
 }
 
 View Texture::uploaded(const void* data, std::size_t count, DType dtype, const Shape& shape, const Device& device) {
-  if (count * size_of(dtype) != byte_size(dtype, shape)) fail<ArgumentError>("{} numbers do not fill a texture with shape {}", count, format_shape(shape));
+  if (count * size_of(dtype) != byte_size(dtype, shape))
+    fail<ArgumentError>("{} numbers do not fill a texture with shape {}", count, format_shape(shape));
   View view(Buffer(byte_size(dtype, shape), device), dtype, shape);
   device.queue().upload(view, data, view.nbytes());
   return view;

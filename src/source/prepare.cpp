@@ -21,12 +21,12 @@ Language detect_language(const std::string& name, const std::string& text) {
   return opencl ? Language::OpenCL : Language::Cuda;
 }
 
+}  // namespace
+
 bool is_name(const std::string& name) {
   const Tokens tokens = name.find('/') == std::string::npos ? tokenize(name) : Tokens();
   return tokens.size() == 1 && tokens[0].is_identifier() && tokens[0] == name;
 }
-
-}  // namespace
 
 Input prepare(const SourceFile& file, const ProgramOptions& options, SourceFiles& files) {
   Input input{.precision = options.precision, .options = parse_options(options)};

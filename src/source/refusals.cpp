@@ -9,7 +9,8 @@ namespace {
 // Each of these names the construct at `i`, or returns nothing.
 
 std::string cuda_anywhere(const Tokens& tokens, std::size_t i) {
-  if (matches(tokens, i, "texture <") || matches(tokens, i, "surface <")) return "a " + tokens[i].text + " reference that is neither a variable at file scope nor a parameter";
+  if (matches(tokens, i, "texture <") || matches(tokens, i, "surface <"))
+    return "a " + tokens[i].text + " reference that is neither a variable at file scope nor a parameter";
   if (matches(tokens, i, "<< <") && at(tokens, i - 1) != "operator") return "a launch from inside a kernel";
   static const Words of_complex("complex abs arg norm conj polar proj");
   if (matches(tokens, i, "thrust ::") && !of_complex(at(tokens, i + 2)) && !is_math_function(at(tokens, i + 2).text)) {
@@ -31,7 +32,8 @@ std::string cuda_off_the_gpu(const Tokens& tokens, std::size_t i) {
   static const Words textures(
       "tex1DLod tex2DLod tex3DLod tex1DLayeredLod tex2DLayeredLod tex1DGrad tex2DGrad tex3DGrad tex1DLayeredGrad "
       "tex2DLayeredGrad tex2Dgather");
-  if (textures(token) || name.starts_with("texCubemap") || name.starts_with("surfCubemap")) return "the texture function " + name;
+  if (textures(token) || name.starts_with("texCubemap") || name.starts_with("surfCubemap"))
+    return "the texture function " + name;
   if (name.starts_with("__nv_") || token == "nv_bfloat16") return "the type " + name;
   if (name.starts_with("curandState") && name.size() > 13 && name.find("XORWOW") == std::string::npos &&
       name.find("Philox") == std::string::npos) {

@@ -56,9 +56,9 @@ struct Sampled {
   bool is_reference = false;
   /// What the functions that get it expect of it, each as a Texture or Surface parameter of its name. Never empty.
   std::vector<Parameter> uses;
-  bool is_indexed = false;      ///< By tex1Dfetch, which needs software.
+  bool is_indexed = false;       ///< By tex1Dfetch, which needs software.
   bool may_be_filtered = false;  ///< By a function that hardware can serve.
-  bool needs_hardware = false;  ///< By a function that software does not have.
+  bool needs_hardware = false;   ///< By a function that software does not have.
 };
 
 struct KernelInfo {
@@ -115,6 +115,9 @@ struct Translation {
   bool has_probe = false;
   bool uses_generic_pointers = false;
 };
+
+/// Whether `name` is one identifier of C.
+bool is_name(const std::string& name);
 
 /// Renders the template and sorts the options. Throws TemplateError and ArgumentError.
 Input prepare(const SourceFile& file, const ProgramOptions& options, SourceFiles& files);

@@ -60,7 +60,8 @@ TEST_P(Arrays, EveryKindOfWriteComesAfterPendingReads) {
   const ks::Queue other(device());
   const ks::Program program("__device__ int v[2]; __global__ void k(int* x) { x[threadIdx.x] = v[threadIdx.x] = 4; }");
   const std::vector<int> threes{3, 3};
-  const std::function<void()> writes[] = {[&] { other.fill(x, 1); }, [&] { device().queue().copy(x, array<int>({2, 2})); },
+  const std::function<void()> writes[] = {[&] { other.fill(x, 1); },
+                                          [&] { device().queue().copy(x, array<int>({2, 2})); },
                                           [&] { other.upload(x, threes.data(), 8); }};
   std::vector<ks::Array> seen;
   for (const auto& write : writes) seen.push_back(x + 10), write();
@@ -133,7 +134,8 @@ TEST_P(Arrays, ReduceMoreThanTwoToThe32) {
 
 TEST_P(Arrays, HoldMoreThanTwoToThe32) {
   const std::int64_t count = (std::int64_t{1} << 32) + 5;
-  if (!device().info().is_gpu && std::getenv("KERNSMITH_TEST_LARGE") == nullptr) GTEST_SKIP() << "set KERNSMITH_TEST_LARGE=1";
+  if (!device().info().is_gpu && std::getenv("KERNSMITH_TEST_LARGE") == nullptr)
+    GTEST_SKIP() << "set KERNSMITH_TEST_LARGE=1";
   if (std::cmp_less(device().info().max_allocation, count)) GTEST_SKIP() << "the device is too small";
   const ks::Array x = (ks::arange(count, DType::Int64, device()) % 251).astype(DType::UInt8).evaluate();
   const std::int64_t rest = count % 251;
@@ -145,7 +147,8 @@ TEST_P(Arrays, HoldMoreThanTwoToThe32) {
   EXPECT_EQ(argmax(x).item<std::int64_t>(), count - 2);
   EXPECT_EQ(x.reshape({3, -1}).transpose().copy()[-2][2].item<int>(), 255);
   if (std::cmp_greater(device().info().max_allocation, 16 * count)) {
-    EXPECT_EQ(cumsum(x.reshape({3, -1}), 1)[-1][-1].item<std::int64_t>(), sum(x[Slice{count / 3 * 2}]).item<std::int64_t>());
+    EXPECT_EQ(cumsum(x.reshape({3, -1}), 1)[-1][-1].item<std::int64_t>(),
+              sum(x[Slice{count / 3 * 2}]).item<std::int64_t>());
     device().release_memory();
     EXPECT_THAT(nonzero(x == 255)[0].to_vector<std::int64_t>(), ElementsAre(count - 2));
     device().release_memory();

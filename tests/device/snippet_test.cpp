@@ -5,8 +5,10 @@ ON_EVERY_DEVICE(Snippets);
 using ks::DType;
 
 TEST_P(Snippets, ElementwiseTakesAPreambleAndValues) {
-  const ks::Elementwise axpy("{{T}} a, const real* x, real* y, const int* table", "if (i == 1) continue; y[i] += twice(a) * x[i] + table[i % 2] + n;",
-                             {.name = "axpy", .preamble = "typedef REAL real; __device__ real twice(real v) { return 2 * v; }",
+  const ks::Elementwise axpy("{{T}} a, const real* x, real* y, const int* table",
+                             "if (i == 1) continue; y[i] += twice(a) * x[i] + table[i % 2] + n;",
+                             {.name = "axpy",
+                              .preamble = "typedef REAL real; __device__ real twice(real v) { return 2 * v; }",
                               .values = {{"T", "float"}, {"REAL", "float"}}});
   const Warnings warnings;
   const ks::Array x = array<float>({1, 2, 3});
@@ -20,7 +22,8 @@ TEST_P(Snippets, ElementwiseTakesAPreambleAndValues) {
   EXPECT_EQ(warnings.text, "");
 
   EXPECT_THAT(message_of([&] { axpy(1, x, zeros<float>(2), table); }), HasSubstr("'y' has 2 elements, and 'x' has 3"));
-  EXPECT_THAT(message_of([&] { axpy(1, zeros<double>(3), y, table); }), HasSubstr("'axpy': the parameter 'x' is const float32*"));
+  EXPECT_THAT(message_of([&] { axpy(1, zeros<double>(3), y, table); }),
+              HasSubstr("'axpy': the parameter 'x' is const float32*"));
   EXPECT_THAT(message_of([&] { axpy(1, x, y); }), HasSubstr("takes 4 arguments (a, x, y, table)"));
 }
 
@@ -28,15 +31,18 @@ TEST_P(Snippets, ErrorsNameThePieceAndItsLine) {
   const auto error = [&](const std::string& statements) {
     return message_of<ks::CompileError>([&] { ks::Elementwise("float* y", statements)(zeros<float>(1)); });
   };
-  EXPECT_THAT(error("y[i] = 1;\ny[i] = unknown;"), AllOf(HasSubstr("<elementwise.statements>:2"), HasSubstr("unknown")));
+  EXPECT_THAT(error("y[i] = 1;\ny[i] = unknown;"),
+              AllOf(HasSubstr("<elementwise.statements>:2"), HasSubstr("unknown")));
   EXPECT_THAT(error("y[i] = 1; } void f() {"), HasSubstr("closes nothing"));
-  EXPECT_THAT(message_of([] { ks::Elementwise("float* y", "", {.name = "a b"}); }), HasSubstr("cannot be a kernel's name"));
+  EXPECT_THAT(message_of([] { ks::Elementwise("float* y", "", {.name = "a b"}); }),
+              HasSubstr("cannot be a kernel's name"));
 }
 
 TEST_P(Snippets, ReductionAgreesWithALoop) {
-  const ks::Reduction farthest("const float* x, const float* count, float first",
-                               {.dtype = DType::Float64, .map = "fabsf(x[i] - count[i]) * first", .combine = "larger(a, b)", .neutral = "-1"},
-                               {.name = "farthest", .preamble = "__device__ double larger(double a, double b) { return a > b ? a : b; }"});
+  const ks::Reduction farthest(
+      "const float* x, const float* count, float first",
+      {.dtype = DType::Float64, .map = "fabsf(x[i] - count[i]) * first", .combine = "larger(a, b)", .neutral = "-1"},
+      {.name = "farthest", .preamble = "__device__ double larger(double a, double b) { return a > b ? a : b; }"});
   for (const std::size_t size : {0, 1, 300, 100003}) {
     const auto x = random_values<float>(size, -1, 1, 1);
     const auto y = random_values<float>(size, -1, 1, 2);
@@ -44,16 +50,22 @@ TEST_P(Snippets, ReductionAgreesWithALoop) {
     for (std::size_t i = 0; i < size; ++i) expected = std::max<double>(expected, 2 * std::abs(x[i] - y[i]));
     EXPECT_EQ(farthest(array(x), array(y), 2).item<double>(), expected);
   }
-  EXPECT_THAT(message_of([&] { farthest(zeros<float>(2), zeros<int>(2), 2); }), HasSubstr("'farthest': the parameter 'count' is"));
+  EXPECT_THAT(message_of([&] { farthest(zeros<float>(2), zeros<int>(2), 2); }),
+              HasSubstr("'farthest': the parameter 'count' is"));
 
-  const ks::Reduction total("const cuFloatComplex* z", {.dtype = DType::Complex64, .map = "cuConjf(z[i])", .combine = "cuCaddf(a, b)"});
-  EXPECT_EQ(total(array<std::complex<float>>({{1, 2}, {3, 4}})).item<std::complex<float>>(), std::complex<float>(4, -6));
+  const ks::Reduction total("const cuFloatComplex* z",
+                            {.dtype = DType::Complex64, .map = "cuConjf(z[i])", .combine = "cuCaddf(a, b)"});
+  EXPECT_EQ(total(array<std::complex<float>>({{1, 2}, {3, 4}})).item<std::complex<float>>(),
+            std::complex<float>(4, -6));
 }
 
 // Composing maps x -> p x + q is associative and not commutative. A value holds p and q, modulo 2^16.
 TEST_P(Snippets, ScanKeepsTheOrder) {
-  const ks::Scan compose("const unsigned* maps", {.dtype = DType::UInt32, .map = "maps[i] | 0x10000",
-                                                  .combine = "(a >> 16) * (b >> 16) << 16 | (a * (b >> 16) + b & 0xffff)", .neutral = "0x10000"});
+  const ks::Scan compose("const unsigned* maps",
+                         {.dtype = DType::UInt32,
+                          .map = "maps[i] | 0x10000",
+                          .combine = "(a >> 16) * (b >> 16) << 16 | (a * (b >> 16) + b & 0xffff)",
+                          .neutral = "0x10000"});
   for (const std::size_t size : {0, 5, 1000, 300001}) {
     const auto maps = random_values<unsigned>(size, 0, 4e9);
     std::vector<unsigned> expected{0x10000};
@@ -62,8 +74,11 @@ TEST_P(Snippets, ScanKeepsTheOrder) {
       const unsigned p = map >> 16 | 1;
       expected.push_back((a >> 16) * p << 16 | ((a * p + map) & 0xffff));
     }
-    EXPECT_TRUE(compose(array(maps)).to_vector<unsigned>() == std::vector(expected.begin() + 1, expected.end())) << size;
-    EXPECT_TRUE(compose.exclusive(array(maps)).to_vector<unsigned>() == std::vector(expected.begin(), expected.end() - 1)) << size;
+    EXPECT_TRUE(compose(array(maps)).to_vector<unsigned>() == std::vector(expected.begin() + 1, expected.end()))
+        << size;
+    EXPECT_TRUE(compose.exclusive(array(maps)).to_vector<unsigned>() ==
+                std::vector(expected.begin(), expected.end() - 1))
+        << size;
   }
 }
 
@@ -117,13 +132,15 @@ TEST_P(Snippets, AFamilyBuildsEachKernelOnce) {
 TEST_P(Snippets, AFamilyMayBeOpenclC) {
   const ks::KernelFamily family(R"(
     {% macro count_args() %}{{ data_t }}* x{% endmacro %}
-    {% macro count_src() %}x[i] = mad24((int)i, 2, (int)n);{% endmacro %})", {.name = "family.cl"});
+    {% macro count_src() %}x[i] = mad24((int)i, 2, (int)n);{% endmacro %})",
+                                {.name = "family.cl"});
   const ks::Array x = zeros<std::int64_t>(2);
   family.kernel("count", {}, DType::Int64)(x);
   EXPECT_THAT(x.to_vector<std::int64_t>(), ElementsAre(2, 4));
 }
 
 TEST(Families, RefuseMakoAndShowJinja) {
-  EXPECT_THAT(message_of<ks::TemplateError>([] { ks::KernelFamily("<%def name=\"fill_args(data_t)\" cached=\"True\">\n</%def>"); }),
+  EXPECT_THAT(message_of<ks::TemplateError>(
+                  [] { ks::KernelFamily("<%def name=\"fill_args(data_t)\" cached=\"True\">\n</%def>"); }),
               AllOf(HasSubstr("Mako"), HasSubstr("{% macro")));
 }

@@ -7,8 +7,10 @@ using ks::Boundary;
 
 TEST_P(Stencils, MixFieldsPointersAndNumbers) {
   const ks::Stencil step("const cuFloatComplex* z, const float* weights, float k, cuFloatComplex* out, int* places",
-                         "out(0, 0) = cuCaddf(out(0, 0), cuCmulf(RIGHT, make_cuFloatComplex(0, weights[i]))); places(0, 0) = 100 * ni + 10 * i + j;",
-                         {.boundary = {Boundary::Border}, .border = "make_cuFloatComplex(k, 0)"}, {.preamble = "#define RIGHT z(0, 1)"});
+                         "out(0, 0) = cuCaddf(out(0, 0), cuCmulf(RIGHT, make_cuFloatComplex(0, weights[i]))); "
+                         "places(0, 0) = 100 * ni + 10 * i + j;",
+                         {.boundary = {Boundary::Border}, .border = "make_cuFloatComplex(k, 0)"},
+                         {.preamble = "#define RIGHT z(0, 1)"});
   using Complex = std::complex<float>;
   const ks::Array out = ks::ones({2, 2}, ks::DType::Complex64, device());
   const ks::Array places = zeros<int>(4).reshape({2, 2});
@@ -18,20 +20,26 @@ TEST_P(Stencils, MixFieldsPointersAndNumbers) {
 }
 
 TEST_P(Stencils, RunCodeBeforeAndAfterEachLine) {
-  const ks::Stencil running("const int* u, int* sums, int* totals", "sum += u(0, 0, 0) - u(-1, 0, 1); sums(0, 0, 0) = sum;",
-                            {.boundary = {Boundary::Border, Boundary::Clamp, Boundary::Wrap}, .before = "int sum = j;", .after = "totals[j * nk + k] = sum;"});
+  const ks::Stencil running("const int* u, int* sums, int* totals",
+                            "sum += u(0, 0, 0) - u(-1, 0, 1); sums(0, 0, 0) = sum;",
+                            {.boundary = {Boundary::Border, Boundary::Clamp, Boundary::Wrap},
+                             .before = "int sum = j;",
+                             .after = "totals[j * nk + k] = sum;"});
   const auto u = random_values<int>(70 * 3 * 5, -99, 99);
   const ks::Array sums = zeros<int>(70 * 15).reshape({70, 3, 5});
   const ks::Array totals = zeros<int>(15);
   running(array(u).reshape({70, 3, 5}), sums, totals);
   std::vector<int> expected(u.size());
-  for (int at = 0; at < 70 * 15; ++at) expected[at] = u[at] + (at < 15 ? at / 5 : expected[at - 15] - u[at - 15 - at % 5 + (at + 1) % 5]);
+  for (int at = 0; at < 70 * 15; ++at)
+    expected[at] = u[at] + (at < 15 ? at / 5 : expected[at - 15] - u[at - 15 - at % 5 + (at + 1) % 5]);
   EXPECT_EQ(sums.to_vector<int>(), expected);
   EXPECT_EQ(totals.to_vector<int>(), std::vector(expected.end() - 15, expected.end()));
 }
 
 TEST_P(Stencils, TakeOffsetsThatVaryOrReachFar) {
-  const ks::Stencil window("const int* u, int radius, int* out", "out(0) = 1000 * u(-103); for (int d = -radius; d <= radius; ++d) out(0) += u(d);", {.boundary = {Boundary::Wrap}});
+  const ks::Stencil window("const int* u, int radius, int* out",
+                           "out(0) = 1000 * u(-103); for (int d = -radius; d <= radius; ++d) out(0) += u(d);",
+                           {.boundary = {Boundary::Wrap}});
   const ks::Array out = zeros<int>(5);
   window(array(counting<int>(5)), 6, out);
   EXPECT_THAT(out.to_vector<int>(), ElementsAre(2025, 3023, 4026, 29, 1027));
@@ -39,19 +47,25 @@ TEST_P(Stencils, TakeOffsetsThatVaryOrReachFar) {
 }
 
 TEST_P(Stencils, CheckTheirFields) {
-  const ks::Stencil smooth("const float* u, float* out", "out(0, 0) = u(1, 0);", {.boundary = {Boundary::Clamp}}, {.name = "smooth"});
+  const ks::Stencil smooth("const float* u, float* out", "out(0, 0) = u(1, 0);", {.boundary = {Boundary::Clamp}},
+                           {.name = "smooth"});
   const ks::Array u = zeros<float>(6).reshape({2, 3});
   EXPECT_THAT(message_of([&] { smooth(u, u); }), HasSubstr("'u' shares memory with 'out'"));
   EXPECT_THAT(message_of([&] { smooth(u, zeros<float>(6).reshape({3, 2})); }), HasSubstr("'out' has the shape (3, 2)"));
   EXPECT_THAT(message_of([&] { smooth(u, zeros<float>(6)); }), HasSubstr("on 2 axes"));
-  EXPECT_THAT(message_of([&] { smooth(u, zeros<int>(6).reshape({2, 3})); }), HasSubstr("'smooth': the parameter 'out' is float32*"));
+  EXPECT_THAT(message_of([&] { smooth(u, zeros<int>(6).reshape({2, 3})); }),
+              HasSubstr("'smooth': the parameter 'out' is float32*"));
 }
 
 TEST(StencilText, IsRefusedWhereItsResultWouldBeUndefined) {
   const auto refusal = [](const std::string& statements, const std::vector<Boundary>& boundary = {Boundary::Wrap}) {
-    return message_of([&] { ks::Stencil("float* u, float2* z, float* v", statements, {.boundary = boundary}, {.preamble = "#define LEFT u(-1)"}); });
+    return message_of([&] {
+      ks::Stencil("float* u, float2* z, float* v", statements, {.boundary = boundary},
+                  {.preamble = "#define LEFT u(-1)"});
+    });
   };
-  for (const char* statements : {"u(0) = u(1);", "u(0) += LEFT;", "u(1) = v(0);", "++u(0); v(0) = u(i);", "u[i] = u(1);"})
+  for (const char* statements :
+       {"u(0) = u(1);", "u(0) += LEFT;", "u(1) = v(0);", "++u(0); v(0) = u(i);", "u[i] = u(1);"})
     EXPECT_THAT(refusal(statements), HasSubstr("the field 'u' is written")) << statements;
   EXPECT_THAT(refusal("z(0).x = z(1).y;"), HasSubstr("the field 'z' is written"));
   EXPECT_THAT(refusal("u(0) = u[i + 1];"), HasSubstr("cannot also be used as a plain pointer"));

@@ -30,7 +30,8 @@ TEST_P(Textures, ReferencesAreBoundByName) {
   EXPECT_THAT(message_of([&] { k({.threads = 1}, out); }), HasSubstr("nothing is bound to the reference"));
   const ks::Surface canvas(zeros<float>(2).reshape({1, 2}));
   program.bind("canvas", canvas);
-  program.bind("colors", ks::Texture(std::vector<std::uint8_t>{0, 0, 51, 0}, {1, 4}, {.scaled = true, .channels = 4}, device()));
+  program.bind("colors",
+               ks::Texture(std::vector<std::uint8_t>{0, 0, 51, 0}, {1, 4}, {.scaled = true, .channels = 4}, device()));
   program.bind("doubles", ks::Texture(array<double>({1, 0.25})));
   program.set("bias", 10, device());
   for (const bool software : {false, true}) {
@@ -44,8 +45,10 @@ TEST_P(Textures, ReferencesAreBoundByName) {
   }
   EXPECT_THAT(message_of([&] { program.bind("image", ks::Texture(zeros<int>(4).reshape({2, 2}))); }),
               HasSubstr("it is a 2-D texture of float32, and got a 2-D texture of int32"));
-  EXPECT_THAT(message_of([&] { program.bind("canvas", ks::Texture(zeros<float>(4).reshape({2, 2}))); }), HasSubstr("make a Surface"));
-  EXPECT_THAT(message_of([&] { program.bind("picture", canvas); }), HasSubstr("it has canvas, colors, doubles, image, unused"));
+  EXPECT_THAT(message_of([&] { program.bind("canvas", ks::Texture(zeros<float>(4).reshape({2, 2}))); }),
+              HasSubstr("make a Surface"));
+  EXPECT_THAT(message_of([&] { program.bind("picture", canvas); }),
+              HasSubstr("it has canvas, colors, doubles, image, unused"));
 }
 
 TEST_P(Textures, GiveIntegersAsTheyAreOrScaled) {
@@ -66,8 +69,9 @@ TEST_P(Textures, GiveIntegersAsTheyAreOrScaled) {
     const ks::Texture halves(array<ks::Half>({ks::Half(1), ks::Half(-2.5)}).reshape({2, 1, 1}), {.software = software});
     k({.threads = 1}, out, plain, scaled, halves);
     EXPECT_THAT(out.to_vector<float>(), ElementsAre(-6, -1, 1, -2.5));
-    EXPECT_THAT(message_of([&] { k({.threads = 1}, out, scaled, scaled, halves); }),
-                HasSubstr("'plain' is a layered 2-D texture of int16x2, and got a layered 1-D texture of int16x2, scaled"));
+    EXPECT_THAT(
+        message_of([&] { k({.threads = 1}, out, scaled, scaled, halves); }),
+        HasSubstr("'plain' is a layered 2-D texture of int16x2, and got a layered 1-D texture of int16x2, scaled"));
     EXPECT_THAT(message_of([&] { k({.threads = 1}, out, plain, scaled, out); }), HasSubstr("and got an array"));
     EXPECT_THAT(message_of([&] { k({.threads = 1}, plain, plain, scaled, halves); }), HasSubstr("and got a texture"));
   }
@@ -75,8 +79,11 @@ TEST_P(Textures, GiveIntegersAsTheyAreOrScaled) {
 
 // Random bits hold NaNs with payloads, and subnormals.
 TEST_P(Textures, SurfacesKeepEveryBit) {
-  const std::pair<DType, const char*> types[] = {{DType::Int16, "short"}, {DType::Float32, "float"}, {DType::Float64, "double"},
-                                                 {DType::Complex64, "cuFloatComplex"}, {DType::Complex128, "cuDoubleComplex"}};
+  const std::pair<DType, const char*> types[] = {{DType::Int16, "short"},
+                                                 {DType::Float32, "float"},
+                                                 {DType::Float64, "double"},
+                                                 {DType::Complex64, "cuFloatComplex"},
+                                                 {DType::Complex128, "cuDoubleComplex"}};
   for (const auto& [dtype, name] : types) {
     const ks::Program program(R"(
       __global__ void k(const T* in, cudaSurfaceObject_t layers) {
@@ -84,11 +91,14 @@ TEST_P(Textures, SurfacesKeepEveryBit) {
       }
       __global__ void turn(cudaSurfaceObject_t layers, T* out) {
         surf2DLayeredread(&out[(blockIdx.x * 19 + threadIdx.y) * 19 + threadIdx.x], layers, threadIdx.y * sizeof(T), threadIdx.x, blockIdx.x);
-      })", {.values = {{"T", name}}});
+      })",
+                              {.values = {{"T", name}}});
     const auto size = static_cast<std::int64_t>(size_of(dtype));
     const ks::Array bytes = array(random_values<std::uint8_t>(2 * 19 * 19 * size, 0, 256)).reshape({2, 19, 19, size});
     const ks::Array in = ks::View(bytes.view().buffer(), dtype, {2, 19, 19});
-    const auto bytes_of = [&](const ks::View& view) { return ks::Array(ks::View(view.buffer(), DType::UInt8, bytes.shape())); };
+    const auto bytes_of = [&](const ks::View& view) {
+      return ks::Array(ks::View(view.buffer(), DType::UInt8, bytes.shape()));
+    };
     for (const bool software : {false, true}) {
       const ks::Surface layers(zeros_like(in), {.layered = true, .software = software});
       const ks::Array out = zeros_like(in);
@@ -114,19 +124,23 @@ TEST_P(Textures, SurfacesHaveBoundaryModes) {
     EXPECT_THAT(out.to_vector<int>(), ElementsAre(0, 2, 1));
   }
   if (on("cpu")) {
-    EXPECT_THAT(message_of<ks::KernelFaultError>([&] { k({.threads = 1}, ks::Surface(array<int>({1, 2})), out, 1); }), HasSubstr("not a multiple"));
+    EXPECT_THAT(message_of<ks::KernelFaultError>([&] { k({.threads = 1}, ks::Surface(array<int>({1, 2})), out, 1); }),
+                HasSubstr("not a multiple"));
   }
 }
 
 TEST_P(Textures, LargerThanTheHardwareAllowsStillWork) {
   const ks::Texture row(array(counting<float>(300000)), {.filter = ks::Filter::Linear});
   const ks::Array out = zeros<float>(1);
-  kernel("__global__ void k(cudaTextureObject_t t, float* out) { *out = tex1D<float>(t, 299999); }")({.threads = 1}, row, out);
+  kernel("__global__ void k(cudaTextureObject_t t, float* out) { *out = tex1D<float>(t, 299999); }")({.threads = 1},
+                                                                                                     row, out);
   EXPECT_EQ(out.item<float>(), 299998.5);
 }
 
 TEST_P(Textures, RefuseOptionsThatDoNotSuit) {
-  const auto refusal = [&](const ks::Array& texels, const ks::TextureOptions& options) { return message_of([&] { ks::Texture(texels, options); }); };
+  const auto refusal = [&](const ks::Array& texels, const ks::TextureOptions& options) {
+    return message_of([&] { ks::Texture(texels, options); });
+  };
   EXPECT_THAT(refusal(zeros<int>(4), {.filter = ks::Filter::Linear}), HasSubstr("only if they are scaled"));
   EXPECT_THAT(refusal(zeros<float>(4), {.scaled = true}), HasSubstr("8- and 16-bit"));
   EXPECT_THAT(refusal(zeros<float>(6).reshape({2, 3}), {.channels = 3}), HasSubstr("1, 2 or 4"));

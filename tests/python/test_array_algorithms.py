@@ -17,7 +17,12 @@ def test_sums_of_any_size_and_axes(forms, random):
         for axis in (0, 1):
             forms.check(f"sum(x, {axis})", x=sample(random, shape, "int32"))
     x = sample(random, (9, 70, 4, 33), "int32")
-    for formula in ("sum(x, (0, 2), keepdims=True)", "sum(x[:, ::-1], (1, 3))", "sum(transpose(x)[1:] * x[0, :, 0, :1])", "sum(x, ())"):
+    for formula in (
+        "sum(x, (0, 2), keepdims=True)",
+        "sum(x[:, ::-1], (1, 3))",
+        "sum(transpose(x)[1:] * x[0, :, 0, :1])",
+        "sum(x, ())",
+    ):
         forms.check(formula, x=x)
 
 
@@ -32,7 +37,21 @@ def test_extremes_take_nan_and_the_first_place(forms, random):
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_reductions_of_each_type(ks, random, dtype):
     x = sample(random, (7, 90), dtype)
-    functions = ["sum", "prod", "min", "max", "argmin", "argmax", "mean", "var", "any", "all", "cumsum", "cumprod", "std"]
+    functions = [
+        "sum",
+        "prod",
+        "min",
+        "max",
+        "argmin",
+        "argmax",
+        "mean",
+        "var",
+        "any",
+        "all",
+        "cumsum",
+        "cumprod",
+        "std",
+    ]
     # The types that share their code share the functions out.
     own = functions if dtype in ("bool", "float32", "complex64") else functions[DTYPES.index(dtype) % 4 :: 4]
     for function in own:
@@ -41,7 +60,9 @@ def test_reductions_of_each_type(ks, random, dtype):
         with np.errstate(over="ignore"):
             expected = with_numpy(formula, x=x.astype(wide)).astype(with_numpy(formula, x=x).dtype)
         scale = 10 if function in ("sum", "mean", "cumsum") else None
-        assert_same(ks(formula, x=x), expected, 200 if "prod" in function and x.real.itemsize == 8 else 8, scale, formula)
+        assert_same(
+            ks(formula, x=x), expected, 200 if "prod" in function and x.real.itemsize == 8 else 8, scale, formula
+        )
 
 
 def test_long_sums_are_accurate_and_repeatable(ks, random):
@@ -86,7 +107,11 @@ def test_sorts_of_any_size_and_axis(forms, random):
 def test_sorts_of_each_type(ks, random, dtype):
     for size in (100, 5000):
         x = sample(random, size, dtype)
-        x = with_specials(random, x.round(1)) if x.dtype.kind in "fc" else x * (dtype == "bool" or np.iinfo(dtype).max // 50)
+        x = (
+            with_specials(random, x.round(1))
+            if x.dtype.kind in "fc"
+            else x * (dtype == "bool" or np.iinfo(dtype).max // 50)
+        )
         ks.check("argsort(x)" if DTYPES.index(dtype) % 2 == 0 else "sort(x)", x=x)
 
 
@@ -100,7 +125,9 @@ def test_counts(forms, random):
     for largest, size in [(1, 1), (15626, 100_003), (200_000, 5000)]:
         forms.check("bincount(x[3:])", x=random.integers(largest, size=size + 3).astype("int32"))
     forms.check("bincount(x, minlength=9)", x=np.full(70_000, 3, "int32"))
-    forms.check("bincount(x, w)", 50, x=random.integers(20, size=999).astype("uint8"), w=random.random(999).astype("float32"))
+    forms.check(
+        "bincount(x, w)", 50, x=random.integers(20, size=999).astype("uint8"), w=random.random(999).astype("float32")
+    )
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "int16"])
@@ -137,22 +164,41 @@ def test_portable_products(forms, random):
 def test_products_by_a_library(ks, random):
     # CLBlast takes long to compile for a CPU.
     on_cpu_driver = ks.device.startswith("opencl")
-    check_products(ks, random, ["float32"] if on_cpu_driver else ["bool", "int64", "float16", "float32", "float64", "complex64", "complex128"])
+    check_products(
+        ks,
+        random,
+        ["float32"] if on_cpu_driver else ["bool", "int64", "float16", "float32", "float64", "complex64", "complex128"],
+    )
 
 
 def check_transforms(ks, random, dtype):
     def check(formula, x):
         expected = with_numpy(formula, x=x.astype("complex128" if x.dtype.kind == "c" else "float64"))
         got = ks(formula, x=x)
-        assert_same(got, expected.astype(with_numpy(formula, x=x).dtype), 6, np.abs(expected).max(), f"{formula} {x.shape}")
+        assert_same(
+            got, expected.astype(with_numpy(formula, x=x).dtype), 6, np.abs(expected).max(), f"{formula} {x.shape}"
+        )
 
     pairs = "complex64" if dtype == "float32" else "complex128"
     for size in [1, 2, 3, 8, 11, 60, 97, 343, 1000, 4096, 10007]:
         check("fft(x)", sample(random, (2, size), pairs))
     real, z = sample(random, (6, 7, 10), dtype), sample(random, (6, 7, 6), pairs)
-    for formula in ("rfft(x[1:, 0, 1:])", "rfft(reshape(x, -1)[1:])", "rfftn(x)", "rfft2(x, (4, 9), (2, 0))", "fft(x, 13, 1, ortho)"):
+    for formula in (
+        "rfft(x[1:, 0, 1:])",
+        "rfft(reshape(x, -1)[1:])",
+        "rfftn(x)",
+        "rfft2(x, (4, 9), (2, 0))",
+        "fft(x, 13, 1, ortho)",
+    ):
         check(formula, real)
-    for formula in ("ifftn(x)", "fft2(x, norm=forward)", "irfft(x)", "irfft(x, 11)", "irfftn(x)", "irfft2(x, (5, 7), (0, 1))"):
+    for formula in (
+        "ifftn(x)",
+        "fft2(x, norm=forward)",
+        "irfft(x)",
+        "irfft(x, 11)",
+        "irfftn(x)",
+        "irfft2(x, (5, 7), (0, 1))",
+    ):
         check(formula, z)
 
 
@@ -184,7 +230,9 @@ def test_random_numbers_are_philox(ks):
     draw = lambda formula: ks(f"uniform(0); reshape({formula}, -1)", seed)  # noqa: E731
     assert draw("uniform((20, 30))").tolist() == [(word >> 11) / 2**53 for word in low]
     assert draw("uniform(600, float32)").tolist() == [(word >> 40) / 2**24 for word in low]
-    assert draw("integers(-3, 2**62, 600)").tolist() == [((a << 64 | b) * (2**62 + 3) >> 128) - 3 for a, b in zip(low, high, strict=True)]
+    assert draw("integers(-3, 2**62, 600)").tolist() == [
+        ((a << 64 | b) * (2**62 + 3) >> 128) - 3 for a, b in zip(low, high, strict=True)
+    ]
     normal = np.sqrt(-2 * np.log((low / 2**64).astype(float))) * np.sin(np.pi * ((high / 2**64).astype(float) - 0.5))
     np.testing.assert_allclose(draw("normal(600)"), normal, atol=1e-13)
     np.testing.assert_allclose(draw("normal(600, float32)"), normal, atol=1e-5)

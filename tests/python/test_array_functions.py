@@ -74,7 +74,9 @@ def test_result_types_and_refusals(start_engine):
 @pytest.mark.parametrize("dtype", ["bool", *INTEGERS, *REALS])
 def test_arithmetic_at_the_edges(ks, dtype):
     x = edge_values(dtype)
-    formulas = [f"{f}(x + 0 * y)" if dtype in INTEGERS else f"{f}(where(y, x, x))" for f in EXACT_UNARY + ["abs", "sign"]]
+    formulas = [
+        f"{f}(x + 0 * y)" if dtype in INTEGERS else f"{f}(where(y, x, x))" for f in EXACT_UNARY + ["abs", "sign"]
+    ]
     formulas += [f"{f}(x, y)" for f in [*EXACT_BINARY, "multiply", "divide"] if f != "copysign" or dtype in REALS]
     formulas += ["power(x, y & 63)"] if dtype in INTEGERS else []
     check_together(ks, formulas, lambda _: 0, x=x[:, None], y=x)
@@ -85,13 +87,22 @@ def test_curves(ks, random, dtype):
     x = np.concatenate([edge_values(dtype), sample(random, 200, dtype), 30 * sample(random, 50, dtype)])
     x[abs(x) == np.finfo(dtype).max] /= 2  # A result may round past the largest number.
     formulas = [f"{f}(x)" for f in [*CURVES, "reciprocal"]] + [f"{f}(x, y)" for f in ["power", "arctan2", "hypot"]]
-    check_together(ks, formulas, lambda each: 600 if "erfc" in each and dtype == "float64" else 6, x=x, y=random.permutation(x))
+    check_together(
+        ks, formulas, lambda each: 600 if "erfc" in each and dtype == "float64" else 6, x=x, y=random.permutation(x)
+    )
 
 
 @pytest.mark.parametrize("dtype", COMPLEX)
 def test_complex_functions(ks, random, dtype):
     on_cuts = [complex(a, b) for a in (-3, -0.5, 0.5, 3) for b in (0.0, -0.0)] + [complex(b, 3) for b in (0.0, -0.0)]
-    x = np.concatenate([np.array(on_cuts, dtype), sample(random, 200, dtype), 1e-4 * sample(random, 9, dtype), 9 * sample(random, 9, dtype)])
+    x = np.concatenate(
+        [
+            np.array(on_cuts, dtype),
+            sample(random, 200, dtype),
+            1e-4 * sample(random, 9, dtype),
+            9 * sample(random, 9, dtype),
+        ]
+    )
     formulas = [f"{f}(x)" for f in EXACT_UNARY + ROUNDED_UNARY + CURVES if f != "log1p"]
     formulas += [f"{f}(x, y)" for f in EXACT_BINARY + ROUNDED_BINARY] + ["power(x, 5)", "power(x, -3)"]
     check_together(ks, formulas, lambda each: 60 if "power" in each else 12, x=x, y=random.permutation(x))
@@ -105,7 +116,11 @@ def test_complex_functions(ks, random, dtype):
 @pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning")
 @pytest.mark.parametrize("source", DTYPES)
 def test_conversions(ks, source):
-    x = edge_values(source) if source in INTEGERS or source == "bool" else np.array([0, -0.0, 0.9, 1.5, 100.7, 2**-24, 1 / 3], source)
+    x = (
+        edge_values(source)
+        if source in INTEGERS or source == "bool"
+        else np.array([0, -0.0, 0.9, 1.5, 100.7, 2**-24, 1 / 3], source)
+    )
     x = x * (1 + 2j) if source in COMPLEX else x
     # Each goes on to complex128 in two halves, so that one kernel does all, and 64-bit integers stay exact.
     parts = [f"complex({t}(x) >> 32, {t}(x) & 4294967295)" if "int64" in t else f"complex128({t}(x))" for t in DTYPES]
@@ -123,7 +138,11 @@ def test_floats_that_no_integer_holds(ks):
 
 def test_integers_compare_by_value(ks):
     x, y = np.array([-1, 2**63 - 1, 5, 2**53 + 1]), np.array([2**64 - 1, 2**63, 5, 2**53], "uint64")
-    formulas = [f"{a} {sign} {b}" for sign in ("<", "==", ">=", "!=") for a, b in (("x", "y"), ("y", "x"), ("y", "-1"), ("300", "z"))]
+    formulas = [
+        f"{a} {sign} {b}"
+        for sign in ("<", "==", ">=", "!=")
+        for a, b in (("x", "y"), ("y", "x"), ("y", "-1"), ("300", "z"))
+    ]
     check_together(ks, formulas, lambda _: 0, x=x, y=y, z=np.array([44, 0, 1, 255], "uint8"))
     ks.check("clip(z, -5, 1000)", z=np.array([44, 0, 255], "uint8"))
 

@@ -19,9 +19,15 @@ def test_any_strides_and_broadcasts(forms, seed):
     random = np.random.default_rng(seed)
     shape = random.choice([1, 2, 3, 17, 70], random.integers(1, 4)).tolist() + [1] * (seed == 3) + [5] * (seed % 2)
     other = [extent if random.random() < 0.6 else 1 for extent in shape[random.integers(len(shape)) :]]
-    (stored_x, x), (stored_y, y), (stored_z, z) = (strided(random, *each) for each in zip("xyz", (shape, other, shape), strict=True))
+    (stored_x, x), (stored_y, y), (stored_z, z) = (
+        strided(random, *each) for each in zip("xyz", (shape, other, shape), strict=True)
+    )
     types = random.choice(["uint8", "int16", "int64", "float16", "float32", "float64"], 2)
-    arrays = {"x": sample(random, stored_x, types[0]), "y": sample(random, stored_y, types[1]), "z": sample(random, stored_z, "complex64")}
+    arrays = {
+        "x": sample(random, stored_x, types[0]),
+        "y": sample(random, stored_y, types[1]),
+        "z": sample(random, stored_z, "complex64"),
+    }
     forms.check(f"{z} = {x} - {y} * 2; z" if seed % 3 == 0 else f"{x} - {y} * 2", **arrays)
 
 
@@ -43,23 +49,38 @@ def test_views(start_engine, random):
     ).split("; "):
         ks.check(view, x=x)
     # A write through a reshape shows whether it copied.
-    for view in ("reshape(x[:, :, 1], 24)", "reshape(x[:, :3, 1], 12)", "reshape(x[:, :3], (4, 15))", "reshape(transpose(x), 120)"):
+    for view in (
+        "reshape(x[:, :, 1], 24)",
+        "reshape(x[:, :3, 1], 12)",
+        "reshape(x[:, :3], (4, 15))",
+        "reshape(transpose(x), 120)",
+    ):
         ks.check(f"v = {view}; v[...] = 7; x", x=x)
 
 
 def test_gathers(ks, random):
-    arrays = {"x": sample(random, (5, 6, 7), "float16"), "i": np.array([[4, -5, 0], [1, 1, -1]], "int8"), "j": np.array([5, 0, 2], "uint64")}
+    arrays = {
+        "x": sample(random, (5, 6, 7), "float16"),
+        "i": np.array([[4, -5, 0], [1, 1, -1]], "int8"),
+        "j": np.array([5, 0, 2], "uint64"),
+    }
     for formula in (
         "x[i]; x[:, i, j]; x[i, :, j]; x[1, :, j]; x[None, ::-2, j, 1:]; x[..., i] * 2; x[x > 0]; x[:, x[0] > 0]; "
         "transpose(x)[transpose(x[0]) < 0]; x[x[:, 0, 0] > 99]; x[True]; argwhere(x > 1); take(x, i * 9, 1, mode=wrap); "
         "take_along_axis(x, i[None, :1], 2)"
     ).split("; "):
         ks.check(formula, **arrays)
-    np.testing.assert_array_equal(ks("take(x, i * 9, 2, mode=clip)", **arrays), np.take(arrays["x"], arrays["i"] * 9, 2, mode="clip"))
+    np.testing.assert_array_equal(
+        ks("take(x, i * 9, 2, mode=clip)", **arrays), np.take(arrays["x"], arrays["i"] * 9, 2, mode="clip")
+    )
 
 
 def test_scatters_keep_the_last_of_repeats(ks, random):
-    arrays = {"x": sample(random, (40, 9), "float32"), "i": random.integers(-40, 40, 5000), "v": sample(random, (5000, 9), "float64")}
+    arrays = {
+        "x": sample(random, (40, 9), "float32"),
+        "i": random.integers(-40, 40, 5000),
+        "v": sample(random, (5000, 9), "float64"),
+    }
     for statement in (
         "x[i] = v; x[i, i % 9] = v[:, 0]; x[i[:9], 2:4] = 5; x[x > 0] = 0; x[x > 0] = -x[x > 0]; x[i[:50]] += 1; "
         "x[39 - arange(40)] = x"

@@ -29,7 +29,9 @@ def test_mistakes_are_pointed_at(work):
     def message(arguments, status):
         return work.run(f"kernsmith eval {arguments} --device cpu --save out.npy", status=status).stderr
 
-    assert message("'2 * (x + ) - 1' x=x.npy", 2).endswith("expected a number, a name or a bracket\n  2 * (x + ) - 1\n           ^\n")
+    assert message("'2 * (x + ) - 1' x=x.npy", 2).endswith(
+        "expected a number, a name or a bracket\n  2 * (x + ) - 1\n           ^\n"
+    )
     assert "'y' has no value; give it as y=FILE" in message("'x + y' x=x.npy", 1)
     assert "no function 'sine'" in message("'sine(x)' x=x.npy", 1)
     assert "sum(x, axis, keepdims) takes no 'dim'" in message("'sum(x, dim=0)' x=x.npy", 1)
@@ -42,7 +44,17 @@ def test_mistakes_are_pointed_at(work):
 
 def test_precedence_is_pythons(start_engine, random):
     ks = start_engine("cpu")
-    for formula in ("-2**2", "2**-1", "2**3**2", "7 - 2 - 1", "1 + 2 * 3 / 4", "+-+3", "1.5e1 + .5 + 2j", "(1 + 2) * 3", "-9223372036854775808"):
+    for formula in (
+        "-2**2",
+        "2**-1",
+        "2**3**2",
+        "7 - 2 - 1",
+        "1 + 2 * 3 / 4",
+        "+-+3",
+        "1.5e1 + .5 + 2j",
+        "(1 + 2) * 3",
+        "-9223372036854775808",
+    ):
         assert ks(formula) == eval(formula), formula
     for formula in ("not 1 < 2 or 7 // 2 % 2 == 1 and 0 > 1", "1 | 6 & 3 << 1 + 1"):
         assert ks(formula) == eval(formula), formula

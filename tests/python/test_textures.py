@@ -17,7 +17,9 @@ __global__ void sample(const float* at, T* out) {
 FETCHES = {1: "tex1D(texels, p[0])", 2: "tex2D(texels, p[1], p[0])", 3: "tex3D(texels, p[2], p[1], p[0])"}
 
 
-@pytest.mark.parametrize(("shape", "dtype"), [((16,), "float32"), ((8, 32), "float32"), ((4, 8, 2), "float32"), ((8, 4), "float64")])
+@pytest.mark.parametrize(
+    ("shape", "dtype"), [((16,), "float32"), ((8, 32), "float32"), ((4, 8, 2), "float32"), ((8, 4), "float64")]
+)
 @pytest.mark.parametrize("software", [False, True])
 def test_sampling(work, device_info, random, shape, dtype, software):
     if software and device_info["backend"] != "cuda":
@@ -27,7 +29,9 @@ def test_sampling(work, device_info, random, shape, dtype, software):
     np.save(work.path / "texels.npy", texels)
     # The extents are powers of two, so that normalizing is exact, and no place is within rounding of a texel's edge.
     places = ((random.integers(-2 * 64, 3 * 64, (300, len(shape))) / 64 + 1 / 4096) * shape).astype("float32")
-    command = f"kernsmith run sample.cu --device {device_info['id']} --set RANK={len(shape)} --threads 300 --save out=out.npy"
+    command = (
+        f"kernsmith run sample.cu --device {device_info['id']} --set RANK={len(shape)} --threads 300 --save out=out.npy"
+    )
     command += f" --set T={'float' if dtype == 'float32' else 'double'} texels=texels.npy at=at.npy out=zeros:300"
     for index, (boundary, mode) in enumerate(MODES.items()):
         for order in (0, 1):
@@ -54,4 +58,6 @@ def test_a_surface_is_saved_and_an_image_is_scaled(work, device):
     command = f"kernsmith run copy.cu --device {device} --grid 1 --block 2 image=image.npy out=zeros:1x2 --save out=-"
     assert work.run(command).stdout == "1 0.2\n"
     assert "expected wrap" in work.run(command + " --sampler image=cubic", status=2).stderr
-    assert "reference image to a 2-D texture of float32" in work.run(f"kernsmith compile copy.cu --device {device}").stdout
+    assert (
+        "reference image to a 2-D texture of float32" in work.run(f"kernsmith compile copy.cu --device {device}").stdout
+    )

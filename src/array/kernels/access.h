@@ -5,6 +5,14 @@
 #define KS_STORE(place, result) ks_store(place, result, KS_ARGUMENTS)
 #define KS_VALUE(place) KS_COMPUTE(KS_LOAD(place))
 
+#define KS_PREFETCH(place) ks_prefetch(place, KS_ARGUMENTS)
+#ifdef KS_ON_CPU
+// The processor's own prefetching stops at each page, and falls behind where a loop calls the math library.
+#define KS_TOUCH(element, writes) __builtin_prefetch((const char*)(element) + 4096, writes, 2)
+#else
+#define KS_TOUCH(element, writes)
+#endif
+
 __device__ inline ks_place ks_origin() {
   ks_place place = {0};
   return place;

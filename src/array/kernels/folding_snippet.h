@@ -9,6 +9,7 @@ typedef ks_value ks_total;
 #define KS_LOAD(place) ks_map(place, KS_ARGUMENTS)
 #define KS_COMPUTE(loaded) (loaded)
 #define KS_VALUE KS_LOAD
+#define KS_PREFETCH(place)
 #define KS_STORE(place, result) ks_target[place] = (result)
 #define ks_lift(value, index) (value)
 #define ks_finish(total, count) (total)

@@ -35,15 +35,19 @@ bool is_written(const Tokens& tokens, std::size_t name, std::size_t end) {
 // Notes the offsets of the access at `name`, and returns whether they may lead away from the point.
 bool note_access(const Tokens& tokens, std::size_t name, Fields& found) {
   const std::vector<Range> offsets = split_at_commas(tokens, {name + 2, closing(tokens, name + 1)});
-  if (offsets.empty() || offsets.size() > 3) refuse(tokens[name], fmt::format("a field takes 1 to 3 offsets, and '{}' has {}", tokens[name].text, offsets.size()));
+  if (offsets.empty() || offsets.size() > 3)
+    refuse(tokens[name],
+           fmt::format("a field takes 1 to 3 offsets, and '{}' has {}", tokens[name].text, offsets.size()));
   if (found.axes.empty()) found.axes.resize(offsets.size());
   if (offsets.size() != found.axes.size())
-    refuse(tokens[name], fmt::format("'{}' has {} offsets here, and other fields or places have {}", tokens[name].text, offsets.size(), found.axes.size()));
+    refuse(tokens[name], fmt::format("'{}' has {} offsets here, and other fields or places have {}", tokens[name].text,
+                                     offsets.size(), found.axes.size()));
   bool away = false;
   for (std::size_t axis = 0; axis < offsets.size(); ++axis) {
     const std::optional<std::int64_t> offset = constant_in(tokens, offsets[axis], tokens[name]);
     Fields::Reach& reach = found.axes[axis];
-    reach = {std::max(reach.below, -offset.value_or(0)), std::max(reach.above, offset.value_or(0)), reach.varies || !offset};
+    reach = {std::max(reach.below, -offset.value_or(0)), std::max(reach.above, offset.value_or(0)),
+             reach.varies || !offset};
     away |= offset != 0;
   }
   return away;
@@ -63,7 +67,9 @@ Fields find_fields(const Snippet& snippet, std::size_t pieces) {
     if (!snippet.parameters()[index].is_pointer) continue;
     for (std::size_t piece = 1; piece < pieces; ++piece) {
       for (const std::size_t use : uses_of(snippet.tokens(piece), name)) {
-        if (at(snippet.tokens(piece), use + 1) == "(") refuse(snippet.tokens(piece)[use], fmt::format("there is no point here for {0}(...) to start from; index it as {0}[...]", name));
+        if (at(snippet.tokens(piece), use + 1) == "(")
+          refuse(snippet.tokens(piece)[use],
+                 fmt::format("there is no point here for {0}(...) to start from; index it as {0}[...]", name));
       }
     }
     bool is_field = false;
@@ -78,13 +84,20 @@ Fields find_fields(const Snippet& snippet, std::size_t pieces) {
       if (is_access || at(tokens, use + 1) == "[") written |= is_written(tokens, use, closing(tokens, use + 1) + 1);
     }
     if (written && neighbor != nullptr) {
-      refuse(*neighbor, fmt::format("the field '{}' is written, so it can be used only at the point itself: its neighbors may or may not "
-                                    "have been updated. Write to a second field, and swap the two", name));
+      refuse(*neighbor,
+             fmt::format(
+                 "the field '{}' is written, so it can be used only at the point itself: its neighbors may or may not "
+                 "have been updated. Write to a second field, and swap the two",
+                 name));
     }
-    if (written && is_field && indexed) fail<ArgumentError>("{}: the field '{}' is written, so it cannot also be used as a plain pointer", snippet.name(), name);
+    if (written && is_field && indexed)
+      fail<ArgumentError>("{}: the field '{}' is written, so it cannot also be used as a plain pointer", snippet.name(),
+                          name);
     if (is_field) found.fields.push_back({index, neighbor != nullptr});
   }
-  if (found.fields.empty()) fail<ArgumentError>("{}: the statements use no field; write a pointer as u(0, 0), with an offset for each axis", snippet.name());
+  if (found.fields.empty())
+    fail<ArgumentError>("{}: the statements use no field; write a pointer as u(0, 0), with an offset for each axis",
+                        snippet.name());
   return found;
 }
 

@@ -15,17 +15,23 @@ struct FoldingSnippet {
   FoldingSnippet(bool scans, const std::string& parameters, const Folding& folding, const SnippetOptions& options)
       : is_scan(scans),
         dtype(folding.dtype),
-        snippet(scans ? "scan" : "reduction", parameters, {{"map", folding.map}, {"combine", folding.combine}, {"neutral", folding.neutral}}, options) {
-    if (dtype == DType::Float16) fail<ArgumentError>("{}: float16 is too coarse to fold in; use float32", snippet.name());
-    if (snippet.tokens(0).empty()) fail<ArgumentError>("{}: 'map' is missing; it gives the value of element i, as in x[i]", snippet.name());
-    if (snippet.has_parameter("i")) fail<ArgumentError>("{}: a parameter cannot be named 'i', which is the index", snippet.name());
+        snippet(scans ? "scan" : "reduction", parameters,
+                {{"map", folding.map}, {"combine", folding.combine}, {"neutral", folding.neutral}}, options) {
+    if (dtype == DType::Float16)
+      fail<ArgumentError>("{}: float16 is too coarse to fold in; use float32", snippet.name());
+    if (snippet.tokens(0).empty())
+      fail<ArgumentError>("{}: 'map' is missing; it gives the value of element i, as in x[i]", snippet.name());
+    if (snippet.has_parameter("i"))
+      fail<ArgumentError>("{}: a parameter cannot be named 'i', which is the index", snippet.name());
   }
 
   std::string write(const Sweep& sweep, const Device& device) const {
     std::string names;
-    for (const Snippet::Parameter& parameter : snippet.parameters()) names += fmt::format(", {}{}", source::renaming_prefix, parameter.name);
+    for (const Snippet::Parameter& parameter : snippet.parameters())
+      names += fmt::format(", {}{}", source::renaming_prefix, parameter.name);
     const auto value = [&](std::size_t piece) {
-      const bool is_plain_zero = is_complex(dtype) && snippet.tokens(piece).size() == 1 && snippet.tokens(piece)[0] == "0";
+      const bool is_plain_zero =
+          is_complex(dtype) && snippet.tokens(piece).size() == 1 && snippet.tokens(piece)[0] == "0";
       if (is_plain_zero) return fmt::format("return make_{}(0, 0);", value_type(dtype));
       return fmt::format("return ({}){};", snippet.text(piece), dtype == DType::Bool ? " != 0" : "");
     };
@@ -36,8 +42,9 @@ struct FoldingSnippet {
         "__device__ inline ks_value ks_combine(ks_value a, ks_value b) {{ {} }}\n"
         "__device__ inline ks_value ks_neutral() {{ {} }}\n"
         "#define KS_PARAMETERS long long ks_count, {}* ks_target{}\n#define KS_ARGUMENTS ks_count{}\n{}{}",
-        snippet.head(), value_type(dtype), snippet.declarations(false), snippet.offer("n", "ks_count"), value(0), value(1), value(2),
-        stored, snippet.declarations(true), names, kernel_file("folding_snippet.h"), sweep_code(sweep, is_scan ? "scan.cu" : "reduce.cu", device));
+        snippet.head(), value_type(dtype), snippet.declarations(false), snippet.offer("n", "ks_count"), value(0),
+        value(1), value(2), stored, snippet.declarations(true), names, kernel_file("folding_snippet.h"),
+        sweep_code(sweep, is_scan ? "scan.cu" : "reduce.cu", device));
   }
 
   Array run(std::span<const Argument> arguments, std::optional<std::int64_t> count, bool exclusive) {

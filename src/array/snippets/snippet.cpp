@@ -21,23 +21,29 @@ std::string titled(const std::string& name, std::string_view title, const std::s
 }
 
 ProgramOptions program_options(const SnippetOptions& options, const std::string& name) {
-  return {.values = options.values, .include_dirs = options.include_dirs, .options = options.options,
-          .fast_math = options.fast_math, .language = options.language, .name = "<" + name + ">"};
+  return {.values = options.values,
+          .include_dirs = options.include_dirs,
+          .options = options.options,
+          .fast_math = options.fast_math,
+          .language = options.language,
+          .name = "<" + name + ">"};
 }
 
 }  // namespace
 
-Snippet::Snippet(std::string_view kind, const std::string& parameters, std::vector<Piece> pieces, const SnippetOptions& options)
+Snippet::Snippet(std::string_view kind, const std::string& parameters, std::vector<Piece> pieces,
+                 const SnippetOptions& options)
     : name_(options.name.empty() ? std::string(kind) : options.name),
       written_parameters_(parameters),
       pieces_(std::move(pieces)),
       options_(options),
       files_(std::make_unique<source::SourceFiles>()) {
-  const auto is_word = [](unsigned char c) { return c < 128 && (std::isalnum(c) != 0 || c == '_'); };
-  if (!std::all_of(name_.begin(), name_.end(), is_word) || std::isdigit(name_[0]) != 0)
+  if (!source::is_name(name_))
     fail<ArgumentError>("'{}' cannot be a kernel's name, which has letters, digits and underscores", name_);
-  if (options.language == Language::OpenCL && kind != "elementwise") fail<UnsupportedError>("a {} is written in CUDA C, not in OpenCL C", kind);
-  std::string all = titled(name_, "preamble", options.preamble).append(divider) + titled(name_, "parameters", parameters);
+  if (options.language == Language::OpenCL && kind != "elementwise")
+    fail<UnsupportedError>("a {} is written in CUDA C, not in OpenCL C", kind);
+  std::string all =
+      titled(name_, "preamble", options.preamble).append(divider) + titled(name_, "parameters", parameters);
   for (std::size_t piece = 0; piece < pieces_.size(); ++piece) all.append(divider) += text(piece);
   const ProgramOptions given = program_options(options, name_);
   const source::Input input = source::prepare({given.name, normalize_text(all)}, given, *files_);
@@ -48,10 +54,12 @@ Snippet::Snippet(std::string_view kind, const std::string& parameters, std::vect
       tokens_.back().push_back(std::move(token));
     }
   }
-  if (tokens_.size() != pieces_.size() + 1) fail<CompileError>("{}: a comment, an #if or a macro's brackets run on past the end of their piece of code", name_);
+  if (tokens_.size() != pieces_.size() + 1)
+    fail<CompileError>("{}: a comment, an #if or a macro's brackets run on past the end of their piece of code", name_);
   for (const Tokens& tokens : tokens_) {
     for (std::size_t i = 0; i < tokens.size(); i = is_opening(tokens[i]) ? closing(tokens, i) + 1 : i + 1) {
-      if (tokens[i] == ")" || tokens[i] == "]" || tokens[i] == "}") reject(tokens[i], "this " + tokens[i].text + " closes nothing");
+      if (tokens[i] == ")" || tokens[i] == "]" || tokens[i] == "}")
+        reject(tokens[i], "this " + tokens[i].text + " closes nothing");
     }
   }
   read_parameters();
@@ -63,7 +71,8 @@ void Snippet::read_parameters() {
     if (range.empty()) continue;
     const source::Variables variables = parse_variables(tokens, range);
     const source::Declarator& declarator = variables.declarators.at(0);
-    if (declarator.name == source::nowhere) reject(tokens[range.begin], "a parameter needs a type and a name, as in 'const float* x'");
+    if (declarator.name == source::nowhere)
+      reject(tokens[range.begin], "a parameter needs a type and a name, as in 'const float* x'");
     Parameter parameter{.name = tokens[declarator.name].text,
                         .before = spell(tokens, {range.begin, declarator.name}),
                         .after = spell(tokens, {declarator.name + 1, range.end}),
@@ -71,11 +80,14 @@ void Snippet::read_parameters() {
     for (std::size_t i = variables.specifiers.begin; i < variables.specifiers.end; ++i) {
       if (!is_qualifier(tokens[i])) parameter.element += tokens[i].text + " ";
     }
-    const bool has_space = contains(tokens, range, "__global") || contains(tokens, range, "__constant") || contains(tokens, range, "__local");
-    if (options_.language == Language::OpenCL && parameter.is_pointer && !has_space) parameter.before.insert(0, "__global ");
+    const bool has_space = contains(tokens, range, "__global") || contains(tokens, range, "__constant") ||
+                           contains(tokens, range, "__local");
+    if (options_.language == Language::OpenCL && parameter.is_pointer && !has_space)
+      parameter.before.insert(0, "__global ");
     auto& [plain, other] = uses_.emplace_back();
     for (std::size_t piece = 1; piece < tokens_.size(); ++piece) {
-      for (const std::size_t at : uses_of(tokens_[piece], parameter.name)) ++(matches(tokens_[piece], at + 1, "[ i ]") ? plain : other);
+      for (const std::size_t at : uses_of(tokens_[piece], parameter.name))
+        ++(matches(tokens_[piece], at + 1, "[ i ]") ? plain : other);
     }
     parameters_.push_back(std::move(parameter));
   }
@@ -87,7 +99,8 @@ bool Snippet::has_parameter(std::string_view name) const {
 
 // The parameters are there as written, so that the values in them count as used.
 std::string Snippet::head() const {
-  return titled(name_, "preamble", options_.preamble) + "#define KS_NOTHING(...)\n#define KS_READ_ONCE(...) KS_NOTHING(__VA_ARGS__)\nKS_READ_ONCE(" +
+  return titled(name_, "preamble", options_.preamble) +
+         "#define KS_NOTHING(...)\n#define KS_READ_ONCE(...) KS_NOTHING(__VA_ARGS__)\nKS_READ_ONCE(" +
          replace_all(written_parameters_, "#line", "//") + "\n)\n";
 }
 
@@ -95,7 +108,8 @@ std::string Snippet::text(std::size_t piece) const { return titled(name_, pieces
 
 std::string Snippet::declarations(bool renamed) const {
   std::string text;
-  for (const Parameter& each : parameters_) text += fmt::format(", {} {}{}{}", each.before, renamed ? source::renaming_prefix : "", each.name, each.after);
+  for (const Parameter& each : parameters_)
+    text += fmt::format(", {} {}{}{}", each.before, renamed ? source::renaming_prefix : "", each.name, each.after);
   return text;
 }
 
@@ -104,18 +118,21 @@ std::string Snippet::offer(std::string_view name, std::string_view value) const 
   return has_parameter(name) ? "" : fmt::format("const {} {} = {};", type, name, value);
 }
 
-Program Snippet::program(std::string source) const { return Program(std::move(source), program_options(options_, name_)); }
+Program Snippet::program(std::string source) const {
+  return Program(std::move(source), program_options(options_, name_));
+}
 
 Device Snippet::check_arguments(std::span<const Argument> arguments) const {
   if (arguments.size() == parameters_.size()) return device_of(arguments);
   std::vector<std::string> names;
   names.reserve(parameters_.size());
   for (const Parameter& parameter : parameters_) names.push_back(parameter.name);
-  fail<ArgumentError>("cannot launch '{}': it takes {} arguments ({}), and got {}", name_, names.size(), join(names, ", "), arguments.size());
+  fail<ArgumentError>("cannot launch '{}': it takes {} arguments ({}), and got {}", name_, names.size(),
+                      join(names, ", "), arguments.size());
 }
 
-std::int64_t Snippet::count_elements(std::span<const kernsmith::Parameter> signature, std::span<const Argument> arguments,
-                                     std::optional<std::int64_t> count) const {
+std::int64_t Snippet::count_elements(std::span<const kernsmith::Parameter> signature,
+                                     std::span<const Argument> arguments, std::optional<std::int64_t> count) const {
   if (count && *count < 0) fail<ArgumentError>("cannot launch '{}' for {} elements", name_, *count);
   const auto is_array = [&](std::size_t i) { return arguments[i].kind() == Argument::Kind::View; };
   const auto size = [&](std::size_t i) { return elements_in(arguments[i].as_view(), signature[i]); };
@@ -144,7 +161,8 @@ std::vector<std::size_t> uses_of(const Tokens& tokens, const std::string& name) 
 }
 
 std::int64_t elements_in(const View& view, const Parameter& pointer) {
-  return pointer.lanes == 1 || pointer.size == 0 ? view.size() : view.nbytes() / static_cast<std::int64_t>(pointer.size);
+  return pointer.lanes == 1 || pointer.size == 0 ? view.size()
+                                                 : view.nbytes() / static_cast<std::int64_t>(pointer.size);
 }
 
 Device device_of(std::span<const Argument> arguments) {

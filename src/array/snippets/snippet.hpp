@@ -22,7 +22,8 @@ class Snippet {
   };
 
   /// `kind` is the kernel's name unless the options give one.
-  Snippet(std::string_view kind, const std::string& parameters, std::vector<Piece> pieces, const SnippetOptions& options);
+  Snippet(std::string_view kind, const std::string& parameters, std::vector<Piece> pieces,
+          const SnippetOptions& options);
 
   const std::string& name() const { return name_; }
   const std::vector<Parameter>& parameters() const { return parameters_; }

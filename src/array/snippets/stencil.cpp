@@ -19,16 +19,23 @@ enum Piece : std::size_t { Statements, Before, After, BorderValue, PieceCount };
 using Roles = std::array<int, 3>;
 
 struct StencilState {
-  StencilState(const std::string& parameters, const std::string& statements, const StencilRules& rules, const SnippetOptions& options)
-      : snippet("stencil", parameters, {{"statements", statements}, {"before", rules.before}, {"after", rules.after}, {"border", rules.border}}, options),
+  StencilState(const std::string& parameters, const std::string& statements, const StencilRules& rules,
+               const SnippetOptions& options)
+      : snippet(
+            "stencil", parameters,
+            {{"statements", statements}, {"before", rules.before}, {"after", rules.after}, {"border", rules.border}},
+            options),
         fields(find_fields(snippet, PieceCount)),
         rank(static_cast<int>(fields.axes.size())),
         boundary(rules.boundary),
         in_order(!snippet.tokens(Before).empty() || !snippet.tokens(After).empty()) {
     if (boundary.empty() && fields.has_neighbors())
-      fail<ArgumentError>("{}: it reads neighbors, so say what lies beyond the edges, as in {{.boundary = {{Boundary::Wrap}}}}", snippet.name());
+      fail<ArgumentError>(
+          "{}: it reads neighbors, so say what lies beyond the edges, as in {{.boundary = {{Boundary::Wrap}}}}",
+          snippet.name());
     if (boundary.size() <= 1) boundary.resize(rank, boundary.empty() ? Boundary::Clamp : boundary[0]);
-    if (std::ssize(boundary) != rank) fail<ArgumentError>("{}: got {} boundaries for {} axes", snippet.name(), boundary.size(), rank);
+    if (std::ssize(boundary) != rank)
+      fail<ArgumentError>("{}: got {} boundaries for {} axes", snippet.name(), boundary.size(), rank);
     for (int axis = 0; axis < rank; ++axis) {
       if (boundary[axis] == Boundary::Skip && fields.axes[axis].varies)
         fail<ArgumentError>("{}: to skip the edges of axis {}, its offsets must be constants", snippet.name(), axis);
@@ -62,7 +69,6 @@ namespace {
 using detail::divide_up;
 using detail::Roles;
 using detail::StencilState;
-using detail::knob;
 
 constexpr std::string_view letters = "MPQ";
 
@@ -81,8 +87,9 @@ std::string describe_axes(const StencilState& stencil, const Roles& roles) {
     text += fmt::format(
         "#define KS_BOUNDARY_{0} {1}\n#define KS_STRIDE_{0} ({2})\n#define KS_BELOW_{0} {3}\n#define KS_ABOVE_{0} {4}\n"
         "#define KS_HEAD_{0} {5}\n#define KS_TAIL_{0} {6}\n",
-        letters[role], axis < 0 ? 1 : static_cast<int>(stencil.boundary[axis]), stride, std::min(reach.below, farthest_near),
-        std::min(reach.above, farthest_near), stencil.margin(axis, true), stencil.margin(axis, false));
+        letters[role], axis < 0 ? 1 : static_cast<int>(stencil.boundary[axis]), stride,
+        std::min(reach.below, farthest_near), std::min(reach.above, farthest_near), stencil.margin(axis, true),
+        stencil.margin(axis, false));
   }
   return text;
 }
@@ -104,14 +111,18 @@ std::string describe_fields(const StencilState& stencil, const Roles& roles, std
       text += fmt::format("#define {0}({1}) {0}[KS_CENTER]\n", name, offsets);
       continue;
     }
-    text += fmt::format("__device__ inline {0} ks_pick_{1}(int inside, {0} value, {0} border) {{ return inside ? value : border; }}\n"
-                        "#define {1}({2}) ks_pick_{1}(KS_IS_INSIDE({3}), {1}[KS_PLACE({3})], ks_border_{1})\n", element, name, offsets, join(by_role, ", "));
+    text += fmt::format(
+        "__device__ inline {0} ks_pick_{1}(int inside, {0} value, {0} border) {{ return inside ? value : border; }}\n"
+        "#define {1}({2}) ks_pick_{1}(KS_IS_INSIDE({3}), {1}[KS_PLACE({3})], ks_border_{1})\n",
+        element, name, offsets, join(by_role, ", "));
     const bool is_given = has_border && !stencil.snippet.tokens(detail::BorderValue).empty();
-    borders += fmt::format("const {} ks_border_{} = {};", element, name, is_given ? stencil.snippet.text(detail::BorderValue) : "{0}");
+    borders += fmt::format("const {} ks_border_{} = {};", element, name,
+                           is_given ? stencil.snippet.text(detail::BorderValue) : "{0}");
   }
   text += "#define KS_PARAMETERS";
   for (std::size_t i = 0; i < parameters.size(); ++i)
-    text += fmt::format(", {} {}{}{}", parameters[i].before, apart[i] ? "__restrict__ " : "", parameters[i].name, parameters[i].after);
+    text += fmt::format(", {} {}{}{}", parameters[i].before, apart[i] ? "__restrict__ " : "", parameters[i].name,
+                        parameters[i].after);
   return text + "\n";
 }
 
@@ -127,12 +138,13 @@ Program write_program(const StencilState& stencil, bool on_gpu) {
     (role == 0 ? point_names : line_names) += snippet.offer(coordinate, fmt::format("ks_at_{}", letters[role]));
   }
   const std::string macros = describe_axes(stencil, roles) + describe_fields(stencil, roles, line_names) +
-                             detail::define({{"KS_ON_GPU", on_gpu}, {"KS_ITEMS", knob("STEI", 4)}});
+                             detail::define({{"KS_ON_GPU", on_gpu}});
   std::string kernel = replace_all(detail::kernel_file("stencil.cu"), "KS_NAME", snippet.name());
   kernel = replace_all(kernel, "KS_LINE_NAMES", line_names);
   kernel = replace_all(kernel, "KS_BEFORE", snippet.text(detail::Before));
   kernel = replace_all(kernel, "KS_AFTER", snippet.text(detail::After));
-  kernel = replace_all(kernel, "KS_STATEMENTS", point_names + " do {" + snippet.text(detail::Statements) + "; } while (0)");
+  kernel =
+      replace_all(kernel, "KS_STATEMENTS", point_names + " do {" + snippet.text(detail::Statements) + "; } while (0)");
   return snippet.program(snippet.head() + macros + kernel);
 }
 
@@ -141,21 +153,30 @@ Shape grid_of(const StencilState& stencil, std::span<const Parameter> signature,
   std::optional<Shape> grid;
   for (const auto& [index, has_neighbors] : stencil.fields.fields) {
     const std::string& field = signature[index].name;
-    if (arguments[index].kind() != Argument::Kind::View) fail<ArgumentError>("cannot launch '{}': the field '{}' needs an array", name, field);
+    if (arguments[index].kind() != Argument::Kind::View)
+      fail<ArgumentError>("cannot launch '{}': the field '{}' needs an array", name, field);
     const View& view = arguments[index].as_view();
     const Shape shape(view.shape().begin(), view.shape().begin() + std::min(view.ndim(), stencil.rank));
     const int extra = signature[index].lanes != 1 && !is_complex(view.dtype());
-    if (view.ndim() != stencil.rank + extra || detail::elements_in(view, signature[index]) != detail::element_count(shape)) {
+    if (view.ndim() != stencil.rank + extra ||
+        detail::elements_in(view, signature[index]) != detail::element_count(shape)) {
       fail<ArgumentError>("cannot launch '{}': the field '{}' is {} on {} axes, and got {} with shape {}", name, field,
-                          signature[index].type_name(), stencil.rank, name_of(view.dtype()), format_shape(view.shape()));
+                          signature[index].type_name(), stencil.rank, name_of(view.dtype()),
+                          format_shape(view.shape()));
     }
-    if (grid && shape != *grid) fail<ArgumentError>("cannot launch '{}': the field '{}' has the shape {}, and those before it {}", name, field, format_shape(shape), format_shape(*grid));
+    if (grid && shape != *grid)
+      fail<ArgumentError>("cannot launch '{}': the field '{}' has the shape {}, and those before it {}", name, field,
+                          format_shape(shape), format_shape(*grid));
     grid = shape;
     for (std::size_t other = 0; other < arguments.size(); ++other) {
       if (other == index || signature[other].is_const || arguments[other].kind() != Argument::Kind::View) continue;
       const View& written = arguments[other].as_view();
-      if (!detail::may_overlap(view, written) || (!has_neighbors && view.offset() == written.offset() && view.nbytes() == written.nbytes())) continue;
-      fail<ArgumentError>("cannot launch '{}': the field '{}' shares memory with '{}', which may be written while other points read it", name, field, signature[other].name);
+      if (!detail::may_overlap(view, written) ||
+          (!has_neighbors && view.offset() == written.offset() && view.nbytes() == written.nbytes()))
+        continue;
+      fail<ArgumentError>(
+          "cannot launch '{}': the field '{}' shares memory with '{}', which may be written while other points read it",
+          name, field, signature[other].name);
     }
   }
   return *grid;
@@ -163,7 +184,8 @@ Shape grid_of(const StencilState& stencil, std::span<const Parameter> signature,
 
 }  // namespace
 
-Stencil::Stencil(const std::string& parameters, const std::string& statements, const StencilRules& rules, const SnippetOptions& options)
+Stencil::Stencil(const std::string& parameters, const std::string& statements, const StencilRules& rules,
+                 const SnippetOptions& options)
     : state_(std::make_shared<StencilState>(parameters, statements, rules, options)) {}
 
 void Stencil::launch(std::span<const Argument> arguments) const {
@@ -188,10 +210,10 @@ void Stencil::launch(std::span<const Argument> arguments) const {
   const std::int64_t length = ends[0] - stencil.margin(roles[0], true);
   // A patch is wide, for whole cache lines, and some rows high, so that its threads share their neighbors.
   const std::int64_t lines = on_gpu ? detail::gpu_block : std::bit_ceil<std::uint64_t>(divide_up(16384, length));
-  const std::int64_t widest = on_gpu && extents[1] >= 4 ? knob("STEX", 64) : lines;
+  const std::int64_t widest = on_gpu && extents[1] >= 4 ? 64 : lines;
   const auto width = static_cast<int>(std::bit_ceil<std::uint64_t>(std::min(ends[2], widest)));
   const auto rows = static_cast<int>(on_gpu ? lines / width : std::min(lines / width, ends[1]));
-  const std::int64_t span = stencil.in_order ? length : on_gpu ? knob("STES", 16) : 16384;
+  const std::int64_t span = stencil.in_order ? length : on_gpu ? 32 : 16384;
   const std::int64_t blocks = divide_up(ends[2], width) * divide_up(ends[1], rows) * divide_up(length, span);
   detail::Launcher(program, device, arguments, true)
       .run(stencil.snippet.name(), {blocks, 4 * lines * std::min(span, length)},

@@ -29,7 +29,9 @@ template <class Factor>
 void multiply(Product<Factor> product, Factor one, Factor zero, const Gemm& gemm) {
   constexpr int row_major = 101;
   constexpr int as_is = 111;
-  const auto at = [&](Region region, std::int64_t elements) { return reinterpret_cast<void*>(region.address() + elements * size_of(gemm.dtype)); };
+  const auto at = [&](Region region, std::int64_t elements) {
+    return reinterpret_cast<void*>(region.address() + elements * size_of(gemm.dtype));
+  };
   for (std::int64_t i = 0; i < gemm.batch; ++i) {
     product(row_major, as_is + gemm.a.transposed, as_is + gemm.b.transposed, gemm.m, gemm.n, gemm.k, one,
             at(gemm.a.region, i * gemm.a.batch_stride), gemm.a.line_stride, at(gemm.b.region, i * gemm.b.batch_stride),

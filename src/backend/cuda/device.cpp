@@ -69,7 +69,9 @@ class CudaDevice final : public Device {
   }
 
   std::unique_ptr<Stream> create_stream() override { return make_stream(context_); }
-  std::unique_ptr<HardwareTexture> create_texture(const TextureFormat& format) override { return make_texture(context_, format); }
+  std::unique_ptr<HardwareTexture> create_texture(const TextureFormat& format) override {
+    return make_texture(context_, format);
+  }
   bool offers_gemm() const override { return has_gemm(); }
   bool offers_fft() const override { return has_fft(); }
 
@@ -104,7 +106,7 @@ DeviceInfo describe(int ordinal) {
           .max_block_threads = attribute(MaxBlockThreads),
           .max_block = {attribute(MaxBlockX), attribute(MaxBlockX + 1), attribute(MaxBlockX + 2)},
           .max_grid = {attribute(MaxGridX), attribute(MaxGridX + 1), attribute(MaxGridX + 2)},
- .has_texture_hardware = true};
+          .has_texture_hardware = true};
 }
 
 }  // namespace

@@ -52,13 +52,13 @@ constexpr Result not_ready = 600;
   X(fill8, cuMemsetD8Async, Address, unsigned char, std::size_t, StreamHandle)                                    \
   X(fill16, cuMemsetD16Async, Address, unsigned short, std::size_t, StreamHandle)                                 \
   X(fill32, cuMemsetD32Async, Address, unsigned, std::size_t, StreamHandle)                                       \
-  X(create_array, cuArray3DCreate_v2, ArrayHandle*, const void*) \
-  X(destroy_array, cuArrayDestroy, ArrayHandle) \
-  X(create_sampler, cuTexObjectCreate, std::uint64_t*, const void*, const void*, const void*) \
-  X(destroy_sampler, cuTexObjectDestroy, std::uint64_t) \
-  X(create_surface, cuSurfObjectCreate, std::uint64_t*, const void*) \
-  X(destroy_surface, cuSurfObjectDestroy, std::uint64_t) \
-  X(copy_box, cuMemcpy3DAsync_v2, const void*, StreamHandle) \
+  X(create_array, cuArray3DCreate_v2, ArrayHandle*, const void*)                                                  \
+  X(destroy_array, cuArrayDestroy, ArrayHandle)                                                                   \
+  X(create_sampler, cuTexObjectCreate, std::uint64_t*, const void*, const void*, const void*)                     \
+  X(destroy_sampler, cuTexObjectDestroy, std::uint64_t)                                                           \
+  X(create_surface, cuSurfObjectCreate, std::uint64_t*, const void*)                                              \
+  X(destroy_surface, cuSurfObjectDestroy, std::uint64_t)                                                          \
+  X(copy_box, cuMemcpy3DAsync_v2, const void*, StreamHandle)                                                      \
   X(create_stream, cuStreamCreate, StreamHandle*, unsigned)                                                       \
   X(destroy_stream, cuStreamDestroy_v2, StreamHandle)                                                             \
   X(synchronize_stream, cuStreamSynchronize, StreamHandle)                                                        \

@@ -11,15 +11,16 @@ namespace {
 struct Blas {
   int (*create)(void**);
   int (*set_stream)(void*, StreamHandle);
-  int (*products)(void*, int, int, int, int, int, const void*, Address, int, int, long long, Address, int, int, long long,
-                  const void*, Address, int, int, long long, int, int, int);
+  int (*products)(void*, int, int, int, int, int, const void*, Address, int, int, long long, Address, int, int,
+                  long long, const void*, Address, int, int, long long, int, int, int);
 };
 
 struct Transforms {
   int (*create)(int*);
   int (*destroy)(int);
   int (*set_stream)(int, StreamHandle);
-  int (*plan)(int, int, std::int64_t*, void*, long long, long long, void*, long long, long long, int, long long, std::size_t*);
+  int (*plan)(int, int, std::int64_t*, void*, long long, long long, void*, long long, long long, int, long long,
+              std::size_t*);
   int (*run)(int, Address, Address, int);
 };
 
@@ -34,28 +35,32 @@ std::vector<std::string> candidates(std::string_view name, std::initializer_list
 }
 
 const Blas* blas() {
-  static const Blas* const opened = open_optional<Blas>(candidates("cublas", {13, 12, 11}), [](const Library& library, Blas& api) {
-    library.bind(api.create, "cublasCreate_v2");
-    library.bind(api.set_stream, "cublasSetStream_v2");
-    library.bind(api.products, "cublasGemmStridedBatchedEx");
-  });
+  static const Blas* const opened =
+      open_optional<Blas>(candidates("cublas", {13, 12, 11}), [](const Library& library, Blas& api) {
+        library.bind(api.create, "cublasCreate_v2");
+        library.bind(api.set_stream, "cublasSetStream_v2");
+        library.bind(api.products, "cublasGemmStridedBatchedEx");
+      });
   return opened;
 }
 
 const Transforms* transforms() {
-  static const Transforms* const opened = open_optional<Transforms>(candidates("cufft", {12, 11, 10}), [](const Library& library, Transforms& api) {
-    library.bind(api.create, "cufftCreate");
-    library.bind(api.destroy, "cufftDestroy");
-    library.bind(api.set_stream, "cufftSetStream");
-    library.bind(api.plan, "cufftMakePlanMany64");
-    library.bind(api.run, "cufftXtExec");
-  });
+  static const Transforms* const opened =
+      open_optional<Transforms>(candidates("cufft", {12, 11, 10}), [](const Library& library, Transforms& api) {
+        library.bind(api.create, "cufftCreate");
+        library.bind(api.destroy, "cufftDestroy");
+        library.bind(api.set_stream, "cufftSetStream");
+        library.bind(api.plan, "cufftMakePlanMany64");
+        library.bind(api.run, "cufftXtExec");
+      });
   return opened;
 }
 
 void check_status(std::string_view library, int status) {
-  if (status == (library == "cuBLAS" ? 3 : 2)) fail<OutOfMemoryError>("{} has no room for its work on the device", library);
-  if (status != 0) fail<DeviceError>("{} failed with status {}; KERNSMITH_LIBRARIES=0 does without it", library, status);
+  if (status == (library == "cuBLAS" ? 3 : 2))
+    fail<OutOfMemoryError>("{} has no room for its work on the device", library);
+  if (status != 0)
+    fail<DeviceError>("{} failed with status {}; KERNSMITH_LIBRARIES=0 does without it", library, status);
 }
 
 }  // namespace
@@ -78,14 +83,18 @@ void StreamLibraries::gemm(StreamHandle stream, const Gemm& gemm) {
   static constexpr std::complex<double> zero = 0;
   const void* one = wide ? static_cast<const void*>(&wide_one) : &narrow_one;
   // cuBLAS goes by columns, so it works out the transpose: B' A'.
-  check_status("cuBLAS", blas()->products(blas_, gemm.b.transposed, gemm.a.transposed, gemm.n, gemm.m, gemm.k, one,
-                                          gemm.b.region.address(), type, gemm.b.line_stride, gemm.b.batch_stride,
-                                          gemm.a.region.address(), type, gemm.a.line_stride, gemm.a.batch_stride, &zero,
-                                          gemm.c.address(), type, gemm.n, gemm.m * gemm.n, gemm.batch, precision, any_algorithm));
+  check_status("cuBLAS",
+               blas()->products(blas_, gemm.b.transposed, gemm.a.transposed, gemm.n, gemm.m, gemm.k, one,
+                                gemm.b.region.address(), type, gemm.b.line_stride, gemm.b.batch_stride,
+                                gemm.a.region.address(), type, gemm.a.line_stride, gemm.a.batch_stride, &zero,
+                                gemm.c.address(), type, gemm.n, gemm.m * gemm.n, gemm.batch, precision, any_algorithm));
 }
 
 int StreamLibraries::plan_for(StreamHandle stream, const Fft& fft) {
-  const int type = (fft.kind == Fft::FromReal ? 0x2a : fft.kind == Fft::ToReal ? 0x2c : 0x29) + (fft.is_double ? 0x40 : 0);
+  const int type = (fft.kind == Fft::FromReal ? 0x2a
+                    : fft.kind == Fft::ToReal ? 0x2c
+                                              : 0x29) +
+                   (fft.is_double ? 0x40 : 0);
   Shape key = fft.sizes;
   key.insert(key.end(), {fft.batch, type});
   const auto known = std::find_if(plans_.begin(), plans_.end(), [&](const Plan& plan) { return plan.key == key; });
@@ -101,7 +110,8 @@ int StreamLibraries::plan_for(StreamHandle stream, const Fft& fft) {
   }
   Plan plan{.key = key};
   check_status("cuFFT", transforms()->create(&plan.handle));
-  int status = transforms()->plan(plan.handle, static_cast<int>(fft.sizes.size()), key.data(), nullptr, 1, 0, nullptr, 1, 0, type, fft.batch, &plan.workspace);
+  int status = transforms()->plan(plan.handle, static_cast<int>(fft.sizes.size()), key.data(), nullptr, 1, 0, nullptr,
+                                  1, 0, type, fft.batch, &plan.workspace);
   if (status == 0) status = transforms()->set_stream(plan.handle, stream);
   if (status != 0) transforms()->destroy(plan.handle);
   check_status("cuFFT", status);

@@ -67,7 +67,11 @@ std::unique_ptr<HardwareTexture> make_texture(const Context& context, const Text
   const auto extent = [&](int axis) { return static_cast<std::size_t>(format.extent[axis]); };
   const std::size_t height = format.dimensions > 1 ? extent(1) : 0;
   const std::size_t depth = options.layered ? extent(format.dimensions) : format.dimensions > 2 ? extent(2) : 0;
-  const ArrayDescriptor array{extent(0), height, depth, format_of(format.channel), static_cast<unsigned>(format.channels),
+  const ArrayDescriptor array{extent(0),
+                              height,
+                              depth,
+                              format_of(format.channel),
+                              static_cast<unsigned>(format.channels),
                               (options.layered ? 1U : 0U) | (format.is_writable ? 2U : 0U)};
   const InContext api(context);
   auto texture = std::make_unique<CudaTexture>(context);
@@ -75,11 +79,14 @@ std::unique_ptr<HardwareTexture> make_texture(const Context& context, const Text
   if (result == invalid_value) return nullptr;
   if (result == out_of_memory) fail<OutOfMemoryError>("the device has no room for the texture");
   check(result, "make a texture");
-  texture->box = {.width_bytes = extent(0) * format.channels * size_of(format.channel), .height = std::max<std::size_t>(height, 1), .depth = std::max<std::size_t>(depth, 1)};
+  texture->box = {.width_bytes = extent(0) * format.channels * size_of(format.channel),
+                  .height = std::max<std::size_t>(height, 1),
+                  .depth = std::max<std::size_t>(depth, 1)};
 
   const ResourceDescriptor resource{.array = texture->array};
   const bool as_integers = !is_floating(format.channel) && !options.scaled;
-  SamplerDescriptor sampler{.filter = options.filter == Filter::Linear, .flags = (as_integers ? 1U : 0U) | (options.normalized ? 2U : 0U)};
+  SamplerDescriptor sampler{.filter = options.filter == Filter::Linear,
+                            .flags = (as_integers ? 1U : 0U) | (options.normalized ? 2U : 0U)};
   for (int axis = 0; axis < 3; ++axis) sampler.boundary[axis] = static_cast<int>(options.boundary[axis]);
   check(api->create_sampler(&texture->sampler, &resource, &sampler, nullptr), "make a texture");
   if (format.is_writable) check(api->create_surface(&texture->surface, &resource), "make a surface");
@@ -89,7 +96,8 @@ std::unique_ptr<HardwareTexture> make_texture(const Context& context, const Text
 void copy_texels(const HardwareTexture& texture, Address texels, bool into_texture, StreamHandle stream) {
   const auto& own = static_cast<const CudaTexture&>(texture);
   BoxCopy copy = own.box;
-  (into_texture ? copy.from : copy.to) = {.memory_type = 2, .device = texels, .pitch = copy.width_bytes, .height = copy.height};
+  (into_texture ? copy.from : copy.to) = {
+      .memory_type = 2, .device = texels, .pitch = copy.width_bytes, .height = copy.height};
   (into_texture ? copy.to : copy.from) = {.memory_type = 3, .array = own.array};
   check(InContext(own.context)->copy_box(&copy, stream), "copy a texture");
 }

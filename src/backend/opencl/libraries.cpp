@@ -34,10 +34,11 @@ void multiply(Products<Factor> products, Factor one, cl_command_queue queue, con
   constexpr int as_is = 111;
   const auto buffer = [](Region region) { return static_cast<const OpenclMemory*>(region.memory)->handle; };
   const size_t size = sizeof(Factor);
-  const int status = products(row_major, as_is + gemm.a.transposed, as_is + gemm.b.transposed, gemm.m, gemm.n, gemm.k, one,
-                              buffer(gemm.a.region), gemm.a.region.offset / size, gemm.a.line_stride, gemm.a.batch_stride,
-                              buffer(gemm.b.region), gemm.b.region.offset / size, gemm.b.line_stride, gemm.b.batch_stride,
-                              Factor{}, buffer(gemm.c), gemm.c.offset / size, gemm.n, gemm.m * gemm.n, gemm.batch, &queue, nullptr);
+  const int status =
+      products(row_major, as_is + gemm.a.transposed, as_is + gemm.b.transposed, gemm.m, gemm.n, gemm.k, one,
+               buffer(gemm.a.region), gemm.a.region.offset / size, gemm.a.line_stride, gemm.a.batch_stride,
+               buffer(gemm.b.region), gemm.b.region.offset / size, gemm.b.line_stride, gemm.b.batch_stride, Factor{},
+               buffer(gemm.c), gemm.c.offset / size, gemm.n, gemm.m * gemm.n, gemm.batch, &queue, nullptr);
   if (status != 0) fail<DeviceError>("CLBlast failed with status {}; KERNSMITH_LIBRARIES=0 does without it", status);
 }
 

@@ -222,11 +222,11 @@ KS_FUNCTION ks_u___half __float2half(float x) {
 #define __float2half_rn __float2half
 
 // @ ks_half_bits ks_half_value
-#define KS_HALF_BITS(T)                    \
-  KS_OVERLOAD ushort ks_half_bits(T x) {   \
-    ushort bits;                           \
-    vstore_half_rte(x, 0, (half*)&bits);   \
-    return bits;                           \
+#define KS_HALF_BITS(T)                  \
+  KS_OVERLOAD ushort ks_half_bits(T x) { \
+    ushort bits;                         \
+    vstore_half_rte(x, 0, (half*)&bits); \
+    return bits;                         \
   }
 #define KS_ALL_HALF_BITS \
   KS_HALF_BITS(float);   \

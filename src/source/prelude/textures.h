@@ -63,7 +63,8 @@ static inline ks_texel ks_sample_index(KS_TEXELS const ks_texture_header* header
   return ks_one_texel(header, index < header->extent[0] ? index : -1, size);
 }
 
-static inline ks_texel ks_sample_in_software(KS_TEXELS const ks_texture_header* header, int form, float x, float y, float z, int size) {
+static inline ks_texel ks_sample_in_software(KS_TEXELS const ks_texture_header* header, int form, float x, float y,
+                                             float z, int size) {
   const float given[3] = {x, y, z};
   long lower[3], upper[3];
   ks_widest_texel shares[3];
@@ -71,9 +72,13 @@ static inline ks_texel ks_sample_in_software(KS_TEXELS const ks_texture_header* 
     const bool is_layer = axis >= KS_DIMENSIONS(form), blends = header->is_linear && !is_layer;
     const int extent = header->extent[axis], boundary = is_layer ? 1 : header->boundary[axis];
     const float scaled = header->is_normalized && !is_layer ? given[axis] * extent : given[axis];
-    const float place = scaled > -1e18f ? (scaled < 1e18f ? scaled : 1e18f) : scaled < 0 ? -1e18f : 0, whole = floorf(place);
+    const float place = scaled > -1e18f ? (scaled < 1e18f ? scaled : 1e18f)
+                        : scaled < 0    ? -1e18f
+                                        : 0,
+                whole = floorf(place);
     // The half is taken off the fraction, where that is exact.
-    const ks_widest_texel past = header->channel_bytes == 8 ? (ks_widest_texel)place - whole - 0.5f : place - whole - 0.5f;
+    const ks_widest_texel past =
+        header->channel_bytes == 8 ? (ks_widest_texel)place - whole - 0.5f : place - whole - 0.5f;
     const long first = (long)whole - (blends && past < 0 ? 1 : 0);
     shares[axis] = !blends ? 0 : past < 0 ? past + 1 : past;
     lower[axis] = ks_texel_index(first, extent, boundary);
@@ -99,7 +104,8 @@ static inline ks_texel ks_sample_in_software(KS_TEXELS const ks_texture_header* 
 
 // @ ks_surface*
 // Where `size` bytes are that start `x` bytes into a row. Null outside, unless the mode gives a place.
-static inline KS_TEXELS void* ks_surface_place(KS_TEXELS ks_texture_header* header, long x, long y, long z, int mode, int size, bool writes) {
+static inline KS_TEXELS void* ks_surface_place(KS_TEXELS ks_texture_header* header, long x, long y, long z, int mode,
+                                               int size, bool writes) {
   const long row = (long)header->extent[0] * header->channels * header->channel_bytes;
   if (mode == cudaBoundaryModeClamp) {
     x = x < 0 ? 0 : x + size > row ? row - size : x;
@@ -111,4 +117,5 @@ static inline KS_TEXELS void* ks_surface_place(KS_TEXELS ks_texture_header* head
     return (KS_TEXELS unsigned char*)(header + 1) + (z * header->extent[1] + y) * row + x;
   return mode == cudaBoundaryModeTrap ? 0 : writes ? header->waste : header->zeros;
 }
-#define KS_SURFACE_FAULT "a surface was accessed outside its extent, or at an x that is not a multiple of the texel's bytes"
+#define KS_SURFACE_FAULT \
+  "a surface was accessed outside its extent, or at an x that is not a multiple of the texel's bytes"

@@ -15,24 +15,25 @@ To ks_same_bytes(const From& from) {
 }
 
 // The hardware has no wider channels than 32 bits, and moves all else as words.
-#define KS_WORDS_FOR(size, T)  \
-  template <>                  \
+#define KS_WORDS_FOR(size, T)   \
+  template <>                   \
   struct ks_texel_words<size> { \
-    typedef T type;            \
+    typedef T type;             \
   }
 template <int Size>
 struct ks_texel_words;
-#define KS_ALL_WORDS                \
-  KS_WORDS_FOR(1, unsigned char);   \
-  KS_WORDS_FOR(2, unsigned short);  \
-  KS_WORDS_FOR(4, unsigned);        \
-  KS_WORDS_FOR(8, uint2);           \
+#define KS_ALL_WORDS               \
+  KS_WORDS_FOR(1, unsigned char);  \
+  KS_WORDS_FOR(2, unsigned short); \
+  KS_WORDS_FOR(4, unsigned);       \
+  KS_WORDS_FOR(8, uint2);          \
   KS_WORDS_FOR(16, uint4)
 KS_ALL_WORDS;
 
 // @ ks_sample*
 // The numbers are those of probe.h for float32 and the integers of up to 32 bits.
-template <class T, int Code = (int)(ks_numbers<T>::code >> 40 & 255), bool = (Code >= 2 && Code <= 4) || (Code >= 6 && Code <= 8) || Code == 11>
+template <class T, int Code = (int)(ks_numbers<T>::code >> 40 & 255),
+          bool = (Code >= 2 && Code <= 4) || (Code >= 6 && Code <= 8) || Code == 11>
 struct ks_hardware_texel {
   typedef T type;
 };

@@ -40,13 +40,15 @@ std::map<std::string, Rendered> render_parts(const SourceFile& file, const Value
   return parts;
 }
 
-std::vector<std::string> list_macros(const SourceFile& file, const Values& values, const TemplateLoader& loader) {
+std::vector<MacroOutline> list_macros(const SourceFile& file, const Values& values, const TemplateLoader& loader) {
   templates::Library library(file, values, loader);
-  std::vector<std::string> names;
+  std::vector<MacroOutline> macros;
   for (const templates::Statement& statement : library.parsed(0).body) {
-    if (const auto* macro = std::get_if<templates::MacroStatement>(&statement.content)) names.emplace_back(macro->name);
+    if (const auto* macro = std::get_if<templates::MacroStatement>(&statement.content))
+      macros.push_back(
+          {std::string(macro->name), std::vector<std::string>(macro->parameters.begin(), macro->parameters.end())});
   }
-  return names;
+  return macros;
 }
 
 std::string macro_text(std::string_view name, const Value& value) {

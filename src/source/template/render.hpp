@@ -41,8 +41,13 @@ Rendered render(const SourceFile& file, const Values& values, const TemplateLoad
 std::map<std::string, Rendered> render_parts(const SourceFile& file, const Values& values, const TemplateLoader& loader,
                                              const std::vector<std::string>& names);
 
+struct MacroOutline {
+  std::string name;
+  std::vector<std::string> parameters;
+};
+
 /// The macros that `file` defines outside any block. Throws TemplateError.
-std::vector<std::string> list_macros(const SourceFile& file, const Values& values, const TemplateLoader& loader);
+std::vector<MacroOutline> list_macros(const SourceFile& file, const Values& values, const TemplateLoader& loader);
 
 /// The replacement text of a plain macro that has this value. Throws TemplateError if it has none.
 std::string macro_text(std::string_view name, const Value& value);

@@ -27,6 +27,7 @@ struct TextureCall {
 std::optional<TextureCall> read_texture_call(const Tokens& tokens, std::size_t index);
 
 /// Turns the call into one of prelude/textures.h. `type` is the texel's, if neither the call nor a pointer gives it.
-void rewrite_texture_call(Tokens& tokens, std::size_t index, const TextureCall& call, const std::string& type, bool in_c);
+void rewrite_texture_call(Tokens& tokens, std::size_t index, const TextureCall& call, const std::string& type,
+                          bool in_c);
 
 }  // namespace kernsmith::source

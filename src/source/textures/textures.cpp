@@ -13,11 +13,14 @@ namespace {
 
 using Kind = Parameter::Kind;
 
-bool starts_reference(const Tokens& tokens, std::size_t i) { return matches(tokens, i, "texture <") || matches(tokens, i, "surface <"); }
+bool starts_reference(const Tokens& tokens, std::size_t i) {
+  return matches(tokens, i, "texture <") || matches(tokens, i, "surface <");
+}
 
 // Whether a function or class uses the reference `name`, and not a parameter that hides it.
 bool names_reference(const Declaration& declaration, const std::string& name) {
-  return contains(declaration.tokens, declaration.body, name) && !contains(declaration.tokens, declaration.parameters, name);
+  return contains(declaration.tokens, declaration.body, name) &&
+         !contains(declaration.tokens, declaration.parameters, name);
 }
 
 // A name that was declared as `texture<...>` or `surface<...>`.
@@ -29,7 +32,10 @@ struct Reference {
 class Rewriter {
  public:
   Rewriter(Declarations& declarations, const Target& target)
-      : declarations_(declarations), in_c_(target.dialect == Dialect::OpenclC), types_(declarations, Language::Cuda), declared_(declared_names(declarations)) {}
+      : declarations_(declarations),
+        in_c_(target.dialect == Dialect::OpenclC),
+        types_(declarations, Language::Cuda),
+        declared_(declared_names(declarations)) {}
 
   std::map<std::string, std::vector<Sampled>> run(Translation& translation) {
     for (const Declaration& declaration : declarations_) read_declaration(declaration);
@@ -42,7 +48,9 @@ class Rewriter {
       const std::vector<std::size_t> reach = graph.reach({i});
       std::vector<std::string>& names = reached[function.names[0]];
       for (const auto& [name, reference] : references_) {
-        const auto uses = [&, &wanted = name](std::size_t index) { return names_reference(declarations_[index], wanted); };
+        const auto uses = [&, &wanted = name](std::size_t index) {
+          return names_reference(declarations_[index], wanted);
+        };
         if (std::any_of(reach.begin(), reach.end(), uses)) names.push_back(name);
       }
       if (function.is_kernel()) kernels[function.scope + function.names[0]] = describe_kernel(function, reach, names);
@@ -68,7 +76,8 @@ class Rewriter {
   // `at` is the word texture or surface.
   Reference read_reference(const Tokens& tokens, std::size_t at) const {
     const std::size_t close = closing_angle(tokens, at + 1);
-    if (close == nowhere || close == at + 2) reject(tokens[at], "expected the arguments of " + tokens[at].text + "<...>");
+    if (close == nowhere || close == at + 2)
+      reject(tokens[at], "expected the arguments of " + tokens[at].text + "<...>");
     if (tokens[at] == "surface") return {{.kind = Kind::Surface}};
     const Range texel = split_at_commas(tokens, {at + 2, close}, true)[0];
     Reference reference{type_of(tokens, texel), spell(tokens, texel)};
@@ -86,14 +95,16 @@ class Rewriter {
     const Tokens& tokens = declaration.tokens;
     if (declaration.has_specifier("typedef")) {
       const std::optional<Kind> kind = handle_kind(tokens, declaration.all());
-      if (kind && declaration.body.empty() && !declaration.has_specifier("*")) handle_types_[at(tokens, tokens.size() - 2).text] = *kind;
+      if (kind && declaration.body.empty() && !declaration.has_specifier("*"))
+        handle_types_[at(tokens, tokens.size() - 2).text] = *kind;
       return;
     }
     for (std::size_t i = 0; i < tokens.size() && declaration.kind == Declaration::Variable; ++i) {
       if (!starts_reference(tokens, i)) continue;
       Reference reference = read_reference(tokens, i);
       for (const Range name : split_at_commas(tokens, {closing_angle(tokens, i + 1) + 1, tokens.size() - 1})) {
-        if (name.size() != 1) reject(tokens[i], "a " + tokens[i].text + " reference is a plain name, not an array or a pointer");
+        if (name.size() != 1)
+          reject(tokens[i], "a " + tokens[i].text + " reference is a plain name, not an array or a pointer");
         reference.description.name = declaration.scope + tokens[name.begin].text;
         references_[tokens[name.begin].text] = reference;
       }
@@ -111,7 +122,9 @@ class Rewriter {
     return declared_.contains(tokens[i].text) ? std::nullopt : read_texture_call(tokens, i);
   }
 
-  static bool is_just(const Tokens& tokens, Range range, const std::string& name) { return range.size() == 1 && tokens[range.begin] == name; }
+  static bool is_just(const Tokens& tokens, Range range, const std::string& name) {
+    return range.size() == 1 && tokens[range.begin] == name;
+  }
 
   void note(const Tokens& tokens, const TextureCall& call, Sampled& sampled) const {
     Parameter use = sampled.uses[0];
@@ -131,36 +144,46 @@ class Rewriter {
     if (function.kind != Declaration::Function || !contains(tokens, function.body, name)) return;
     auto unexplained = std::count(&tokens[function.body.begin], &tokens[function.body.end - 1], name);
     for (std::size_t i = function.body.begin; i < function.body.end; ++i) {
-      if (const std::optional<TextureCall> call = call_at(tokens, i); call && is_just(tokens, call->arguments[call->handle], name)) {
+      if (const std::optional<TextureCall> call = call_at(tokens, i);
+          call && is_just(tokens, call->arguments[call->handle], name)) {
         note(tokens, *call, sampled);
         --unexplained;
       }
       if (depth == 4 || !declared_.contains(tokens[i].text) || at(tokens, i + 1) != "(") continue;
       const std::vector<Range> arguments = split_at_commas(tokens, {i + 2, closing(tokens, i + 1)});
-      const auto is_callee = [&](const Declaration& each) { return each.kind == Declaration::Function && !each.body.empty() && tokens[i] == each.names[0]; };
+      const auto is_callee = [&](const Declaration& each) {
+        return each.kind == Declaration::Function && !each.body.empty() && tokens[i] == each.names[0];
+      };
       if (std::count_if(declarations_.begin(), declarations_.end(), is_callee) != 1) continue;
       const Declaration& callee = *std::find_if(declarations_.begin(), declarations_.end(), is_callee);
       const std::vector<Variables> parameters = parse_parameters(callee);
       for (std::size_t k = 0; k < std::min(arguments.size(), parameters.size()); ++k) {
-        if (is_just(tokens, arguments[k], name)) follow(callee, at(callee.tokens, parameters[k].declarators[0].name).text, sampled, depth + 1);
+        if (is_just(tokens, arguments[k], name))
+          follow(callee, at(callee.tokens, parameters[k].declarators[0].name).text, sampled, depth + 1);
       }
     }
     sampled.may_be_filtered |= unexplained > 0;
   }
 
-  std::vector<Sampled> describe_kernel(const Declaration& kernel, const std::vector<std::size_t>& reach, const std::vector<std::string>& references) const {
+  std::vector<Sampled> describe_kernel(const Declaration& kernel, const std::vector<std::size_t>& reach,
+                                       const std::vector<std::string>& references) const {
     std::vector<Sampled> all;
     std::size_t position = 0;
     for (const Variables& parameter : parse_parameters(kernel)) {
       const Declarator& declarator = parameter.declarators[0];
-      if (const auto kind = handle_kind(kernel.tokens, parameter.specifiers); kind && declarator.pointers == 0 && !declarator.is_array) {
-        const std::string name = declarator.name != nowhere ? kernel.tokens[declarator.name].text : fmt::format("#{}", position + 1);
-        follow(kernel, name, all.emplace_back(Sampled{.parameter = position, .uses = {{.name = name, .kind = *kind}}}), 0);
+      if (const auto kind = handle_kind(kernel.tokens, parameter.specifiers);
+          kind && declarator.pointers == 0 && !declarator.is_array) {
+        const std::string name =
+            declarator.name != nowhere ? kernel.tokens[declarator.name].text : fmt::format("#{}", position + 1);
+        follow(kernel, name, all.emplace_back(Sampled{.parameter = position, .uses = {{.name = name, .kind = *kind}}}),
+               0);
       }
       ++position;
     }
     for (const std::string& name : references) {
-      all.push_back({.parameter = in_c_ ? position++ : nowhere, .is_reference = true, .uses = {references_.at(name).description}});
+      all.push_back({.parameter = in_c_ ? position++ : nowhere,
+                     .is_reference = true,
+                     .uses = {references_.at(name).description}});
       for (const std::size_t index : reach) {
         if (names_reference(declarations_[index], name)) follow(declarations_[index], name, all.back(), 0);
       }
@@ -178,7 +201,8 @@ class Rewriter {
       const std::size_t close = closing(source, i + 1);
       if (matches(source, i + 1, "( void )")) tokens[i + 2].text.clear();
       std::string added;
-      for (const std::string& name : callee->second) added += (i == function.name_at ? ", cudaTextureObject_t " : ", ") + name;
+      for (const std::string& name : callee->second)
+        added += (i == function.name_at ? ", cudaTextureObject_t " : ", ") + name;
       tokens[close].text.insert(0, added.substr(close == i + 2 || matches(source, i + 1, "( void )") ? 1 : 0));
     }
     function.refresh();
@@ -186,17 +210,22 @@ class Rewriter {
 
   void rewrite(Declaration& declaration, const std::map<std::string, std::vector<std::string>>& reached) const {
     Tokens& tokens = declaration.tokens;
-    if (declaration.kind == Declaration::Frame || (declaration.has_specifier("typedef") && (contains(tokens, declaration.all(), "texture") || contains(tokens, declaration.all(), "surface")))) return;
+    if (declaration.kind == Declaration::Frame ||
+        (declaration.has_specifier("typedef") &&
+         (contains(tokens, declaration.all(), "texture") || contains(tokens, declaration.all(), "surface"))))
+      return;
     const Tokens source = tokens;
     std::map<std::string, Reference> known = references_;
     for (std::size_t i = 0; i < source.size(); ++i) {
-      const bool declares = declaration.kind == Declaration::Variable || (i >= declaration.parameters.begin && i < declaration.parameters.end);
+      const bool declares = declaration.kind == Declaration::Variable ||
+                            (i >= declaration.parameters.begin && i < declaration.parameters.end);
       if (declares && starts_reference(source, i)) {
         if (declaration.kind == Declaration::Variable && in_c_) return tokens.clear();
         const std::size_t close = closing_angle(source, i + 1);
         known[at(source, close + 1 + (at(source, close + 1) == "&")).text] = read_reference(source, i);
         erase(tokens, {declaration.kind == Declaration::Variable ? 0 : i, close + 1});
-        tokens[i].text = declaration.kind == Declaration::Variable ? "__constant__ cudaTextureObject_t" : "cudaTextureObject_t";
+        tokens[i].text =
+            declaration.kind == Declaration::Variable ? "__constant__ cudaTextureObject_t" : "cudaTextureObject_t";
       } else if (const std::optional<TextureCall> call = call_at(source, i)) {
         const auto reference = known.find(spell(source, call->arguments[call->handle]));
         rewrite_texture_call(tokens, i, *call, reference != known.end() ? reference->second.texel : "", in_c_);
@@ -215,17 +244,21 @@ class Rewriter {
   const bool in_c_;
   const TypeTable types_;
   const Names declared_;
-  std::map<std::string, Kind> handle_types_{{"cudaTextureObject_t", Kind::Texture}, {"cudaSurfaceObject_t", Kind::Surface}};
+  std::map<std::string, Kind> handle_types_{{"cudaTextureObject_t", Kind::Texture},
+                                            {"cudaSurfaceObject_t", Kind::Surface}};
   std::map<std::string, Reference> references_;
 };
 
 }  // namespace
 
-std::map<std::string, std::vector<Sampled>> rewrite_textures(Declarations& declarations, const Target& target, Translation& translation) {
+std::map<std::string, std::vector<Sampled>> rewrite_textures(Declarations& declarations, const Target& target,
+                                                             Translation& translation) {
   const auto has_textures = [](const Declaration& declaration) {
     const Tokens& tokens = declaration.tokens;
     for (std::size_t i = 0; i < tokens.size(); ++i) {
-      if (tokens[i] == "cudaTextureObject_t" || tokens[i] == "cudaSurfaceObject_t" || (declaration.kind == Declaration::Variable && starts_reference(tokens, i))) return true;
+      if (tokens[i] == "cudaTextureObject_t" || tokens[i] == "cudaSurfaceObject_t" ||
+          (declaration.kind == Declaration::Variable && starts_reference(tokens, i)))
+        return true;
     }
     return false;
   };
@@ -234,16 +267,19 @@ std::map<std::string, std::vector<Sampled>> rewrite_textures(Declarations& decla
 }
 
 std::string texture_prelude(NameSet& names, const Target& target) {
-  if (!names.contains("cudaTextureObject_t") && !names.contains("cudaSurfaceObject_t") && !names.contains("ks_sample") &&
-      !names.contains("ks_sample_into") && !names.contains("cudaBoundaryModeTrap") && !names.contains("ks_surface_read") &&
-      !names.contains("ks_surface_read_into") && !names.contains("ks_surface_write")) {
+  if (!names.contains("cudaTextureObject_t") && !names.contains("cudaSurfaceObject_t") &&
+      !names.contains("ks_sample") && !names.contains("ks_sample_into") && !names.contains("cudaBoundaryModeTrap") &&
+      !names.contains("ks_surface_read") && !names.contains("ks_surface_read_into") &&
+      !names.contains("ks_surface_write")) {
     return {};
   }
   const bool has_hardware = target.dialect == Dialect::CudaCxx;
-  std::string text = select_prelude(target.dialect == Dialect::OpenclC ? "source/prelude/textures_in_c.h" : "source/prelude/textures_in_cxx.h", names);
+  std::string text = select_prelude(
+      target.dialect == Dialect::OpenclC ? "source/prelude/textures_in_c.h" : "source/prelude/textures_in_cxx.h",
+      names);
   text.insert(0, select_prelude("source/prelude/textures.h", names));
-  return fmt::format("#define KS_HAS_HARDWARE {:d}\n#define KS_MIXES_SAMPLERS {:d}\n{}{}", has_hardware, target.mixes_samplers,
-                     embedded_file("source/prelude/texture_header.h"), text);
+  return fmt::format("#define KS_HAS_HARDWARE {:d}\n#define KS_MIXES_SAMPLERS {:d}\n{}{}", has_hardware,
+                     target.mixes_samplers, embedded_file("source/prelude/texture_header.h"), text);
 }
 
 }  // namespace kernsmith::source

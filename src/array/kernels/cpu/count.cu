@@ -2,7 +2,8 @@
 // places, and has a row of `counts` to itself, whose last number counts the values outside.
 #define KS_BATCH 256
 
-__global__ void ks_count(long long first, long long count, long long span, long long bins, unsigned long long* counts, KS_PARAMETERS) {
+__global__ void ks_count(long long first, long long count, long long span, long long bins, unsigned long long* counts,
+                         KS_PARAMETERS) {
   unsigned long long* table = counts + (first + blockIdx.x) * (bins + 1);
   long long index = (first + blockIdx.x) * span;
   for (const long long end = index + span < count ? index + span : count; index < end; index += KS_BATCH) {

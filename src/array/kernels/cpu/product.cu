@@ -6,7 +6,8 @@ __global__ void ks_product(long long first, long long m, long long n, long long 
                            long long a_row, long long a_step, const ks_value* b, long long b_plane, long long b_step,
                            long long b_column, ks_value* c) {
   ks_value panel[KS_DEPTH][64], sums[64];
-  const long long across = (n + 63) / 64, down = (m + 63) / 64, band = (first + blockIdx.x) / across, plane = band / down;
+  const long long across = (n + 63) / 64, down = (m + 63) / 64, band = (first + blockIdx.x) / across,
+                  plane = band / down;
   const long long top = (band - plane * down) * 64, start = (first + blockIdx.x - band * across) * 64;
   const int rows = m - top < 64 ? (int)(m - top) : 64, columns = n - start < 64 ? (int)(n - start) : 64;
   for (long long done = 0; done < k; done += KS_DEPTH) {

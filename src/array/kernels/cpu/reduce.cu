@@ -5,8 +5,9 @@
 // A job is one part of up to KS_COLUMNS lines, which are neighbors along group 2.
 #define KS_COLUMNS 1024
 
-__global__ void ks_reduce(long long first, long long jobs, int bundle, long long lines, long long length, long long width,
-                          long long span, long long parts, int merging, const void* from, void* to, long long count, KS_PARAMETERS) {
+__global__ void ks_reduce(long long first, long long jobs, int bundle, long long lines, long long length,
+                          long long width, long long span, long long parts, int merging, const void* from, void* to,
+                          long long count, KS_PARAMETERS) {
   const long long bands = (width + KS_COLUMNS - 1) / KS_COLUMNS;
   ks_total totals[KS_COLUMNS];
   for (long long job = (first + blockIdx.x) * bundle, last = job + ks_at_most(jobs - job, bundle); job < last; ++job) {
@@ -17,7 +18,8 @@ __global__ void ks_reduce(long long first, long long jobs, int bundle, long long
     for (int k = 0; k < columns; ++k) totals[k] = ks_neutral();
     long long index = part * span;
     for (; merging && index < end; ++index) {
-      for (int k = 0; k < columns; ++k) totals[k] = ks_combine(totals[k], ((const ks_total*)from)[index * lines + line + k]);
+      for (int k = 0; k < columns; ++k)
+        totals[k] = ks_combine(totals[k], ((const ks_total*)from)[index * lines + line + k]);
     }
     // Two rows at a time keep two streams from memory open.
     for (; index + 1 < end; index += 2) {
@@ -29,7 +31,8 @@ __global__ void ks_reduce(long long first, long long jobs, int bundle, long long
     }
     for (int k = 0; k < columns; ++k) {
       const ks_place place = KS_ALONG(2, start, k);
-      const ks_total total = index < end ? ks_combine(totals[k], ks_lift(KS_VALUE(KS_ALONG(1, place, index)), index)) : totals[k];
+      const ks_total total =
+          index < end ? ks_combine(totals[k], ks_lift(KS_VALUE(KS_ALONG(1, place, index)), index)) : totals[k];
       if (parts == 1) KS_STORE(place, ks_finish(total, count));
       if (parts > 1) ((ks_total*)to)[part * lines + line + k] = total;
     }
@@ -39,8 +42,9 @@ __global__ void ks_reduce(long long first, long long jobs, int bundle, long long
 // A job is one part of one line, which runs through rows along group 2 that are `width` long.
 #define KS_LANES 64
 
-__global__ void ks_reduce(long long first, long long jobs, int bundle, long long lines, long long length, long long width,
-                          long long span, long long parts, int merging, const void* from, void* to, long long count, KS_PARAMETERS) {
+__global__ void ks_reduce(long long first, long long jobs, int bundle, long long lines, long long length,
+                          long long width, long long span, long long parts, int merging, const void* from, void* to,
+                          long long count, KS_PARAMETERS) {
   ks_total totals[KS_LANES];
   for (long long job = (first + blockIdx.x) * bundle, last = job + ks_at_most(jobs - job, bundle); job < last; ++job) {
     const long long line = parts == 1 ? job : job / parts;
@@ -48,13 +52,15 @@ __global__ void ks_reduce(long long first, long long jobs, int bundle, long long
     int left = ks_at_most(length - index, (int)span);
     const ks_place start = KS_ALONG(0, ks_origin(), line);
     ks_total total = ks_neutral();
-    for (; merging && left > 0; --left, ++index) total = ks_combine(total, ((const ks_total*)from)[line * length + index]);
+    for (; merging && left > 0; --left, ++index)
+      total = ks_combine(total, ((const ks_total*)from)[line * length + index]);
     for (long long row = index < width || left == 0 ? 0 : index / width; left > 0; ++row) {
       const int run = ks_at_most((row + 1) * width - index, left), whole = run - run % KS_LANES;
       const ks_place place = KS_ALONG(2, KS_ALONG(1, start, row), index - row * width);
       if (whole > 0) {
         for (int k = 0; k < KS_LANES; ++k) totals[k] = ks_neutral();
         for (long long done = 0; done < whole; done += KS_LANES) {
+          for (int k = 0; k < KS_LANES; k += 16) KS_PREFETCH(KS_ALONG(2, place, done + k));
           for (int k = 0; k < KS_LANES; ++k)
             totals[k] = ks_combine(totals[k], ks_lift(KS_VALUE(KS_ALONG(2, place, done + k)), index + done + k));
         }

@@ -6,13 +6,16 @@ __global__ void ks_count_digits(long long first, long long length, long long spa
   // Four tables, so that equal digits in a row do not wait for each other.
   unsigned tables[4 * 256];
   for (int at = 0; at < 4 * 256; ++at) tables[at] = 0;
-  for (int k = 0, count = ks_at_most(length - part * span, (int)span); k < count; ++k) ++tables[(k & 3) * 256 + ks_digit(from[k], shift)];
+  for (int k = 0, count = ks_at_most(length - part * span, (int)span); k < count; ++k)
+    ++tables[(k & 3) * 256 + ks_digit(from[k], shift)];
   for (int digit = 0; digit < 256; ++digit)
-    counts[(row * 256 + digit) * parts + part] = tables[digit] + tables[256 + digit] + tables[512 + digit] + tables[768 + digit];
+    counts[(row * 256 + digit) * parts + part] =
+        tables[digit] + tables[256 + digit] + tables[512 + digit] + tables[768 + digit];
 }
 
 __global__ void ks_move_by_digit(KS_PASS_PARAMETERS) {
-  const long long row = (first + blockIdx.x) / parts, part = first + blockIdx.x - row * parts, start = row * length + part * span;
+  const long long row = (first + blockIdx.x) / parts, part = first + blockIdx.x - row * parts,
+                  start = row * length + part * span;
   long long next[256];
   for (int digit = 0; digit < 256; ++digit) next[digit] = starts[(row * 256 + digit) * parts + part];
   for (int k = 0, count = ks_at_most(length - part * span, (int)span); k < count; ++k) {
@@ -30,7 +33,8 @@ __global__ void ks_move_by_digit(KS_PASS_PARAMETERS) {
 __global__ void ks_sort_short(long long first, long long rows, int length, int room, const ks_key* keys, void* result) {
   ks_key ranks[KS_SHORT];
   unsigned short positions[2 * KS_SHORT];
-  for (long long row = (first + blockIdx.x) * (KS_SHORT / room), end = row + ks_at_most(rows - row, KS_SHORT / room); row < end; ++row) {
+  for (long long row = (first + blockIdx.x) * (KS_SHORT / room), end = row + ks_at_most(rows - row, KS_SHORT / room);
+       row < end; ++row) {
     for (int k = 0; k < length; ++k) ranks[k] = ks_rank_of(keys[row * length + k]), positions[k] = (unsigned short)k;
     int from = 0;
     for (int size = 1; size < length; size *= 2, from ^= KS_SHORT) {

@@ -1,5 +1,6 @@
 // NumPy's functions of complex numbers. They are ordered by their real and then their imaginary parts. The inverse
-// functions follow Kahan's "Branch Cuts for Complex Elementary Functions", so the sign of a zero picks the side of a cut.
+// functions follow Kahan's "Branch Cuts for Complex Elementary Functions", so the sign of a zero picks the side of a
+// cut.
 __device__ inline T F(from_parts)(R x, R y) {
   T z;
   z.x = x;
@@ -50,7 +51,8 @@ __device__ inline T F(scaled)(T a, R factor) { return F(from_parts)(a.x * factor
 
 // @ sign
 __device__ inline T F(sign)(T a) {
-  if (isinf(a.x) != isinf(a.y)) return F(from_parts)(isinf(a.x) ? copysign((R)1, a.x) : 0, isinf(a.y) ? copysign((R)1, a.y) : 0);
+  if (isinf(a.x) != isinf(a.y))
+    return F(from_parts)(isinf(a.x) ? copysign((R)1, a.x) : 0, isinf(a.y) ? copysign((R)1, a.y) : 0);
   const R size = hypot(a.x, a.y);
   return size == 0 ? F(from_parts)(0, 0) : F(from_parts)(a.x / size, a.y / size);
 }
@@ -72,7 +74,8 @@ __device__ inline T F(sqrt)(T a) {
   if (a.x == 0 && a.y == 0) return F(from_parts)(0, a.y);
   // Scaled by a square, so that the sum neither overflows nor loses digits among the subnormals.
   const R root = fmax(fabs(a.x), fabs(a.y)) > 1 ? (R)0.5 : (R)134217728.0, x = fabs(a.x) * root * root;
-  const R larger = isinf(x) ? x : sqrt((x + hypot(x, a.y * root * root)) / 2) / root, smaller = fabs(a.y) / (2 * larger);
+  const R larger = isinf(x) ? x : sqrt((x + hypot(x, a.y * root * root)) / 2) / root,
+          smaller = fabs(a.y) / (2 * larger);
   return a.x >= 0 ? F(from_parts)(larger, copysign(smaller, a.y)) : F(from_parts)(smaller, copysign(larger, a.y));
 }
 
@@ -162,7 +165,8 @@ __device__ inline T F(acosh)(T a) {
 __device__ inline T F(atanh)(T a) {
   const R x = fabs(a.x), size = hypot(1 - x, a.y);
   const R real = isinf(size) ? 0 : size < (R)0.5 ? log(hypot(1 + x, a.y) / size) / 2 : log1p(x / size * (4 / size)) / 4;
-  const R imaginary = size > (R)1e18 ? copysign((R)1.57079632679489662, a.y) : atan2(2 * a.y, (1 - x) * (1 + x) - a.y * a.y) / 2;
+  const R imaginary =
+      size > (R)1e18 ? copysign((R)1.57079632679489662, a.y) : atan2(2 * a.y, (1 - x) * (1 + x) - a.y * a.y) / 2;
   return F(from_parts)(copysign(real, a.x), imaginary);
 }
 KS_UNARY(atan, F(over_i)(F(atanh)(F(times_i)(a))));

@@ -6,7 +6,8 @@
 #if KS_WARPS
 #define KS_LEVELS (KS_BLOCK / 32 - 1)
 
-__device__ inline volatile unsigned long long* ks_entry(unsigned long long* board, long long parts, int level, long long index) {
+__device__ inline volatile unsigned long long* ks_entry(unsigned long long* board, long long parts, int level,
+                                                        long long index) {
   return board + (index + (level == 0 ? 0 : parts + (level - 1) * (parts >> 5))) * KS_WORDS;
 }
 

@@ -30,8 +30,10 @@ __global__ void ks_count(long long first, long long count, int head, long long s
     for (int k = 0; k < KS_ITEMS; ++k) ks_tally(KS_COMPUTE(loaded[k]), table, near, bins, counts);
   }
 #pragma unroll 1
-  for (; left > 0; left -= KS_BLOCK, index += KS_BLOCK) ks_tally(KS_VALUE(KS_ALONG(0, ks_origin(), index)), table, near, bins, counts);
-  if (first + blockIdx.x == 0 && threadIdx.x < head) ks_tally(KS_VALUE(KS_ALONG(0, ks_origin(), threadIdx.x)), table, near, bins, counts);
+  for (; left > 0; left -= KS_BLOCK, index += KS_BLOCK)
+    ks_tally(KS_VALUE(KS_ALONG(0, ks_origin(), index)), table, near, bins, counts);
+  if (first + blockIdx.x == 0 && threadIdx.x < head)
+    ks_tally(KS_VALUE(KS_ALONG(0, ks_origin(), threadIdx.x)), table, near, bins, counts);
   __syncthreads();
   unsigned used = 0;
   for (int bin = threadIdx.x; bin < near; bin += KS_BLOCK) {

@@ -5,8 +5,8 @@ __device__ inline long long ks_slot(long long line, long long lines, long long p
   return KS_ACROSS ? part * lines + line : line * parts + part;
 }
 
-__global__ void ks_reduce(long long first, long long lines, long long length, long long span, long long parts, int spread,
-                          int merging, const void* from, void* to, long long count, KS_PARAMETERS) {
+__global__ void ks_reduce(long long first, long long lines, long long length, long long span, long long parts,
+                          int spread, int merging, const void* from, void* to, long long count, KS_PARAMETERS) {
   __shared__ ks_total totals[KS_BLOCK];
   const int lanes = 1 << spread, side = KS_BLOCK >> spread;
   const long long block = first + blockIdx.x, bands = (lines + side - 1) / side;
@@ -20,7 +20,8 @@ __global__ void ks_reduce(long long first, long long lines, long long length, lo
   ks_total total = ks_neutral();
   if (merging) {
 #pragma unroll 8
-    for (int k = 0; k < left; k += lanes) total = ks_combine(total, ((const ks_total*)from)[ks_slot(line, lines, index + k, length)]);
+    for (int k = 0; k < left; k += lanes)
+      total = ks_combine(total, ((const ks_total*)from)[ks_slot(line, lines, index + k, length)]);
   } else {
     // Loads under a condition would be issued one by one, so whole batches have a loop of their own.
     for (; left > (KS_ITEMS - 1) * lanes; left -= KS_ITEMS * lanes, index += KS_ITEMS * lanes) {
@@ -33,13 +34,15 @@ __global__ void ks_reduce(long long first, long long lines, long long length, lo
       total = ks_combine(total, some);
     }
 #pragma unroll 1
-    for (; left > 0; left -= lanes, index += lanes) total = ks_combine(total, ks_lift(KS_VALUE(KS_ALONG(1, start, index)), index));
+    for (; left > 0; left -= lanes, index += lanes)
+      total = ks_combine(total, ks_lift(KS_VALUE(KS_ALONG(1, start, index)), index));
   }
 
   totals[threadIdx.x] = total;
   for (int reach = lanes / 2; reach > 0; reach /= 2) {
     __syncthreads();
-    if (lane < reach) totals[threadIdx.x] = ks_combine(totals[threadIdx.x], totals[threadIdx.x + reach * (KS_ACROSS ? side : 1)]);
+    if (lane < reach)
+      totals[threadIdx.x] = ks_combine(totals[threadIdx.x], totals[threadIdx.x + reach * (KS_ACROSS ? side : 1)]);
   }
   if (lane == 0 && line < lines) {
     if (parts == 1) KS_STORE(start, ks_finish(totals[threadIdx.x], count));

@@ -49,17 +49,18 @@ __global__ void ks_scan_carries(long long first, long long lines, long long part
 }
 
 #if !KS_ACROSS
-// `lanes` threads for each part. A warp reads and writes its tile with adjacent accesses, and in between each thread has
-// KS_RUN elements in a row. With warps, a part is one tile for each, and one launch does all: `carries` then is a
+// `lanes` threads for each part. A warp reads and writes its tile with adjacent accesses, and in between each thread
+// has KS_RUN elements in a row. With warps, a part is one tile for each, and one launch does all: `carries` then is a
 // counter and a board of `room` entries for each line, all zero.
-__global__ void __launch_bounds__(KS_BLOCK, KS_RESIDENT) ks_scan_tiles(long long first, long long lines, long long length, long long span, long long parts,
-                              int storing, int exclusive, void* carries, int lanes, long long room, KS_PARAMETERS) {
+__global__ void __launch_bounds__(KS_BLOCK, 6)
+    ks_scan_tiles(long long first, long long lines, long long length, long long span, long long parts, int storing,
+                  int exclusive, void* carries, int lanes, long long room, KS_PARAMETERS) {
   __shared__ ks_value values[KS_BLOCK * (KS_RUN + 1)];
   long long block = first + blockIdx.x;
 #if KS_WARPS
   // Parts go out in the order in which blocks start, so that none waits for one that has not.
   __shared__ long long ticket;
-  if (KS_TICKET && parts > 1) {
+  if (parts > 1) {
     if (threadIdx.x == 0) ticket = atomicAdd((unsigned long long*)carries, 1ull);
     __syncthreads();
     block = ticket;
@@ -68,13 +69,15 @@ __global__ void __launch_bounds__(KS_BLOCK, KS_RESIDENT) ks_scan_tiles(long long
   const long long band = lines == 1 ? 0 : block / parts, part = block - band * parts;
   const long long line = band * (KS_BLOCK / lanes) + threadIdx.x / lanes;
   const long long end = part * span + span < length ? part * span + span : length;
-  const int lane = threadIdx.x % 32, spread = (threadIdx.x - lane) * (KS_RUN + 1) + lane + lane / KS_RUN, own = threadIdx.x * (KS_RUN + 1);
+  const int lane = threadIdx.x % 32, spread = (threadIdx.x - lane) * (KS_RUN + 1) + lane + lane / KS_RUN,
+            own = threadIdx.x * (KS_RUN + 1);
   const ks_place start = KS_ALONG(0, ks_origin(), line);
   ks_total carry = !KS_WARPS && storing && part > 0 ? ((ks_total*)carries)[(part - 1) * lines + line] : ks_neutral();
 
   for (long long done = part * span; done < end; done += lanes * KS_RUN) {
     const long long index = done + (threadIdx.x & (lanes - 1)) / 32 * KS_TILE + lane;
-    const int left = line < lines ? ks_at_most(end - index, KS_TILE) : 0, mine = ks_at_most(left - lane * (KS_RUN - 1), KS_RUN);
+    const int left = line < lines ? ks_at_most(end - index, KS_TILE) : 0,
+              mine = ks_at_most(left - lane * (KS_RUN - 1), KS_RUN);
     // Loads under a condition would be issued one by one, so whole batches have a loop of their own.
     int some = 0;
 #pragma unroll 1

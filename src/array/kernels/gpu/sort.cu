@@ -9,7 +9,8 @@ __global__ void ks_count_digits(long long first, long long length, long long spa
   const ks_key* from = keys + row * length + part * span + threadIdx.x;
   table[threadIdx.x] = 0;
   __syncthreads();
-  for (int left = ks_at_most(length - part * span, (int)span) - threadIdx.x; left > 0; left -= KS_TILE, from += KS_TILE) {
+  for (int left = ks_at_most(length - part * span, (int)span) - threadIdx.x; left > 0;
+       left -= KS_TILE, from += KS_TILE) {
     ks_key own[KS_ITEMS];
 #pragma unroll
     for (int k = 0; k < KS_ITEMS; ++k) own[k] = k * KS_BLOCK < left ? from[k * KS_BLOCK] : 0;
@@ -23,15 +24,15 @@ __global__ void ks_count_digits(long long first, long long length, long long spa
 }
 
 // A tile is put in order in shared memory, so that the elements with one digit are written together.
-__global__ void __launch_bounds__(KS_BLOCK, KS_RESIDENT) ks_move_by_digit(KS_PASS_PARAMETERS) {
+__global__ void __launch_bounds__(KS_BLOCK, 2) ks_move_by_digit(KS_PASS_PARAMETERS) {
   __shared__ ks_key tile[KS_TILE];
   __shared__ unsigned short sources[KS_INDEXED ? KS_TILE : 1];
-  __shared__ unsigned counters[KS_GROUPS * 256], members[KS_VOTES ? 1 : KS_GROUPS * 256];
+  __shared__ unsigned counters[KS_GROUPS * 256], members[KS_WARPS ? 1 : KS_GROUPS * 256];
   __shared__ long long targets[256];
   const long long row = (first + blockIdx.x) / parts, part = first + blockIdx.x - row * parts;
   const int lane = threadIdx.x % 32, group = threadIdx.x / 32, count = ks_at_most(length - part * span, (int)span);
   long long next = starts[(row * 256 + threadIdx.x) * parts + part];
-  for (int g = 0; !KS_VOTES && g < KS_GROUPS; ++g) members[g * 256 + threadIdx.x] = 0;
+  for (int g = 0; !KS_WARPS && g < KS_GROUPS; ++g) members[g * 256 + threadIdx.x] = 0;
 
   for (int done = 0; done < count; done += KS_TILE) {
     const long long start = row * length + part * span + done;
@@ -40,7 +41,8 @@ __global__ void __launch_bounds__(KS_BLOCK, KS_RESIDENT) ks_move_by_digit(KS_PAS
     int ranks[KS_ITEMS];
     // The places past the end get the last digit, and so stay past the end.
 #pragma unroll
-    for (int k = 0; k < KS_ITEMS; ++k) own[k] = place + k * 32 < valid ? keys[start + place + k * 32] : (ks_key)(KS_KIND ? ~KS_SIGN : ~0ull);
+    for (int k = 0; k < KS_ITEMS; ++k)
+      own[k] = place + k * 32 < valid ? keys[start + place + k * 32] : (ks_key)(KS_KIND ? ~KS_SIGN : ~0ull);
 #pragma unroll
     for (int g = 0; g < KS_GROUPS; ++g) counters[g * 256 + threadIdx.x] = 0;
     __syncthreads();
@@ -49,7 +51,7 @@ __global__ void __launch_bounds__(KS_BLOCK, KS_RESIDENT) ks_move_by_digit(KS_PAS
 #pragma unroll
     for (int k = 0; k < KS_ITEMS; ++k) {
       const int digit = ks_digit(own[k], shift), at = group * 256 + digit;
-#if KS_VOTES
+#if KS_WARPS
       unsigned peers = ~0u;
 #pragma unroll
       for (int bit = 1; bit < 256; bit *= 2) {
@@ -65,7 +67,7 @@ __global__ void __launch_bounds__(KS_BLOCK, KS_RESIDENT) ks_move_by_digit(KS_PAS
       KS_SYNC_WARP();
       if (peers >> lane == 1) {
         counters[at] = ranks[k] + 1;
-        if (!KS_VOTES) members[at] = 0;
+        if (!KS_WARPS) members[at] = 0;
       }
       KS_SYNC_WARP();
     }
@@ -97,7 +99,8 @@ __global__ void __launch_bounds__(KS_BLOCK, KS_RESIDENT) ks_move_by_digit(KS_PAS
 #pragma unroll
     for (int k = 0; KS_INDEXED && k < KS_ITEMS; ++k) {
       const int rank = k * KS_BLOCK + threadIdx.x;
-      if (rank < valid) positions[k] = shift == 0 ? (ks_index)(part * span + done + sources[rank]) : indices[start + sources[rank]];
+      if (rank < valid)
+        positions[k] = shift == 0 ? (ks_index)(part * span + done + sources[rank]) : indices[start + sources[rank]];
     }
 #pragma unroll
     for (int k = 0; k < KS_ITEMS; ++k) {

@@ -12,7 +12,8 @@ __global__ void ks_transpose(long long first, long long height, long long width,
   const long long across = (width + slack + KS_SIDE - 1) / KS_SIDE, down = (height + KS_SIDE - 1) / KS_SIDE;
   const long long band = (first + blockIdx.x) / across, plane = band / down;
   const long long top = (band - plane * down) * KS_SIDE, left = (first + blockIdx.x - band * across) * KS_SIDE;
-  const int rows = ks_at_most(height - top, KS_SIDE), begin = left > 0 ? -slack : 0, end = ks_at_most(width - left, KS_SIDE);
+  const int rows = ks_at_most(height - top, KS_SIDE), begin = left > 0 ? -slack : 0,
+            end = ks_at_most(width - left, KS_SIDE);
   const ks_place corner = KS_ALONG(2, KS_ALONG(1, KS_ALONG(0, ks_origin(), plane), top), left);
   const int lane = threadIdx.x % KS_SIDE, line = threadIdx.x / KS_SIDE;
 
@@ -20,18 +21,21 @@ __global__ void ks_transpose(long long first, long long height, long long width,
   ks_loaded loaded[(KS_MARGIN + KS_SIDE) / KS_LINES];
 #pragma unroll
   for (int k = -KS_MARGIN; k < KS_SIDE; k += KS_LINES) {
-    if (lane < rows && line + k >= begin && line + k < end) loaded[(KS_MARGIN + k) / KS_LINES] = KS_LOAD(KS_ALONG(2, from, k));
+    if (lane < rows && line + k >= begin && line + k < end)
+      loaded[(KS_MARGIN + k) / KS_LINES] = KS_LOAD(KS_ALONG(2, from, k));
   }
 #pragma unroll
   for (int k = -KS_MARGIN; k < KS_SIDE; k += KS_LINES) {
-    if (lane < rows && line + k >= begin && line + k < end) tile[KS_MARGIN + line + k][lane] = KS_COMPUTE(loaded[(KS_MARGIN + k) / KS_LINES]);
+    if (lane < rows && line + k >= begin && line + k < end)
+      tile[KS_MARGIN + line + k][lane] = KS_COMPUTE(loaded[(KS_MARGIN + k) / KS_LINES]);
   }
   __syncthreads();
 #pragma unroll
   for (int k = 0; k < KS_SIDE; k += KS_LINES) {
     const ks_place row = KS_ALONG(1, corner, line + k);
     const int column = lane - (((int)KS_IN_TARGET(row) + skew) & slack);
-    if (line + k < rows && column >= begin && column < end) KS_STORE(KS_ALONG(2, row, column), tile[KS_MARGIN + column][line + k]);
+    if (line + k < rows && column >= begin && column < end)
+      KS_STORE(KS_ALONG(2, row, column), tile[KS_MARGIN + column][line + k]);
   }
 }
 
@@ -39,6 +43,7 @@ __global__ void ks_transpose(long long first, long long height, long long width,
 __global__ void ks_transpose_thin(long long first, long long planes, long long height, long long width, KS_PARAMETERS) {
   const long long index = (first + blockIdx.x) * KS_BLOCK + threadIdx.x, row = index / width, plane = row / height;
   if (plane >= planes) return;
-  const ks_place place = KS_ALONG(2, KS_ALONG(1, KS_ALONG(0, ks_origin(), plane), row - plane * height), index - row * width);
+  const ks_place place =
+      KS_ALONG(2, KS_ALONG(1, KS_ALONG(0, ks_origin(), plane), row - plane * height), index - row * width);
   KS_STORE(place, KS_VALUE(place));
 }
