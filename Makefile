@@ -56,7 +56,8 @@ lint: .venv/has-lint
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy scripts bench
-	@$(call configure,build-lint,-DKERNSMITH_BUILD_TESTS=ON -DKERNSMITH_BUILD_BENCHMARKS=ON)
+	@$(call configure,build-lint,-DKERNSMITH_BUILD_TESTS=ON -DKERNSMITH_BUILD_BENCHMARKS=ON \
+		-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON)
 	.venv/bin/python scripts/tidy.py build-lint
 
 format: .venv/has-lint

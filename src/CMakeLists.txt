@@ -15,7 +15,8 @@ add_custom_command(OUTPUT embedded.cpp
           -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
   DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
   VERBATIM)
-set_source_files_properties(backend/cpu/fibers.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+set_source_files_properties(backend/cpu/fibers.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all
+  SKIP_PRECOMPILE_HEADERS ON)
 
 add_library(kernsmith_core SHARED ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_library(kernsmith::core ALIAS kernsmith_core)
@@ -26,6 +27,10 @@ target_include_directories(kernsmith_core
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(kernsmith_core SYSTEM PRIVATE
   ${LIBMD_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR} ${BOOST_CONTEXT_INCLUDE_DIR})
+# Most of a file's compile time goes to these. `make lint` does without them, and so notices a missing include.
+target_precompile_headers(kernsmith_core PRIVATE
+  <algorithm> <array> <complex> <functional> <map> <memory> <mutex> <optional> <set> <span> <string> <unordered_map>
+  <unordered_set> <variant> <vector> <fmt/core.h>)
 target_compile_definitions(kernsmith_core PRIVATE KERNSMITH_VERSION="${PROJECT_VERSION}")
 target_compile_options(kernsmith_core PRIVATE -fno-semantic-interposition)
 # The library's threads and signal handlers outlive a dlclose of whatever loaded it.

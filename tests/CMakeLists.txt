@@ -14,6 +14,7 @@ target_link_libraries(device_tests PRIVATE GTest::gmock GTest::gtest_main)
 # Tests are quick without optimization, and take a third of the time to compile.
 target_compile_options(unit_tests PRIVATE -O0)
 target_compile_options(device_tests PRIVATE -O0)
+target_precompile_headers(device_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <complex> <random>)
 
 # Small programs that the Python tests drive: tools/NAME.cpp becomes bin/test_NAME.
 file(GLOB tool_sources CONFIGURE_DEPENDS tools/*.cpp)

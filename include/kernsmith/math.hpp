@@ -21,7 +21,7 @@ Array call(std::string_view function, Operands&... operands) {
   return apply_function(function, list);
 }
 /// `target = function(target, value)`, refused if the result is of a higher kind than the target.
-const Array& update(std::string_view function, const Array& target, Operand& value);
+Array update(std::string_view function, const Array& target, Operand& value);
 }  // namespace detail
 
 inline Array negative(Array x) { return detail::call("negative", x); }
@@ -128,15 +128,15 @@ inline Array operator&&(Operand a, Operand b) { return detail::call("logical_and
 inline Array operator||(Operand a, Operand b) { return detail::call("logical_or", a, b); }
 
 /// These write the elements of `a`.
-inline const Array& operator+=(const Array& a, Operand b) { return detail::update("add", a, b); }
-inline const Array& operator-=(const Array& a, Operand b) { return detail::update("subtract", a, b); }
-inline const Array& operator*=(const Array& a, Operand b) { return detail::update("multiply", a, b); }
-inline const Array& operator/=(const Array& a, Operand b) { return detail::update("divide", a, b); }
-inline const Array& operator%=(const Array& a, Operand b) { return detail::update("remainder", a, b); }
-inline const Array& operator&=(const Array& a, Operand b) { return detail::update("bitwise_and", a, b); }
-inline const Array& operator|=(const Array& a, Operand b) { return detail::update("bitwise_or", a, b); }
-inline const Array& operator^=(const Array& a, Operand b) { return detail::update("bitwise_xor", a, b); }
-inline const Array& operator<<=(const Array& a, Operand b) { return detail::update("left_shift", a, b); }
-inline const Array& operator>>=(const Array& a, Operand b) { return detail::update("right_shift", a, b); }
+inline Array operator+=(const Array& a, Operand b) { return detail::update("add", a, b); }
+inline Array operator-=(const Array& a, Operand b) { return detail::update("subtract", a, b); }
+inline Array operator*=(const Array& a, Operand b) { return detail::update("multiply", a, b); }
+inline Array operator/=(const Array& a, Operand b) { return detail::update("divide", a, b); }
+inline Array operator%=(const Array& a, Operand b) { return detail::update("remainder", a, b); }
+inline Array operator&=(const Array& a, Operand b) { return detail::update("bitwise_and", a, b); }
+inline Array operator|=(const Array& a, Operand b) { return detail::update("bitwise_or", a, b); }
+inline Array operator^=(const Array& a, Operand b) { return detail::update("bitwise_xor", a, b); }
+inline Array operator<<=(const Array& a, Operand b) { return detail::update("left_shift", a, b); }
+inline Array operator>>=(const Array& a, Operand b) { return detail::update("right_shift", a, b); }
 
 }  // namespace kernsmith

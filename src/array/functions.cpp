@@ -203,7 +203,7 @@ Array apply_function(std::string_view function, std::span<Operand> operands) {
   return detail::defer(std::move(node), device);
 }
 
-const Array& detail::update(std::string_view function, const Array& target, Operand& value) {
+Array detail::update(std::string_view function, const Array& target, Operand& value) {
   Operand operands[] = {target.evaluate(), std::move(value)};
   Array result = apply_function(function, operands);
   const bool loses_sign = is_unsigned_integer(target.dtype()) && is_signed_integer(result.dtype());

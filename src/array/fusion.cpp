@@ -114,7 +114,8 @@ void Fusion::arrange(std::array<Group, 3> groups) {
     const Group& group = groups_[g];
     bool strided = false;
     for (Walker& walker : walkers_) {
-      key_ += walker.steps[g] = step_of(walker, group);
+      walker.steps[g] = step_of(walker, group);
+      key_ += static_cast<char>(walker.steps[g]);
       strided |= walker.steps[g] == Strided;
     }
     key_ += static_cast<char>(strided ? group.size() : 0);

@@ -52,7 +52,7 @@ class Fusion {
   std::string code(DeviceCode& functions) const;
 
  private:
-  enum Step : char { None = '0', One = '1', Strided = 's' };
+  enum Step : char { None, One, Strided };
 
   // Something that has a place: a Load, a Position, or last the target.
   struct Walker {

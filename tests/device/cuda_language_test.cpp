@@ -442,3 +442,13 @@ TEST_P(CudaSource, CxxIsRefusedByNameOnOpencl) {
 }
 
 }  // namespace
+
+TEST_P(CudaSource, NeighboringConversionsKeepTheirRounding) {
+  const ks::Array x = array<double>({0.9, 1.8});
+  kernel(R"(
+    __global__ void k(double2* x) {
+      const float2 narrow = make_float2((float)x->x, (float)x->y);
+      *x = make_double2(narrow.x, narrow.y);
+    })")({.threads = 1}, x);
+  EXPECT_THAT(x.to_vector<double>(), ElementsAre(0.9F, 1.8F));
+}

@@ -75,7 +75,7 @@ def test_result_types_and_refusals(start_engine):
 def test_arithmetic_at_the_edges(ks, dtype):
     x = edge_values(dtype)
     formulas = [
-        f"{f}(x + 0 * y)" if dtype in INTEGERS else f"{f}(where(y, x, x))" for f in EXACT_UNARY + ["abs", "sign"]
+        f"{f}(x + 0 * y)" if dtype in INTEGERS else f"{f}(where(y, x, x))" for f in [*EXACT_UNARY, "abs", "sign"]
     ]
     formulas += [f"{f}(x, y)" for f in [*EXACT_BINARY, "multiply", "divide"] if f != "copysign" or dtype in REALS]
     formulas += ["power(x, y & 63)"] if dtype in INTEGERS else []

@@ -42,9 +42,9 @@ def test_views(start_engine, random):
     ks = start_engine("cpu")
     x = sample(random, (4, 6, 5), "int32")
     for view in (
-        "x[1]; x[-1, ::-2]; x[..., 3]; x[None, 1:3, None, ..., -2:]; x[9:, :0]; x[3:0:-1, -99:99]; x[1, 2, 3]; flip(x); "
-        "flip(x, (0, 2)); moveaxis(x, 0, -1); transpose(x, (1, 0, 2)); squeeze(x[:1, :, :1]); expand_dims(x, -2); "
-        "broadcast_to(x[0, 0], (2, 5)); reshape(x, (2, -1)); reshape(x[:, ::2], (2, 2, 3, 1, 5)); "
+        "x[1]; x[-1, ::-2]; x[..., 3]; x[None, 1:3, None, ..., -2:]; x[9:, :0]; x[3:0:-1, -99:99]; x[1, 2, 3]; "
+        "flip(x); flip(x, (0, 2)); moveaxis(x, 0, -1); transpose(x, (1, 0, 2)); squeeze(x[:1, :, :1]); "
+        "expand_dims(x, -2); broadcast_to(x[0, 0], (2, 5)); reshape(x, (2, -1)); reshape(x[:, ::2], (2, 2, 3, 1, 5)); "
         "reshape(x[:, :, 1], (3, 8)); reshape(x[::-1, ::-1], (24, 5)); reshape(x[:0], (7, 0))"
     ).split("; "):
         ks.check(view, x=x)
@@ -66,8 +66,8 @@ def test_gathers(ks, random):
     }
     for formula in (
         "x[i]; x[:, i, j]; x[i, :, j]; x[1, :, j]; x[None, ::-2, j, 1:]; x[..., i] * 2; x[x > 0]; x[:, x[0] > 0]; "
-        "transpose(x)[transpose(x[0]) < 0]; x[x[:, 0, 0] > 99]; x[True]; argwhere(x > 1); take(x, i * 9, 1, mode=wrap); "
-        "take_along_axis(x, i[None, :1], 2)"
+        "transpose(x)[transpose(x[0]) < 0]; x[x[:, 0, 0] > 99]; x[True]; argwhere(x > 1); "
+        "take(x, i * 9, 1, mode=wrap); take_along_axis(x, i[None, :1], 2)"
     ).split("; "):
         ks.check(formula, **arrays)
     np.testing.assert_array_equal(
@@ -123,9 +123,9 @@ def test_joining_and_making(ks, random):
 def test_empty_arrays(ks):
     for shape in [(0,), (3, 0)]:
         for formula in (
-            "x + x; sin(transpose(x)); sum(x); sum(x, -1); sum(x, 0); prod(x); all(x); any(x); cumsum(x); cumsum(x, 0); "
-            "sort(x); argsort(x, 0); x[x > 0]; argwhere(x); x @ transpose(x); transpose(x) @ x; histogram(x); "
-            "concatenate([x, x]); bincount(int32(reshape(x, 0))); int8(x); x[..., arange(0)]"
+            "x + x; sin(transpose(x)); sum(x); sum(x, -1); sum(x, 0); prod(x); all(x); any(x); cumsum(x); "
+            "cumsum(x, 0); sort(x); argsort(x, 0); x[x > 0]; argwhere(x); x @ transpose(x); transpose(x) @ x; "
+            "histogram(x); concatenate([x, x]); bincount(int32(reshape(x, 0))); int8(x); x[..., arange(0)]"
         ).split("; "):
             ks.check(formula, x=np.zeros(shape, "float32"))
     ks.check("max(x, 0)", x=np.zeros((3, 0)))

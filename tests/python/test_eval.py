@@ -1,7 +1,6 @@
 """The command `kernsmith eval`, and the syntax of formulas."""
 
 import numpy as np
-import pytest
 from engine import Refused
 
 

@@ -53,6 +53,21 @@ bool note_access(const Tokens& tokens, std::size_t name, Fields& found) {
   return away;
 }
 
+// In the pieces other than the statements, where a field is a plain pointer.
+bool is_written_off_the_grid(const Snippet& snippet, std::size_t pieces, const std::string& name) {
+  bool written = false;
+  for (std::size_t piece = 1; piece < pieces; ++piece) {
+    const Tokens& tokens = snippet.tokens(piece);
+    for (const std::size_t use : uses_of(tokens, name)) {
+      if (at(tokens, use + 1) == "(")
+        refuse(tokens[use],
+               fmt::format("there is no point here for {0}(...) to start from; index it as {0}[...]", name));
+      written |= at(tokens, use + 1) == "[" && is_written(tokens, use, closing(tokens, use + 1) + 1);
+    }
+  }
+  return written;
+}
+
 }  // namespace
 
 bool Fields::has_neighbors() const {
@@ -65,13 +80,7 @@ Fields find_fields(const Snippet& snippet, std::size_t pieces) {
   for (std::size_t index = 0; index < snippet.parameters().size(); ++index) {
     const std::string& name = snippet.parameters()[index].name;
     if (!snippet.parameters()[index].is_pointer) continue;
-    for (std::size_t piece = 1; piece < pieces; ++piece) {
-      for (const std::size_t use : uses_of(snippet.tokens(piece), name)) {
-        if (at(snippet.tokens(piece), use + 1) == "(")
-          refuse(snippet.tokens(piece)[use],
-                 fmt::format("there is no point here for {0}(...) to start from; index it as {0}[...]", name));
-      }
-    }
+    const bool written_elsewhere = is_written_off_the_grid(snippet, pieces, name);
     bool is_field = false;
     const source::Token* neighbor = nullptr;
     bool written = false;
@@ -83,7 +92,7 @@ Fields find_fields(const Snippet& snippet, std::size_t pieces) {
       if (is_access && note_access(tokens, use, found)) neighbor = &tokens[use];
       if (is_access || at(tokens, use + 1) == "[") written |= is_written(tokens, use, closing(tokens, use + 1) + 1);
     }
-    if (written && neighbor != nullptr) {
+    if ((written || written_elsewhere) && neighbor != nullptr) {
       refuse(*neighbor,
              fmt::format(
                  "the field '{}' is written, so it can be used only at the point itself: its neighbors may or may not "
