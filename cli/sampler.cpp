@@ -38,18 +38,22 @@ Texture read_texture(const Parameter& parameter, const std::string& text, Textur
                      const LoadOptions& load_options) {
   options.scaled |= parameter.is_scaled;
   options.layered = parameter.is_layered;
-  if (!parameter.dtype && text.starts_with("zeros:"))
-    fail<ArgumentError>(
-        "the kernel does not say what the texels of '{}' are; give a file, or name the type, as in "
-        "surf2Dwrite<float>(...)",
-        parameter.name);
   // It is read as for a pointer to its texels. Those to be scaled keep the type of their file.
   Parameter pointer = options.scaled ? Parameter{.name = parameter.name} : parameter;
+  const std::size_t type_at = text.starts_with("zeros:") ? text.find(':', 6) : std::string::npos;
+  if (type_at != std::string::npos) {
+    pointer = {.name = parameter.name, .dtype = parse_dtype(text.substr(type_at + 1)), .lanes = 1};
+  } else if (!pointer.dtype && text.starts_with("zeros:")) {
+    fail<ArgumentError>("the kernel does not say what the texels of '{0}' are; name their type, as in {0}={1}:float32",
+                        parameter.name, text);
+  }
   pointer.kind = Parameter::Kind::Pointer;
-  const std::optional<Array> texels = ParameterValue(pointer, false, text, device, load_options).array();
+  std::optional<Array> texels = ParameterValue(pointer, false, text.substr(0, type_at), device, load_options).array();
   if (!texels)
     fail<ArgumentError>("'{}' is a {}, and got '{}'; expected a file or zeros:SHAPE", parameter.name,
                         parameter.type_name(), text);
+  // Older code binds a matrix as linear memory.
+  if (parameter.dimensions == 1 && !options.layered && parameter.lanes == 1) texels = texels->reshape({-1});
   const bool has_channels = parameter.dimensions > 0 ? texels->ndim() > parameter.dimensions + options.layered
                                                      : parameter.lanes > 1 && !is_complex(texels->dtype());
   if (has_channels) options.channels = static_cast<int>(std::min<std::int64_t>(texels->shape().back(), 99));

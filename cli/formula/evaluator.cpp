@@ -20,6 +20,11 @@ bool has_name(const std::vector<Expression>& expressions, const std::string& nam
   });
 }
 
+bool is_whole_array(const Term& term) {
+  const auto* operand = std::get_if<Operand>(&term.value);
+  return operand != nullptr && operand->array() != nullptr && operand->array()->dtype() <= DType::UInt64;
+}
+
 }  // namespace
 
 Operand parse_number(const std::string& text) {
@@ -86,6 +91,10 @@ Term Evaluator::evaluate_unchecked(const Expression& expression) {
         const bool named = argument.kind == Kind::Keyword;
         arguments.emplace_back(named ? argument.text : "", evaluate(named ? argument.operands[0] : argument));
       }
+      if (formula_[expression.offset] == '^' && is_whole_array(arguments[0].second) &&
+          is_whole_array(arguments[1].second))
+        fail<ArgumentError>(
+            "between arrays of integers ^ could mean two things; write ** for a power, or bitwise_xor(a, b)");
       return call_function(expression.text, std::move(arguments), device_, random_);
     }
   }

@@ -68,6 +68,17 @@ Histogram histogram_of(const Call& c) {
   return histogram(c.array(0), c.integer(1, 10), std::pair((*ends)[0].real(), (*ends)[1].real()));
 }
 
+Array range_of(const Call& c) {
+  const bool has_start = !c.terms[1].is_none();
+  const Term& stop = c.terms[has_start ? 1 : 0];
+  const auto is_real = [](const Term& term) { return term.number() != nullptr && is_floating(term.number()->dtype()); };
+  if (std::none_of(c.terms.begin(), c.terms.end(), is_real))
+    return arange(has_start ? c.terms[0].integer() : 0, stop.integer(), c.integer(2, 1), c.dtype(3, DType::Int64),
+                  c.device);
+  return arange(has_start ? c.terms[0].real() : 0, stop.real(), c.terms[2].is_none() ? 1 : c.terms[2].real(),
+                c.dtype(3, DType::Float64), c.device);
+}
+
 void add_families(Functions& all) {
   for (const auto& [name, reduce] : {std::pair("sum", &sum),
                                      {"prod", &prod},
@@ -155,13 +166,7 @@ Functions make_functions() {
       {"zeros", {"shape | dtype", [](C c) { return zeros(c.terms[0].integers(), c.dtype(1, real), c.device); }}},
       {"ones", {"shape | dtype", [](C c) { return ones(c.terms[0].integers(), c.dtype(1, real), c.device); }}},
       {"eye", {"n | dtype", [](C c) { return eye(c.terms[0].integer(), c.dtype(1, real), c.device); }}},
-      {"arange",
-       {"start | stop step dtype",
-        [](C c) {
-          const std::int64_t first = c.terms[0].integer();
-          return arange(c.terms[1].is_none() ? 0 : first, c.integer(1, first), c.integer(2, 1),
-                        c.dtype(3, DType::Int64), c.device);
-        }}},
+      {"arange", {"start | stop step dtype", range_of}},
       {"linspace",
        {"start stop num | dtype",
         [](C c) {
@@ -217,7 +222,8 @@ Term call_function(const std::string& name, Given arguments, const Device& devic
   static const Functions functions = make_functions();
   if (const auto found = functions.find(name); found != functions.end())
     return {found->second.run({by_position(name, found->second.parameters, std::move(arguments)), device, random})};
-  if (operand_count(own_name(name)) == 0) fail<ArgumentError>("there is no function '{}'", name);
+  if (operand_count(own_name(name)) == 0)
+    fail<ArgumentError>("there is no function '{}'{}", name, name == "round" ? "; rint rounds to whole numbers" : "");
   std::vector<Operand> operands;
   for (const auto& [keyword, term] : arguments) {
     if (!keyword.empty()) fail<ArgumentError>("{} takes no '{}'", name, keyword);

@@ -31,22 +31,44 @@ std::complex<double> as_complex(const Argument& number) {
   fail<ArgumentError>("expected {}, and got {}", expected, got);
 }
 
+__extension__ using Wide = __int128;
+
+Wide as_whole(const Argument& number) {
+  return number.dtype() == DType::UInt64 ? Wide{read<std::uint64_t>(number)} : read<std::int64_t>(number);
+}
+
+// Python's integers are exact. Those here are too, or are refused.
+std::optional<Operand> with_integers(std::string_view function, Wide a, Wide b) {
+  Wide result = 0;
+  bool overflows = false;
+  if (function == "add" || function == "subtract") {
+    result = function == "add" ? a + b : a - b;
+  } else if (function == "multiply") {
+    overflows = __builtin_mul_overflow(a, b, &result);
+  } else if ((function == "pow" || function == "left_shift") && b >= 0) {
+    result = function == "pow" ? 1 : a;
+    for (Wide left = b > 128 ? 128 + b % 2 : b; left > 0; --left)
+      overflows |= __builtin_mul_overflow(result, function == "pow" ? a : 2, &result);
+  } else if (function == "right_shift" && b >= 0) {
+    result = a >> std::min<Wide>(b, 127);
+  } else if ((function == "floor_divide" || function == "remainder") && b != 0) {
+    const Wide rest = (a % b + b) % b;
+    result = function == "remainder" ? rest : (a - rest) / b;
+  } else if (function.starts_with("bitwise_")) {
+    result = function == "bitwise_and" ? a & b : function == "bitwise_or" ? a | b : a ^ b;
+  } else {
+    return std::nullopt;
+  }
+  if (overflows || result < INT64_MIN || result > UINT64_MAX)
+    fail<ArgumentError>("this integer has more than 64 bits; for a float, write one of its numbers with a point");
+  return result > INT64_MAX ? Operand(static_cast<std::uint64_t>(result)) : static_cast<std::int64_t>(result);
+}
+
 // Spares the commonest arithmetic a kernel.
 std::optional<Operand> on_the_host(std::string_view function, const Argument& a, const Argument& b) {
-  if (a.dtype() == DType::Int64 && b.dtype() == DType::Int64 && function != "divide") {
-    const auto x = read<std::int64_t>(a);
-    const auto y = read<std::int64_t>(b);
-    std::int64_t result = 0;
-    if (function == "add" && !__builtin_add_overflow(x, y, &result)) return result;
-    if (function == "subtract" && !__builtin_sub_overflow(x, y, &result)) return result;
-    if (function == "multiply" && !__builtin_mul_overflow(x, y, &result)) return result;
-    if (function == "pow" && y >= 0) {
-      bool overflows = false;
-      result = 1;
-      for (std::int64_t left = y > 64 ? 64 + y % 2 : y; left > 0; --left)
-        overflows |= __builtin_mul_overflow(result, x, &result);
-      if (!overflows) return result;
-    }
+  const bool is_logic = a.dtype() == DType::Bool && b.dtype() == DType::Bool && function.starts_with("bitwise_");
+  if (a.dtype() <= DType::UInt64 && b.dtype() <= DType::UInt64 && !is_logic) {
+    if (std::optional<Operand> exact = with_integers(function, as_whole(a), as_whole(b))) return exact;
   }
   const auto work_out = [&](auto x, auto y) -> std::optional<Operand> {
     if (function == "add" || function == "subtract") return function == "add" ? x + y : x - y;
@@ -114,10 +136,7 @@ Operand apply_elementwise(std::string_view function, std::vector<Operand> operan
       std::any_of(operands.begin(), operands.end(), [](const Operand& each) { return each.array() != nullptr; });
   if (has_array || operands.empty()) return apply_function(function, operands);
   const Argument first = *operands[0].number();
-  if (function == "negative" && operands.size() == 1) {
-    if (first.dtype() == DType::UInt64 && read<std::int64_t>(first) == INT64_MIN) return INT64_MIN;
-    return *on_the_host("multiply", first, std::int64_t{-1});
-  }
+  if (function == "negative" && operands.size() == 1) return *on_the_host("multiply", first, std::int64_t{-1});
   if (const auto result = operands.size() == 2 ? on_the_host(function, first, *operands[1].number()) : std::nullopt)
     return *result;
   operands[0] = full({}, first, first.dtype(), device);

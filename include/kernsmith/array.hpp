@@ -59,6 +59,8 @@ class Array {
   Array operator[](std::initializer_list<Index> indices) const;
   /// NumPy's `x[indices] = value`. Where an index is repeated, the last value stays.
   void set(const std::vector<Index>& indices, Operand value) const;
+  void set(std::initializer_list<Index> indices, Operand value) const;
+  void set(const Index& index, Operand value) const;
 
   /// Writes `value`, broadcast and converted, to its elements. The two may overlap, or be on different devices.
   /// A complex value for a real array is refused.
@@ -145,7 +147,8 @@ class Index {
 Array empty(const Shape& shape, DType dtype = DType::Float32, const Device& device = Device::best());
 Array zeros(const Shape& shape, DType dtype = DType::Float32, const Device& device = Device::best());
 Array ones(const Shape& shape, DType dtype = DType::Float32, const Device& device = Device::best());
-Array full(const Shape& shape, const Argument& number, DType dtype, const Device& device = Device::best());
+Array full(const Shape& shape, const Argument& number, DType dtype = DType::Float32,
+           const Device& device = Device::best());
 Array empty_like(const Array& array);
 Array zeros_like(const Array& array);
 Array ones_like(const Array& array);
@@ -155,6 +158,25 @@ Array ones_like(const Array& array);
 Array arange(std::int64_t stop, DType dtype = DType::Int64, const Device& device = Device::best());
 Array arange(std::int64_t start, std::int64_t stop, std::int64_t step = 1, DType dtype = DType::Int64,
              const Device& device = Device::best());
+
+namespace detail {
+Array real_range(double start, double stop, double step, DType dtype, const Device& device);
+}
+
+/// The same where any of the numbers is floating.
+template <class Start, class Stop, class Step = int>
+  requires(std::is_arithmetic_v<Start> && std::is_arithmetic_v<Stop> && std::is_arithmetic_v<Step> &&
+           std::is_floating_point_v<std::common_type_t<Start, Stop, Step>>)
+Array arange(Start start, Stop stop, Step step = 1, DType dtype = DType::Float32,
+             const Device& device = Device::best()) {
+  return detail::real_range(static_cast<double>(start), static_cast<double>(stop), static_cast<double>(step), dtype,
+                            device);
+}
+template <std::floating_point Stop>
+Array arange(Stop stop, DType dtype = DType::Float32, const Device& device = Device::best()) {
+  return arange(0, stop, 1, dtype, device);
+}
+
 /// `count` evenly spaced numbers, with both ends.
 Array linspace(double start, double stop, std::int64_t count, DType dtype = DType::Float32,
                const Device& device = Device::best());
@@ -175,6 +197,10 @@ Array asarray(const std::vector<T>& values, const Device& device = Device::best(
   } else {
     return asarray(values.data(), DType::UInt8, {count, sizeof(T)}, device);
   }
+}
+template <Element T>
+Array asarray(std::initializer_list<T> values, const Device& device = Device::best()) {
+  return asarray(std::vector(values), device);
 }
 
 }  // namespace kernsmith

@@ -27,6 +27,10 @@ class Axes {
  public:
   Axes() = default;
   Axes(int axis) : list_(std::vector{axis}) {}
+  /// So that `max(x, 0.0f)` and `sum(x, true)` do not pass for an axis. The elementwise one is `maximum`.
+  template <class T>
+    requires(std::floating_point<T> || std::same_as<T, bool>)
+  Axes(T) = delete;
   Axes(std::initializer_list<int> axes) : list_(axes) {}
   Axes(std::vector<int> axes) : list_(std::move(axes)) {}
 

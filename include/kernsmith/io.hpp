@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iosfwd>
 #include <kernsmith/array.hpp>
 #include <kernsmith/load_options.hpp>
 
@@ -14,5 +15,8 @@ void save(const std::string& path, const Array& array);
 
 /// Writes a .npz with several arrays.
 void save(const std::string& path, const std::vector<std::pair<std::string, Array>>& arrays);
+
+/// Writes its type and shape, and then a line for each row; of more than 1,000 elements, only the first and last five.
+std::ostream& operator<<(std::ostream& stream, const Array& array);
 
 }  // namespace kernsmith

@@ -50,12 +50,12 @@ class Elementwise {
   Program program_;
 };
 
-/// How a Reduction or a Scan folds. All three are expressions.
+/// How a Reduction or a Scan folds. All three are expressions, and only `map` sees the parameters.
 struct Folding {
-  DType dtype = DType::Float32;   ///< Of the values, and of the result.
-  std::string map = {};           ///< The value of element `i`.
-  std::string combine = "a + b";  ///< Of two values, `a` the earlier. It must be associative.
-  std::string neutral = "0";      ///< The value that changes no other.
+  DType dtype = DType::Float32;  ///< Of the values, and of the result.
+  std::string map = {};          ///< The value of element `i`. A Scan may work it out twice.
+  std::string combine = {};      ///< Of two values, `a` the earlier. It must be associative. By default their sum.
+  std::string neutral = {};      ///< The value that changes no other. Needed with `combine`.
 };
 
 /// Folds all elements into an array without axes. `combine` must also be commutative.

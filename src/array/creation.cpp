@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cmath>
 #include <kernsmith/math.hpp>
 
 #include "array/cell.hpp"
@@ -41,6 +43,15 @@ Array arange(std::int64_t start, std::int64_t stop, std::int64_t step, DType dty
   }
   const Array index = detail::defer(detail::position({static_cast<std::int64_t>(count)}, {1}), device);
   return (index * step + start).astype(dtype);
+}
+
+Array detail::real_range(double start, double stop, double step, DType dtype, const Device& device) {
+  const double count = std::ceil((stop - start) / step);
+  if (step == 0 || !(count < 0x1p62))
+    fail<ArgumentError>("arange: steps of {} do not get from {} to {}", step, start, stop);
+  const Array index = defer(position({static_cast<std::int64_t>(std::max(count, 0.0))}, {1}), device);
+  // NumPy's step is the difference of its first two numbers.
+  return (index.astype(widest_type(DType::Float32, device)) * ((start + step) - start) + start).astype(dtype);
 }
 
 Array linspace(double start, double stop, std::int64_t count, DType dtype, const Device& device) {

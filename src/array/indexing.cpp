@@ -74,6 +74,11 @@ Array Array::operator[](const std::vector<Index>& indices) const {
   return gather(selection.view, offsets_of(selection, IndexMode::Raise).from_first);
 }
 
+void Array::set(const Index& index, Operand value) const { set(std::vector{index}, std::move(value)); }
+void Array::set(std::initializer_list<Index> indices, Operand value) const {
+  set(std::vector(indices), std::move(value));
+}
+
 void Array::set(const std::vector<Index>& indices, Operand value) const {
   if (const Array* mask = whole_mask(*this, indices);
       mask != nullptr && (value.number() || value.array()->ndim() == 0)) {

@@ -76,6 +76,8 @@ Misfit convert_value(const Parameter& parameter, const Argument& argument, std::
     std::memcpy(to, argument.data(), parameter.size);
     return std::nullopt;
   }
+  if (argument.kind() == Argument::Kind::View && argument.as_view().ndim() == 0)
+    return describe(argument) + "; read its number with item()";
   if (argument.kind() != Argument::Kind::Number && argument.kind() != Argument::Kind::Numbers)
     return describe(argument);
   DType given = argument.dtype();

@@ -38,8 +38,10 @@ SamplingLaunch resolve_textures(const KernelState& kernel, std::span<const Argum
     if (sampled.is_reference) {
       const std::optional<Texture> bound = kernel.program->bound_texture(device, use.name);
       if (!bound)
-        fail<ArgumentError>("cannot launch '{}': nothing is bound to the reference '{}' on {}; see Program::bind",
-                            kernel.info->name, use.name, device.info.id);
+        fail<ArgumentError>(
+            "cannot launch '{0}': nothing is bound to the reference '{1}' on {2}; use Program::bind, or on the command "
+            "line give {1}=FILE",
+            kernel.info->name, use.name, device.info.id);
       launch.bound.push_back(*bound);
     } else if (arguments[sampled.parameter].kind() != Argument::Kind::Texture) {
       fail<ArgumentError>("cannot launch '{}': the parameter '{}' is a {}, and got {}", kernel.info->name, use.name,

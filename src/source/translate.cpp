@@ -54,6 +54,7 @@ class Translator {
 
   Translation run() {
     if (input_.language == Language::Cuda) {
+      warn_of_sampler_settings(declarations_, translation_.warnings);
       remove_host_code(declarations_);
       sampled_ = rewrite_textures(declarations_, target_, translation_);
     }

@@ -100,6 +100,17 @@ TEST_P(Arrays, HandlesShareElements) {
   EXPECT_THAT(message_of([&] { sum.assign(array<std::complex<float>>({1})); }), HasSubstr("take its real part"));
 }
 
+TEST_P(Arrays, TakeFloatsAsFloatsAndPrint) {
+  static_assert(!std::is_convertible_v<float, ks::Axes> && !std::is_convertible_v<bool, ks::Axes>);
+  const ks::Array x = ks::arange(0.5, 4, 1, DType::Float32, device()).reshape({2, 2});
+  x.set(x > 3, 0);
+  std::ostringstream text;
+  text << x << '\n' << x[0] << '\n' << array(counting<int>(2000));
+  EXPECT_EQ(
+      text.str(),
+      "float32 (2, 2)\n0.5 1.5\n2.5 0\nfloat32 (2,) 0.5 1.5\nint32 (2000,) 0 1 2 3 4 ... 1995 1996 1997 1998 1999");
+}
+
 TEST_P(Arrays, MoveBetweenDevicesOnlyWhenTold) {
   if (on("cpu")) GTEST_SKIP() << "this needs a second device";
   const ks::Array here = array<int>({1, 2, 3});
@@ -141,7 +152,7 @@ TEST_P(Arrays, HoldMoreThanTwoToThe32) {
   const std::int64_t rest = count % 251;
   EXPECT_EQ(sum(x).item<std::int64_t>(), count / 251 * (250 * 251 / 2) + rest * (rest - 1) / 2);
   EXPECT_EQ(bincount(x * 0)[0].item<std::int64_t>(), count);
-  const ks::Scan wrapping("const unsigned char* x", {.dtype = DType::UInt8, .map = "x[i]", .combine = "a + b"});
+  const ks::Scan wrapping("const unsigned char* x", {.dtype = DType::UInt8, .map = "x[i]"});
   EXPECT_EQ(wrapping(x)[-1].item<int>(), sum(x).item<std::int64_t>() % 256);
   x.set({array<std::int64_t>({count - 2})}, 255);
   EXPECT_EQ(argmax(x).item<std::int64_t>(), count - 2);

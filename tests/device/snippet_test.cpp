@@ -27,6 +27,20 @@ TEST_P(Snippets, ElementwiseTakesAPreambleAndValues) {
   EXPECT_THAT(message_of([&] { axpy(1, x, y); }), HasSubstr("takes 4 arguments (a, x, y, table)"));
 }
 
+TEST_P(Snippets, ElementwiseRefusesARace) {
+  const ks::Elementwise shift("float* x, const float* t, float* y",
+                              "float s = 0; for (int i = 0; i < 2; ++i) s += t[i]; y[i] = s * x[max(i - 1, 0)]");
+  const ks::Array x = array<float>({1, 2, 3});
+  const ks::Array y = zeros<float>(3);
+  EXPECT_THAT(message_of([&] { shift(x, zeros<float>(2), x); }),
+              HasSubstr("'y' is written, and shares memory with 'x'"));
+  shift(x, x[ks::Slice{1}], y);
+  EXPECT_THAT(y.to_vector<float>(), ElementsAre(5, 5, 10));
+  EXPECT_THAT(message_of([] { ks::Scan("float* x", {.map = "x[i] += 1"}); }), HasSubstr("twice"));
+  EXPECT_THAT(message_of([] { ks::Reduction("float* x", {.map = "x[i]", .combine = "fmaxf(a, b)"}); }),
+              HasSubstr("'neutral' is missing"));
+}
+
 TEST_P(Snippets, ErrorsNameThePieceAndItsLine) {
   const auto error = [&](const std::string& statements) {
     return message_of<ks::CompileError>([&] { ks::Elementwise("float* y", statements)(zeros<float>(1)); });
@@ -53,8 +67,7 @@ TEST_P(Snippets, ReductionAgreesWithALoop) {
   EXPECT_THAT(message_of([&] { farthest(zeros<float>(2), zeros<int>(2), 2); }),
               HasSubstr("'farthest': the parameter 'count' is"));
 
-  const ks::Reduction total("const cuFloatComplex* z",
-                            {.dtype = DType::Complex64, .map = "cuConjf(z[i])", .combine = "cuCaddf(a, b)"});
+  const ks::Reduction total("const cuFloatComplex* z", {.dtype = DType::Complex64, .map = "cuConjf(z[i])"});
   EXPECT_EQ(total(array<std::complex<float>>({{1, 2}, {3, 4}})).item<std::complex<float>>(),
             std::complex<float>(4, -6));
 }

@@ -37,13 +37,28 @@ TEST_P(Stencils, RunCodeBeforeAndAfterEachLine) {
 }
 
 TEST_P(Stencils, TakeOffsetsThatVaryOrReachFar) {
-  const ks::Stencil window("const int* u, int radius, int* out",
-                           "out(0) = 1000 * u(-103); for (int d = -radius; d <= radius; ++d) out(0) += u(d);",
-                           {.boundary = {Boundary::Wrap}});
+  const ks::Stencil window(
+      "const int* u, unsigned radius, int* out",
+      "out(0) = 1000 * u(-103); for (unsigned d = 0; d <= 2 * radius; ++d) out(0) += u(d - radius);",
+      {.boundary = {Boundary::Wrap}});
   const ks::Array out = zeros<int>(5);
   window(array(counting<int>(5)), 6, out);
   EXPECT_THAT(out.to_vector<int>(), ElementsAre(2025, 3023, 4026, 29, 1027));
   window(zeros<int>(0), 1, zeros<int>(0));
+}
+
+TEST_P(Stencils, ReturnEndsOnePointOrOneLine) {
+  const ks::Array marks = zeros<int>(100 * 100).reshape({100, 100});
+  ks::Stencil("int* o",
+              "if (i == 0 || j == 0 || i == ni - 1 || j == nj - 1) return; const int one = 1; o(0, 0) = one;")(marks);
+  EXPECT_EQ(sum(marks).item<int>(), 98 * 98);
+  const ks::Stencil columns("const int* u, int* totals", "sum += u(0, 0);",
+                            {.before = "if (j == 1) return; int sum = 0;", .after = "totals[j] = sum;"});
+  const ks::Array totals = ks::full({100}, -1, ks::DType::Int32, device());
+  columns(marks, totals);
+  EXPECT_THAT((totals[ks::Slice{0, 3}].to_vector<int>()), ElementsAre(0, -1, 98));
+  columns(marks[ks::Slice{0, 0}], totals);
+  EXPECT_EQ(totals[2].item<int>(), 0);
 }
 
 TEST_P(Stencils, CheckTheirFields) {
@@ -72,6 +87,8 @@ TEST(StencilText, IsRefusedWhereItsResultWouldBeUndefined) {
   EXPECT_THAT(refusal("v(0) = u(1);", {}), HasSubstr("beyond the edges"));
   EXPECT_THAT(refusal("v(0) = u(1, 0);"), HasSubstr("offsets"));
   EXPECT_THAT(refusal("v(0) = u(i);", {Boundary::Skip}), HasSubstr("must be constants"));
+  EXPECT_THAT(refusal("int d = 0; v(0) = u(d++);"), HasSubstr("cannot change a variable"));
+  EXPECT_THAT(refusal("atomicAdd(&u(1), 1);"), HasSubstr("the field 'u' is written"));
   EXPECT_THAT(refusal("v[i] = 1;"), HasSubstr("no field"));
   EXPECT_THAT(refusal("u(0) *= u(1 - 1);", {}), HasSubstr("nothing was thrown"));
 }

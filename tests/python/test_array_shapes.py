@@ -115,7 +115,8 @@ def test_joining_and_making(ks, random):
     arrays = {"x": sample(random, (3, 4), "int8"), "y": sample(random, (3, 4), "uint8")}
     for formula in (
         "concatenate([x, y[:0], y], 0); concatenate([x, y[:, :1]], -1); stack([x, y], 1); roll(x, -5, 1); "
-        "arange(7, -9, -3); arange(3, 3); eye(3); linspace(-1, 0.3, 23); linspace(2, 5, 1)"
+        "arange(7, -9, -3); arange(3, 3); eye(3); "
+        "arange(0.1, 2, 0.3); linspace(-1, 0.3, 23); linspace(2, 5, 1)"
     ).split("; "):
         ks.check(formula, **arrays)
 

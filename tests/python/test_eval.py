@@ -1,6 +1,7 @@
 """The command `kernsmith eval`, and the syntax of formulas."""
 
 import numpy as np
+import pytest
 from engine import Refused
 
 
@@ -57,6 +58,11 @@ def test_precedence_is_pythons(start_engine, random):
         assert ks(formula) == eval(formula), formula
     for formula in ("not 1 < 2 or 7 // 2 % 2 == 1 and 0 > 1", "1 | 6 & 3 << 1 + 1"):
         assert ks(formula) == eval(formula), formula
+    for formula in ("2**63 - 1", "10**19 // 7", "3**40 % -7", "1 << 63", "True + True", "-7 >> 1", "(2**63 + 1) & 3"):
+        assert (ks(formula).item(), ks(formula).dtype.kind in "iu") == (eval(formula), True), formula
+    for formula, message in (("1 << 70", "more than 64 bits"), ("arange(2) ^ arange(2)", "two things")):
+        with pytest.raises(Refused, match=message):
+            ks(formula)
     assert ks("a = 2  # two\n(a +\n1) ^ 2") == 9
     assert ks("+".join("1" * 1500)) == 1500
     # Numbers alone stay numbers, and so do not widen the array.

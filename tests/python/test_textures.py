@@ -61,3 +61,20 @@ def test_a_surface_is_saved_and_an_image_is_scaled(work, device):
     assert (
         "reference image to a 2-D texture of float32" in work.run(f"kernsmith compile copy.cu --device {device}").stdout
     )
+
+
+def test_source_in_the_old_style(work, device):
+    work.write(
+        "old.cu",
+        """
+        texture<float, 1> a, b;
+        surface<void, 2> out;
+        __global__ void k() { surf2Dwrite(tex1Dfetch(threadIdx.x ? a : b, 5), out, 4 * threadIdx.x, 0); }
+        void set_up() { a.normalized = false; cudaBindTexture(0, a, 0); }""",
+    )
+    np.save(work.path / "m.npy", np.arange(6, dtype="float32").reshape(2, 3))
+    command = f"kernsmith run old.cu --device {device} --grid 1 --block 2 out=zeros:1x2:float32 --save out=- a=m.npy"
+    result = work.run(command + " b=zeros:6")
+    assert result.stdout == "0 5\n"
+    assert "old.cu:5: host code does not run, so this sets no normalized" in result.stderr
+    assert "give b=FILE" in work.run(command, status=1).stderr

@@ -67,26 +67,29 @@ __global__ void KS_NAME(long long ks_first, long long ks_extent_M, long long ks_
     KS_TABLE(P);
     KS_TABLE(Q);
     KS_LINE_NAMES;
-    KS_BEFORE;
-    for (long long ks_next = ks_begin; ks_next < ks_end;) {
-      const long long ks_base = ks_next * KS_STRIDE_M + ks_at_P * KS_STRIDE_P + ks_at_Q * KS_STRIDE_Q;
-      const long long ks_count = KS_ON_GPU ? KS_ITEMS : ks_clear_end - ks_next;
-      if (ks_next >= KS_BELOW_M && ks_next + (KS_ON_GPU ? KS_ITEMS : 1) <= ks_clear_end) {
+    {
+      KS_BEFORE;
+      for (long long ks_next = ks_begin; ks_next < ks_end;) {
+        const long long ks_base = ks_next * KS_STRIDE_M + ks_at_P * KS_STRIDE_P + ks_at_Q * KS_STRIDE_Q;
+        const long long ks_count = KS_ON_GPU ? KS_ITEMS : ks_clear_end - ks_next;
+        if (ks_next >= KS_BELOW_M && ks_next + (KS_ON_GPU ? KS_ITEMS : 1) <= ks_clear_end) {
 #if KS_ON_GPU
 #pragma unroll
 #endif
-        for (long long ks_step = 0; ks_step < ks_count; ++ks_step) {
-          const bool ks_is_clear = true;
-          const long long ks_at_M = ks_next + ks_step;
-          KS_STATEMENTS;
+          for (long long ks_step = 0; ks_step < ks_count; ++ks_step) {
+            const bool ks_is_clear = true;
+            const long long ks_at_M = ks_next + ks_step;
+            KS_CLEAR_POINT;
+          }
+          ks_next += ks_count;
+        } else {
+          const bool ks_is_clear = false;
+          const long long ks_step = 0, ks_at_M = ks_next++;
+          KS_EDGE_POINT;
         }
-        ks_next += ks_count;
-      } else {
-        const bool ks_is_clear = false;
-        const long long ks_step = 0, ks_at_M = ks_next++;
-        KS_STATEMENTS;
       }
+      KS_AFTER;
     }
-    KS_AFTER;
+  ks_line_done:;
   }
 }

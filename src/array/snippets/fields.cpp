@@ -4,7 +4,6 @@
 
 #include "base/errors.hpp"
 #include "source/preprocess/constant.hpp"
-#include "source/statement.hpp"
 
 namespace kernsmith::detail {
 namespace {
@@ -19,17 +18,12 @@ using source::Tokens;
 std::optional<std::int64_t> constant_in(const Tokens& tokens, Range range, const source::Token& where) {
   const auto is_name = [](const source::Token& token) { return token.is_identifier(); };
   if (range.empty()) refuse(where, "an offset is missing");
+  if (const source::Token* change = find_change(tokens, range))
+    refuse(*change, "an offset is worked out several times, so it cannot change a variable");
   if (std::any_of(&tokens[range.begin], &tokens[range.end], is_name)) return std::nullopt;
   const std::int64_t offset = evaluate_constant(tokens, range, where);
   if (offset < -(1 << 30) || offset > 1 << 30) refuse(where, "an offset can be at most 2^30");
   return offset;
-}
-
-// Whether the access from `name` up to `end`, or a member of it, is assigned to.
-bool is_written(const Tokens& tokens, std::size_t name, std::size_t end) {
-  while (at(tokens, end) == "." && at(tokens, end + 2) != "(") end += 2;
-  const auto steps = [](const source::Token& token) { return token == "++" || token == "--"; };
-  return is_assignment(at(tokens, end)) || steps(at(tokens, end)) || steps(at(tokens, name - 1));
 }
 
 // Notes the offsets of the access at `name`, and returns whether they may lead away from the point.

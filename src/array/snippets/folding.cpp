@@ -10,17 +10,34 @@
 namespace kernsmith {
 namespace detail {
 
+namespace {
+
+std::string sum_of(DType dtype) {
+  return dtype == DType::Complex64 ? "cuCaddf(a, b)" : dtype == DType::Complex128 ? "cuCadd(a, b)" : "a + b";
+}
+
+}  // namespace
+
 /// What is behind a Reduction or a Scan.
 struct FoldingSnippet {
   FoldingSnippet(bool scans, const std::string& parameters, const Folding& folding, const SnippetOptions& options)
       : is_scan(scans),
         dtype(folding.dtype),
         snippet(scans ? "scan" : "reduction", parameters,
-                {{"map", folding.map}, {"combine", folding.combine}, {"neutral", folding.neutral}}, options) {
+                {{"map", folding.map},
+                 {"combine", folding.combine.empty() ? sum_of(folding.dtype) : folding.combine},
+                 {"neutral", folding.neutral.empty() ? "0" : folding.neutral}},
+                options) {
     if (dtype == DType::Float16)
       fail<ArgumentError>("{}: float16 is too coarse to fold in; use float32", snippet.name());
     if (snippet.tokens(0).empty())
       fail<ArgumentError>("{}: 'map' is missing; it gives the value of element i, as in x[i]", snippet.name());
+    if (!folding.combine.empty() && folding.neutral.empty())
+      fail<ArgumentError>(
+          "{}: 'neutral' is missing; it is the value that 'combine' changes no other by, as -INFINITY for a maximum",
+          snippet.name());
+    if (const source::Token* change = find_change(snippet.tokens(0), {0, scans ? snippet.tokens(0).size() : 0}))
+      fail<ArgumentError>("{}: a scan may work out its map twice, so that cannot change anything", place(*change));
     if (snippet.has_parameter("i"))
       fail<ArgumentError>("{}: a parameter cannot be named 'i', which is the index", snippet.name());
   }

@@ -4,8 +4,10 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "runtime/layout.hpp"
 #include "source/declaration.hpp"
 #include "source/dialect/dialects.hpp"
+#include "source/statement.hpp"
 
 namespace kernsmith::detail {
 namespace {
@@ -18,6 +20,21 @@ constexpr std::string_view divider = "ks_next_piece";
 
 std::string titled(const std::string& name, std::string_view title, const std::string& text) {
   return fmt::format("\n#line 1 \"<{}.{}>\"\n{}\n#line 1 \"<{}>\"\n", name, title, text, name);
+}
+
+bool is_step(const source::Token& token) { return token == "++" || token == "--"; }
+
+// Whether `place` is in a loop with a counter of its own named i.
+bool hides_index(const Tokens& tokens, std::size_t place) {
+  for (std::size_t start = 0; start < place; ++start) {
+    if (!matches(tokens, start, "for (")) continue;
+    std::size_t name = start + 2;
+    while (at(tokens, name + 1).is_identifier()) ++name;
+    Tokens ended = tokens;
+    ended.push_back({.text = ";"});
+    if (name > start + 2 && at(tokens, name) == "i" && place < parse_statement(ended, start).range.end) return true;
+  }
+  return false;
 }
 
 ProgramOptions program_options(const SnippetOptions& options, const std::string& name) {
@@ -84,10 +101,12 @@ void Snippet::read_parameters() {
                            contains(tokens, range, "__local");
     if (options_.language == Language::OpenCL && parameter.is_pointer && !has_space)
       parameter.before.insert(0, "__global ");
-    auto& [plain, other] = uses_.emplace_back();
-    for (std::size_t piece = 1; piece < tokens_.size(); ++piece) {
-      for (const std::size_t at : uses_of(tokens_[piece], parameter.name))
-        ++(matches(tokens_[piece], at + 1, "[ i ]") ? plain : other);
+    Uses& uses = uses_.emplace_back();
+    for (const Tokens& code : std::span(tokens_).subspan(1)) {
+      for (const std::size_t use : uses_of(code, parameter.name)) {
+        (matches(code, use + 1, "[ i ]") && !hides_index(code, use) ? uses.at_index : uses.elsewhere) = true;
+        uses.writes |= at(code, use + 1) == "[" && is_written(code, use, closing(code, use + 1) + 1);
+      }
     }
     parameters_.push_back(std::move(parameter));
   }
@@ -136,7 +155,7 @@ std::int64_t Snippet::count_elements(std::span<const kernsmith::Parameter> signa
   if (count && *count < 0) fail<ArgumentError>("cannot launch '{}' for {} elements", name_, *count);
   const auto is_array = [&](std::size_t i) { return arguments[i].kind() == Argument::Kind::View; };
   const auto size = [&](std::size_t i) { return elements_in(arguments[i].as_view(), signature[i]); };
-  const auto is_plain = [&](std::size_t i) { return uses_[i].first > 0 && uses_[i].second == 0; };
+  const auto is_plain = [&](std::size_t i) { return uses_[i].at_index && !uses_[i].elsewhere; };
   std::optional<std::size_t> leader;
   for (std::size_t i = arguments.size(); i-- > 0 && !count;) {
     if (is_array(i) && (!leader || is_plain(i) || !is_plain(*leader))) leader = i;
@@ -144,9 +163,20 @@ std::int64_t Snippet::count_elements(std::span<const kernsmith::Parameter> signa
   if (!count && !leader) fail<ArgumentError>("cannot launch '{}': without an array it needs a count", name_);
   const std::int64_t n = count ? *count : size(*leader);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (!is_array(i) || uses_[i].first == 0 || size(i) == n || (size(i) > n && (count || !is_plain(i)))) continue;
+    if (!is_array(i) || !uses_[i].at_index || size(i) == n || (size(i) > n && (count || !is_plain(i)))) continue;
     fail<ArgumentError>("cannot launch '{}': '{}' has {} elements, and {} {}", name_, parameters_[i].name, size(i),
                         count ? "the count is" : "'" + parameters_[*leader].name + "' has", n);
+  }
+  for (std::size_t a = 0; a < arguments.size(); ++a) {
+    for (std::size_t b = 0; b < arguments.size() && is_array(a) && uses_[a].writes; ++b) {
+      if (a == b || !is_array(b) || !may_overlap(arguments[a].as_view(), arguments[b].as_view())) continue;
+      if (is_plain(a) && is_plain(b) && arguments[a].as_view().offset() == arguments[b].as_view().offset() &&
+          signature[a].size == signature[b].size)
+        continue;
+      fail<ArgumentError>(
+          "cannot launch '{}': '{}' is written, and shares memory with '{}' at other positions; pass a copy", name_,
+          parameters_[a].name, parameters_[b].name);
+    }
   }
   return n;
 }
@@ -158,6 +188,22 @@ std::vector<std::size_t> uses_of(const Tokens& tokens, const std::string& name) 
     if (tokens[i] == name && before != "." && before != "->" && before != "::") places.push_back(i);
   }
   return places;
+}
+
+bool is_written(const Tokens& tokens, std::size_t name, std::size_t end) {
+  while (at(tokens, end) == "." && at(tokens, end + 2) != "(") end += 2;
+  const bool gives_address =
+      at(tokens, name - 1) == "&" && at(tokens, name - 2) == "(" && at(tokens, name - 3).text.starts_with("atomic");
+  return is_assignment(at(tokens, end)) || is_step(at(tokens, end)) || is_step(at(tokens, name - 1)) || gives_address;
+}
+
+const source::Token* find_change(const Tokens& tokens, Range range) {
+  for (std::size_t i = range.begin; i < range.end; ++i) {
+    if (is_assignment(tokens[i]) || is_step(tokens[i]) ||
+        (tokens[i].text.starts_with("atomic") && at(tokens, i + 1) == "("))
+      return &tokens[i];
+  }
+  return nullptr;
 }
 
 std::int64_t elements_in(const View& view, const Parameter& pointer) {

@@ -47,6 +47,12 @@ class Snippet {
                               std::optional<std::int64_t> count) const;
 
  private:
+  struct Uses {
+    bool at_index = false;  ///< As `x[i]`.
+    bool elsewhere = false;
+    bool writes = false;  ///< Plainly; it may also be written through a function.
+  };
+
   void read_parameters();
 
   std::string name_;
@@ -56,12 +62,17 @@ class Snippet {
   std::unique_ptr<source::SourceFiles> files_;
   std::vector<source::Tokens> tokens_;  ///< Of the parameters, and of each piece.
   std::vector<Parameter> parameters_;
-  /// For each parameter, how often the code uses it as `x[i]`, and how often otherwise.
-  std::vector<std::pair<int, int>> uses_;
+  std::vector<Uses> uses_;  ///< Of each parameter.
 };
 
 /// The places where `tokens` name the variable `name`.
 std::vector<std::size_t> uses_of(const source::Tokens& tokens, const std::string& name);
+
+/// Whether the access from `name` up to `end`, or a member of it, is plainly written.
+bool is_written(const source::Tokens& tokens, std::size_t name, std::size_t end);
+
+/// The first assignment, increment or atomic operation in `range`; null if there is none.
+const source::Token* find_change(const source::Tokens& tokens, source::Range range);
 
 /// How many of a pointer's elements the view holds.
 std::int64_t elements_in(const View& view, const Parameter& pointer);

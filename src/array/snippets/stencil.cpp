@@ -99,8 +99,9 @@ std::string describe_axes(const StencilState& stencil, const Roles& roles) {
 std::string describe_fields(const StencilState& stencil, const Roles& roles, std::string& borders) {
   const std::vector<detail::Snippet::Parameter>& parameters = stencil.snippet.parameters();
   const std::string offsets = std::string("ks_0, ks_1, ks_2").substr(0, 6 * stencil.rank - 2);
+  // Only an integer can take ^, and as an int the negative of an unsigned number is what was meant.
   std::vector<std::string> by_role;
-  for (const int axis : roles) by_role.push_back(axis < 0 ? "0" : fmt::format("(ks_{})", axis));
+  for (const int axis : roles) by_role.push_back(axis < 0 ? "0" : fmt::format("((int)((ks_{}) ^ 0))", axis));
   const bool has_border = std::count(stencil.boundary.begin(), stencil.boundary.end(), Boundary::Border) > 0;
   std::vector<bool> apart(parameters.size());
   std::string text;
@@ -126,6 +127,16 @@ std::string describe_fields(const StencilState& stencil, const Roles& roles, std
   return text + "\n";
 }
 
+// A piece in which `return;` goes to `label`, and so ends no other point's work.
+std::string returning_to(const detail::Snippet& snippet, std::size_t piece, std::string_view label) {
+  const source::Tokens& tokens = snippet.tokens(piece);
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i] == "return" && (i + 1 == tokens.size() || tokens[i + 1] == ";"))
+      return fmt::format("\n#define return goto {}{}#undef return\n", label, snippet.text(piece));
+  }
+  return snippet.text(piece);
+}
+
 Program write_program(const StencilState& stencil, bool on_gpu) {
   const detail::Snippet& snippet = stencil.snippet;
   const Roles roles = stencil.roles(on_gpu);
@@ -141,10 +152,13 @@ Program write_program(const StencilState& stencil, bool on_gpu) {
                              detail::define({{"KS_ON_GPU", on_gpu}});
   std::string kernel = replace_all(detail::kernel_file("stencil.cu"), "KS_NAME", snippet.name());
   kernel = replace_all(kernel, "KS_LINE_NAMES", line_names);
-  kernel = replace_all(kernel, "KS_BEFORE", snippet.text(detail::Before));
-  kernel = replace_all(kernel, "KS_AFTER", snippet.text(detail::After));
-  kernel =
-      replace_all(kernel, "KS_STATEMENTS", point_names + " do {" + snippet.text(detail::Statements) + "; } while (0)");
+  kernel = replace_all(kernel, "KS_BEFORE", returning_to(snippet, detail::Before, "ks_line_done"));
+  kernel = replace_all(kernel, "KS_AFTER", returning_to(snippet, detail::After, "ks_line_done"));
+  for (const auto& [place, label] : {std::pair("KS_CLEAR_POINT", "ks_clear_done"), {"KS_EDGE_POINT", "ks_edge_done"}}) {
+    kernel = replace_all(kernel, place,
+                         fmt::format("{} do {{{}; }} while (0); {}:", point_names,
+                                     returning_to(snippet, detail::Statements, label), label));
+  }
   return snippet.program(snippet.head() + macros + kernel);
 }
 
@@ -205,9 +219,9 @@ void Stencil::launch(std::span<const Argument> arguments) const {
   for (int role = 0; role < 3; ++role) {
     extents[role] = roles[role] < 0 ? 1 : grid[roles[role]];
     ends[role] = extents[role] - stencil.margin(roles[role], false);
-    if (ends[role] <= stencil.margin(roles[role], true)) return;
+    if (ends[role] <= stencil.margin(roles[role], true) && (role > 0 || !stencil.in_order)) return;
   }
-  const std::int64_t length = ends[0] - stencil.margin(roles[0], true);
+  const std::int64_t length = std::max<std::int64_t>(ends[0] - stencil.margin(roles[0], true), 1);
   // A patch is wide, for whole cache lines, and some rows high, so that its threads share their neighbors.
   const std::int64_t lines = on_gpu ? detail::gpu_block : std::bit_ceil<std::uint64_t>(divide_up(16384, length));
   const std::int64_t widest = on_gpu && extents[1] >= 4 ? 64 : lines;

@@ -108,6 +108,8 @@ void cuda_to_cxx(const Unit& unit) {
   const std::string vectors = describe_vectors(names, declared, unit.target.dialect);
   add_names(vectors, names);
   translation.prelude = select_prelude("source/prelude/probe.h", names) + vectors + textures;
+  if (!declared.contains("min") && !declared.contains("max"))
+    translation.prelude += select_prelude("source/prelude/mixed_order.h", names);
   if (unit.input.precision == Precision::Half) {
     translation.prelude += select_prelude("source/prelude/half_math.h", names) + define_half_functions(names, declared);
   }

@@ -103,6 +103,9 @@ class Rewriter {
       if (!starts_reference(tokens, i)) continue;
       Reference reference = read_reference(tokens, i);
       for (const Range name : split_at_commas(tokens, {closing_angle(tokens, i + 1) + 1, tokens.size() - 1})) {
+        if (at(tokens, name.begin + 1) == "(")
+          reject(tokens[i],
+                 "a reference takes no sampler settings here; give them with the texture that is bound to it");
         if (name.size() != 1)
           reject(tokens[i], "a " + tokens[i].text + " reference is a plain name, not an array or a pointer");
         reference.description.name = declaration.scope + tokens[name.begin].text;
@@ -227,7 +230,11 @@ class Rewriter {
         tokens[i].text =
             declaration.kind == Declaration::Variable ? "__constant__ cudaTextureObject_t" : "cudaTextureObject_t";
       } else if (const std::optional<TextureCall> call = call_at(source, i)) {
-        const auto reference = known.find(spell(source, call->arguments[call->handle]));
+        // The handle may be qualified, or a choice between references of one type.
+        auto reference = known.end();
+        const Range handle = call->arguments[call->handle];
+        for (std::size_t k = handle.begin; k < handle.end && reference == known.end(); ++k)
+          reference = known.find(source[k].text);
         rewrite_texture_call(tokens, i, *call, reference != known.end() ? reference->second.texel : "", in_c_);
       }
     }
@@ -264,6 +271,23 @@ std::map<std::string, std::vector<Sampled>> rewrite_textures(Declarations& decla
   };
   if (std::none_of(declarations.begin(), declarations.end(), has_textures)) return {};
   return Rewriter(declarations, target).run(translation);
+}
+
+void warn_of_sampler_settings(const Declarations& declarations, std::vector<std::string>& warnings) {
+  static const Words settings("filterMode addressMode normalized normalizedCoords");
+  for (const Declaration& declaration : declarations) {
+    const Tokens& tokens = declaration.tokens;
+    for (std::size_t i = 1; i < tokens.size(); ++i) {
+      if (!settings(tokens[i]) || (tokens[i - 1] != "." && tokens[i - 1] != "->")) continue;
+      const auto is_sampler = [&](const Declaration& other) {
+        return contains(other.tokens, other.all(), "texture") || contains(other.tokens, other.all(), "cudaTextureDesc");
+      };
+      if (std::none_of(declarations.begin(), declarations.end(), is_sampler)) return;
+      return warnings.push_back(
+          fmt::format("{}: host code does not run, so this sets no {}; give it in TextureOptions, or with --sampler",
+                      place(tokens[i]), tokens[i].text));
+    }
+  }
 }
 
 std::string texture_prelude(NameSet& names, const Target& target) {

@@ -13,6 +13,9 @@ namespace kernsmith::source {
 std::map<std::string, std::vector<Sampled>> rewrite_textures(Declarations& declarations, const Target& target,
                                                              Translation& translation);
 
+/// Adds a warning if host code sets up a sampler. That code is left out, so its settings would be lost unseen.
+void warn_of_sampler_settings(const Declarations& declarations, std::vector<std::string>& warnings);
+
 /// The functions that the rewritten code calls; `names` gets those that they need in turn.
 std::string texture_prelude(NameSet& names, const Target& target);
 
