@@ -5,6 +5,7 @@
 #include "measure.hpp"
 
 int main(int argc, char** argv) {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
   const ks::TemporaryFolder cache;
   setenv("KERNSMITH_CACHE_DIR", cache.path().c_str(), 1);
   const std::vector<std::string> chosen(argv + 1, argv + argc);
@@ -26,7 +27,6 @@ int main(int argc, char** argv) {
       fmt::print("FAILED: {}\n", error.what());
       status = 1;
     }
-    std::fflush(stdout);
   }
   return status;
 }

@@ -1,6 +1,5 @@
 #include "array/cell.hpp"
 #include "array/map.hpp"
-#include "array/types.hpp"
 #include "array/writing.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -16,7 +15,7 @@ bool Array::is_pending() const { return !cell_->is_settled(); }
 Device Array::device() const { return cell_->device; }
 DType Array::dtype() const { return cell_->dtype; }
 const Shape& Array::shape() const { return cell_->shape; }
-std::int64_t Array::size() const { return detail::element_count(shape()); }
+std::int64_t Array::size() const { return cell_->size; }
 
 void Array::assign(Operand value) const {
   const View& target = view();

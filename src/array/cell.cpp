@@ -39,6 +39,7 @@ Cell::Cell(View view)
     : device(view.device()),
       dtype(view.dtype()),
       shape(view.shape()),
+      size(view.size()),
       is_stored_(true),
       stored_(load(std::move(view))) {}
 
@@ -46,6 +47,7 @@ Cell::Cell(NodePtr expression, const Device& on)
     : device(on),
       dtype(expression->dtype),
       shape(expression->shape),
+      size(element_count(shape)),
       is_stored_(false),
       expression_(std::move(expression)) {}
 

@@ -28,6 +28,7 @@ class Cell final : public Deferred {
   const Device device;
   const DType dtype;
   const Shape shape;
+  const std::int64_t size;
 
  private:
   std::mutex mutex_;

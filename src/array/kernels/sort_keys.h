@@ -23,4 +23,4 @@ __device__ inline int ks_at_most(long long count, int most) { return count < mos
   long long first, long long length, long long span, long long parts, int shift, const unsigned long long *starts, \
       const ks_key *__restrict__ keys, ks_key *__restrict__ sorted, const ks_index *__restrict__ indices,          \
       void *__restrict__ order
-#define KS_IS_LAST_PASS (shift == 8 * sizeof(ks_key) - 8)
+#define KS_IS_LAST_PASS (shift >= 8 * (int)sizeof(ks_key) - 8)

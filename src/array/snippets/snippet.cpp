@@ -76,7 +76,7 @@ Snippet::Snippet(std::string_view kind, const std::string& parameters, std::vect
   for (const Tokens& tokens : tokens_) {
     for (std::size_t i = 0; i < tokens.size(); i = is_opening(tokens[i]) ? closing(tokens, i) + 1 : i + 1) {
       if (tokens[i] == ")" || tokens[i] == "]" || tokens[i] == "}")
-        reject(tokens[i], "this " + tokens[i].text + " closes nothing");
+        reject(tokens[i], fmt::format("this {} closes nothing", tokens[i].text));
     }
   }
   read_parameters();

@@ -148,7 +148,7 @@ class Rewriter {
     auto unexplained = std::count(&tokens[function.body.begin], &tokens[function.body.end - 1], name);
     for (std::size_t i = function.body.begin; i < function.body.end; ++i) {
       if (const std::optional<TextureCall> call = call_at(tokens, i);
-          call && is_just(tokens, call->arguments[call->handle], name)) {
+          call && contains(tokens, call->arguments[call->handle], name)) {
         note(tokens, *call, sampled);
         --unexplained;
       }
