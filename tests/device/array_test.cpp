@@ -42,7 +42,7 @@ TEST_P(Arrays, AChangedNumberOrSizeCompilesNothing) {
   for (const std::int64_t size : {1, 2, 31, 4096, 1000003}) work(size, size % 5);
   EXPECT_EQ(ks::programs_built(), built);
   (ks::ones({3}, DType::Float32, device()) * 3 * 4 * 5 - 6).evaluate();
-  EXPECT_LE(ks::programs_built(), built + 1);
+  EXPECT_EQ(ks::programs_built(), built + 1);
 }
 
 TEST_P(Arrays, ALoopThatExtendsAndReducesSettlesOnAFewKernels) {
