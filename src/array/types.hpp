@@ -2,16 +2,13 @@
 
 #include <kernsmith/array.hpp>
 
+#include "runtime/numbers.hpp"
+
 /// NumPy 2's rules for types and shapes.
 namespace kernsmith::detail {
 
 /// Bool, integer, floating and complex, from 0 to 3.
 constexpr int kind_of(DType type) { return is_complex(type) ? 3 : is_floating(type) ? 2 : type != DType::Bool; }
-
-/// The type of a complex number's parts; any other type itself.
-constexpr DType real_type(DType type) {
-  return type == DType::Complex64 ? DType::Float32 : type == DType::Complex128 ? DType::Float64 : type;
-}
 
 /// The smallest floating or complex type that holds `type`.
 DType inexact_type(DType type);

@@ -8,12 +8,10 @@
 namespace kernsmith::detail {
 namespace {
 
-DType part_of(DType complex) { return complex == DType::Complex64 ? DType::Float32 : DType::Float64; }
-
 bool holds_elements_of(const Parameter& parameter, DType dtype) {
   if (!parameter.dtype || parameter.dtype == dtype) return true;
   if (parameter.is_char) return size_of(dtype) == 1;
-  return is_complex(dtype) && parameter.dtype == part_of(dtype) && parameter.lanes % 2 == 0;
+  return is_complex(dtype) && parameter.dtype == real_type(dtype) && parameter.lanes % 2 == 0;
 }
 
 // An element of several numbers must not straddle rows, and the bytes of a struct are exactly one row.
@@ -89,7 +87,7 @@ Misfit convert_value(const Parameter& parameter, const Argument& argument, std::
     return std::nullopt;
   }
   if (is_complex(given) && parameter.lanes == 2 && is_floating(*parameter.dtype)) {
-    given = part_of(given);
+    given = real_type(given);
     count *= 2;
   }
   if (count != parameter.lanes) return describe(argument);

@@ -5,6 +5,11 @@
 
 namespace kernsmith::detail {
 
+/// The type of a complex number's parts; any other type itself.
+constexpr DType real_type(DType type) {
+  return type == DType::Complex64 ? DType::Float32 : type == DType::Complex128 ? DType::Float64 : type;
+}
+
 /// Converts one number, if nothing but rounding is lost. A floating number never becomes an integer.
 bool convert_number(DType from_type, const void* from, DType to_type, void* to);
 

@@ -4,18 +4,17 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "runtime/numbers.hpp"
 #include "runtime/texture_state.hpp"
 #include "source/prelude/texture_header.h"
 
 namespace kernsmith {
 namespace {
 
+using detail::real_type;
 using detail::TextureState;
 
 // A complex number is two channels.
-DType channel_type(DType dtype) {
-  return dtype == DType::Complex64 ? DType::Float32 : dtype == DType::Complex128 ? DType::Float64 : dtype;
-}
 int channel_count(const TextureState& texture) {
   return texture.options.channels * (is_complex(texture.dtype) ? 2 : 1);
 }
@@ -45,12 +44,12 @@ void check_options(const TextureState& texture) {
   if (std::any_of(options.boundary.begin(), options.boundary.end(),
                   [](Boundary each) { return each > Boundary::Border; }))
     refuse("its boundary is Wrap, Clamp, Mirror or Border");
-  if (channel_type(dtype) == DType::Float64 && !texture.device->info.has_double)
+  if (real_type(dtype) == DType::Float64 && !texture.device->info.has_double)
     fail<UnsupportedError>("{} has no float64", texture.device->info.id);
 }
 
 backend::TextureFormat format_of(const TextureState& texture) {
-  const DType channel = channel_type(texture.dtype);
+  const DType channel = real_type(texture.dtype);
   const bool is_wide = size_of(channel) == 8;
   backend::TextureFormat format{is_wide ? DType::UInt32 : channel,
                                 channel_count(texture) * (is_wide ? 2 : 1),
@@ -74,8 +73,8 @@ bool suits_hardware(const TextureState& texture) {
                                    [](Boundary each) { return each == Boundary::Wrap || each == Boundary::Mirror; });
   const bool is_plain_row =
       texture.dimensions == 1 && !options.layered && !blends && !options.normalized && !texture.is_writable;
-  return !options.software && !(blends && size_of(channel_type(texture.dtype)) == 8) &&
-         (options.normalized || !repeats) && !is_plain_row;
+  return !options.software && !(blends && size_of(real_type(texture.dtype)) == 8) && (options.normalized || !repeats) &&
+         !is_plain_row;
 }
 
 std::unique_ptr<backend::HardwareTexture> create_in_hardware(detail::DeviceState& device,
@@ -90,7 +89,7 @@ std::unique_ptr<backend::HardwareTexture> create_in_hardware(detail::DeviceState
 }
 
 View create_in_memory(const TextureState& texture, const backend::TextureFormat& format) {
-  const DType channel = channel_type(texture.dtype);
+  const DType channel = real_type(texture.dtype);
   ks_texture_header header{.is_linear = texture.options.filter == Filter::Linear,
                            .is_normalized = texture.options.normalized,
                            .is_float = is_floating(channel),
@@ -153,7 +152,7 @@ Misfit check_texture(const Parameter& use, const TextureState& texture) {
   const TextureOptions& options = texture.options;
   const bool samples = use.kind == Parameter::Kind::Texture;
   if (!samples && !texture.is_writable) return "a Texture, which cannot be written; make a Surface";
-  const DType stored = channel_type(texture.dtype);
+  const DType stored = real_type(texture.dtype);
   const DType read = options.scaled || stored == DType::Float16 ? DType::Float32 : stored;
   const std::size_t bytes = size_of(texture.dtype) * options.channels;
   bool fits = !use.dtype || (!samples && use.size == bytes);

@@ -1,4 +1,6 @@
 // What only C++ shows of arrays. Their values are compared with NumPy's in tests/python.
+#include <dlfcn.h>
+
 #include <thread>
 #include <utility>
 
@@ -134,6 +136,24 @@ TEST_P(Arrays, ThreadsShareAPendingArray) {
       }
     });
   }
+}
+
+// The portable kernels give the same values, so only this shows that a library did the work: nothing was built.
+TEST_P(Arrays, ProductsAndTransformsUseTheLibrariesPresent) {
+  const auto is_installed = [](std::initializer_list<const char*> names) {
+    return std::any_of(names.begin(), names.end(), [](const char* name) { return dlopen(name, RTLD_LAZY) != nullptr; });
+  };
+  const bool has_products = on("cuda") ? is_installed({"libcublas.so.13", "libcublas.so.12"})
+                                       : is_installed({on("cpu") ? "libopenblas.so.0" : "libclblast.so.1"});
+  if (!has_products) GTEST_SKIP() << "no library of products is installed";
+  const ks::Array x = array(counting<float>(32 * 32)).reshape({32, 32});
+  const ks::Array twos = ks::full({32, 32}, 2, DType::Float32, device());
+  const std::uint64_t built = ks::programs_built();
+  EXPECT_EQ(matmul(x, twos)[0][0].item<float>(), 31 * 32);
+  if (on("cuda") && is_installed({"libcufft.so.12", "libcufft.so.11"})) {
+    EXPECT_NEAR(ks::fft::rfft2(twos)[0][0].item<std::complex<float>>().real(), 2048, 1e-3);
+  }
+  EXPECT_EQ(ks::programs_built(), built);
 }
 
 // Small arrays that broadcast to a large one, which is never stored.

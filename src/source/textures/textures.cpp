@@ -278,7 +278,7 @@ void warn_of_sampler_settings(const Declarations& declarations, std::vector<std:
   for (const Declaration& declaration : declarations) {
     const Tokens& tokens = declaration.tokens;
     for (std::size_t i = 1; i < tokens.size(); ++i) {
-      if (!settings(tokens[i]) || (tokens[i - 1] != "." && tokens[i - 1] != "->")) continue;
+      if ((tokens[i - 1] != "." && tokens[i - 1] != "->") || !settings(tokens[i])) continue;
       const auto is_sampler = [&](const Declaration& other) {
         return contains(other.tokens, other.all(), "texture") || contains(other.tokens, other.all(), "cudaTextureDesc");
       };
