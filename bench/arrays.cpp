@@ -199,8 +199,7 @@ void report(const ks::Device& device, std::int64_t side, const std::map<std::str
   for (std::size_t i = 0; i < rows[0].size(); ++i) {
     const Row& row = rows[0][i];
     for (const std::vector<Row>& each : rows) require(each[i].check(each[i].run()), row.name);
-    const auto times = medians(device.info().is_gpu ? 9 : 3,
-                               {repeated([&] { to.assign(from); }), repeated(row.run), repeated(rows[1][i].run)});
+    const auto times = medians(9, {repeated([&] { to.assign(from); }), repeated(row.run), repeated(rows[1][i].run)});
     const double bandwidth = 2.0 * static_cast<double>(from.view().nbytes()) / times[0] * 5;
     const std::string share = row.bytes == 0 ? "" : fmt::format("{:.1f}%", 100 * row.bytes / times[1] * 5 / bandwidth);
     fmt::print("{:24}{:9.3f}{:>9}{:11.0f}{:+8.1f}%{}\n", row.name, 200 * times[1], share, bandwidth / 1e9,

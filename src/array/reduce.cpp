@@ -32,9 +32,11 @@ Cut cut_for_gpu(const Sweep& sweep, std::int64_t length, const DeviceInfo& devic
 }
 
 Cut cut_for_cpu(const Sweep& sweep, std::int64_t length, bool merging) {
-  const std::int64_t span = merging || sweep.across ? 256 : 16384;
-  const std::int64_t work =
-      std::clamp<std::int64_t>(length, 1, span) * (sweep.across ? std::min(sweep.width, cpu_columns) : 1);
+  const std::int64_t columns = sweep.across ? std::min(sweep.width, cpu_columns) : 1;
+  // The quarters of a part are read side by side, and the hardware follows only one stream in a page.
+  const std::int64_t rows = std::clamp<std::int64_t>(16384 / columns, 256, 2048);
+  const std::int64_t span = merging ? 256 : sweep.across ? rows : 16384;
+  const std::int64_t work = std::clamp<std::int64_t>(length, 1, span) * columns;
   return {span, static_cast<int>(divide_up(16384, work))};
 }
 

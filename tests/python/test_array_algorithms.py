@@ -31,6 +31,10 @@ def test_extremes_take_nan_and_the_first_place(forms, random):
     x[random.integers(300, size=40), random.integers(131, size=40)] = np.nan
     for formula in ("argmax(x, 0)", "argmin(x, 1)", "argmax(transpose(x))", "min(x, 0)", "max(x, 1)"):
         forms.check(formula, x=x)
+    # Without NaN, each line has its extreme several times over, in parts that are read side by side.
+    ties = random.integers(20, size=(303, 331)).astype("float32")
+    for formula in ("argmax(x, 0)", "argmin(x, 1)"):
+        forms.check(formula, x=ties)
     forms.check("argmin(x, 1)", x=np.full((2, 70001), np.inf, "float32"))
 
 
