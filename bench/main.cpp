@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
   const std::pair<std::string, void (*)()> groups[] = {
       {"cuda", bench::launch_and_upload}, {"compile", bench::compile_and_load},
       {"cpu", bench::cpu_kernels},        {"blur", bench::blur},
-      {"arrays", bench::arrays_on_gpus},  {"cpu-arrays", bench::arrays_on_cpu}};
+      {"arrays", bench::arrays_on_gpus},  {"cpu-arrays", bench::arrays_on_cpu}, {"plans", bench::plans}, {"ragged", bench::ragged}};
   int status = 0;
   for (const ks::DeviceInfo& device : ks::Device::list())
     fmt::print("{}: {}, {} compute units, {}\n", device.id, device.name, device.compute_units, device.driver);

@@ -70,5 +70,7 @@ void launch_and_upload();
 void compile_and_load();
 void cpu_kernels();
 void blur();
+void plans();
+void ragged();
 
 }  // namespace bench

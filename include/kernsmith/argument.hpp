@@ -7,7 +7,12 @@
 
 namespace kernsmith {
 
+class Scalar;
 class Texture;
+
+namespace detail {
+struct ScalarState;
+}
 
 /// For an OpenCL `__local` pointer: how many of its elements each block gets.
 struct Local {
@@ -27,6 +32,9 @@ class Argument {
   template <class T>
     requires std::is_enum_v<T>
   Argument(T value) : Argument(static_cast<std::underlying_type_t<T>>(value)) {}
+
+  /// Its present value. A plan that records the launch follows its changes.
+  Argument(const Scalar& scalar);
 
   /// The lanes of a vector such as float3.
   template <Element T, std::size_t N>
@@ -62,6 +70,10 @@ class Argument {
   const void* data() const { return kind_ == Kind::Number ? number_ : data_; }
   const View& as_view() const { return *static_cast<const View*>(data_); }
   const Texture& as_texture() const { return *static_cast<const Texture*>(data_); }
+  /// Null unless the number is a Scalar's.
+  const detail::ScalarState* scalar() const {
+    return kind_ == Kind::Number ? static_cast<const detail::ScalarState*>(data_) : nullptr;
+  }
 
  private:
   Argument(Kind kind, DType dtype, const void* data, std::size_t count)

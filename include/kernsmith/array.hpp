@@ -2,6 +2,7 @@
 
 #include <kernsmith/index.hpp>
 #include <kernsmith/queue.hpp>
+#include <kernsmith/scalar.hpp>
 #include <variant>
 
 namespace kernsmith {
@@ -111,6 +112,7 @@ class Operand {
  public:
   Operand(Array array) : value_(std::move(array)) {}
   Operand(View view) : value_(Array(std::move(view))) {}
+  Operand(const Scalar& scalar) : Operand(scalar.view()) {}
   template <Element T>
   Operand(T number) : value_(Argument(number)) {}
 

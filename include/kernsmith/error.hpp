@@ -17,6 +17,8 @@ enum class ErrorCode {
   KernelFault,   ///< A kernel faulted while it ran.
   File,          ///< A file could not be read or written, or is not in its format.
   Fork,          ///< A device of the parent was used in a forked child.
+  Interrupted,   ///< A plan was asked to stop.
+  Check,         ///< The checker found a mistake in a kernel; see CheckError.
 };
 
 /// The base of everything that kernsmith throws. The message gives the operation, what came and what was expected.
@@ -45,6 +47,7 @@ using OutOfMemoryError = ErrorOf<ErrorCode::OutOfMemory>;
 using KernelFaultError = ErrorOf<ErrorCode::KernelFault>;
 using FileError = ErrorOf<ErrorCode::File>;
 using ForkError = ErrorOf<ErrorCode::Fork>;
+using InterruptedError = ErrorOf<ErrorCode::Interrupted>;
 
 using WarningHandler = std::function<void(const std::string& message)>;
 

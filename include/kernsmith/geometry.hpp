@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 namespace kernsmith {
 
@@ -22,6 +23,12 @@ struct Dim3 {
         given(true) {}
 };
 
+/// What a launch does, for the profiler's rates.
+struct Work {
+  double bytes = 0;  ///< Read plus written. If 0, the sizes of its arrays are taken.
+  double flops = 0;
+};
+
 /// How many threads a launch runs. Give `threads`, with or without `block`, or else `grid` and `block`.
 /// An extent of 0 in `threads` or `grid` runs nothing.
 struct Geometry {
@@ -34,6 +41,9 @@ struct Geometry {
   Dim3 block = {};
   /// Bytes of dynamic shared memory for each block.
   std::size_t shared = 0;
+  /// What profiles and drawings of plans call the launch; by default the kernel's name.
+  std::string_view label = {};
+  Work work = {};
 };
 
 }  // namespace kernsmith

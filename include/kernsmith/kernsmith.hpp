@@ -9,7 +9,10 @@
 #include <kernsmith/io.hpp>
 #include <kernsmith/kernel.hpp>
 #include <kernsmith/math.hpp>
+#include <kernsmith/plan.hpp>
 #include <kernsmith/products.hpp>
+#include <kernsmith/profiler.hpp>
+#include <kernsmith/ragged.hpp>
 #include <kernsmith/program.hpp>
 #include <kernsmith/queue.hpp>
 #include <kernsmith/random.hpp>

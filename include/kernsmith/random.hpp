@@ -6,6 +6,7 @@ namespace kernsmith {
 
 /// Seeded random arrays. An element depends only on the seed, on how many draws came before, and on its position in C
 /// order, so it has the same bits on every device. The generator is Philox4x32-10.
+/// In a plan, it also depends on the step.
 /// Results are pending: they take no memory inside an expression. Each thread needs a Random of its own.
 class Random {
  public:

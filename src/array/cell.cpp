@@ -5,6 +5,7 @@
 #include "array/map.hpp"
 #include "array/types.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/plan/recording.hpp"
 
 namespace kernsmith::detail {
 namespace {
@@ -40,6 +41,7 @@ Cell::Cell(View view)
       dtype(view.dtype()),
       shape(view.shape()),
       size(view.size()),
+      recording_(Recording::current_serial()),
       is_stored_(true),
       stored_(load(std::move(view))) {}
 
@@ -48,17 +50,23 @@ Cell::Cell(NodePtr expression, const Device& on)
       dtype(expression->dtype),
       shape(expression->shape),
       size(element_count(shape)),
+      recording_(Recording::current_serial()),
       is_stored_(false),
       expression_(std::move(expression)) {}
 
 Cell::~Cell() {
   if (!is_stored_) device.state().deferred.finished();
+  if (is_stored_ && predates_recording()) Recording::current()->note_dropped(stored_->view->buffer().storage().usage);
 }
+
+bool Cell::predates_recording() const { return Recording::current() != nullptr && Recording::current_serial() != recording_; }
 
 void Cell::settle() {
   device.state().check_process();
   const std::lock_guard lock(mutex_);
   if (is_stored_) return;
+  std::optional<Unrecorded> at_once;
+  if (predates_recording()) at_once.emplace();
   View result(Buffer(byte_size(dtype, shape), device), dtype, shape);
   run_map(*expression_, &result, device);
   stored_ = load(std::move(result));
@@ -68,6 +76,7 @@ void Cell::settle() {
 }
 
 NodePtr Cell::node() {
+  if (!is_stored_ && predates_recording()) settle();
   if (is_stored_) return stored_;
   const std::lock_guard lock(mutex_);
   return is_stored_ ? stored_ : expression_;

@@ -31,6 +31,10 @@ class Cell final : public Deferred {
   const std::int64_t size;
 
  private:
+  /// Whether a plan is being recorded that it is older than. Then it must keep its values, whatever the steps write.
+  bool predates_recording() const;
+
+  const std::uint64_t recording_;
   std::mutex mutex_;
   std::atomic<bool> is_stored_;
   NodePtr expression_;

@@ -33,7 +33,7 @@ Array count_bins(const NodePtr& bin, std::int64_t bins, const Device& device) {
     const std::string code = fusion.code(functions);
     return functions.definitions() + code + macros + kernel_file("count.cu", device);
   };
-  const Launcher launcher(builtin_program(fusion.key() + "count" + macros, write), device, fusion.arguments());
+  const Launcher launcher = fusion.launcher(builtin_program(fusion.key() + "count" + macros, write), device);
   // A block counts several elements for each bin that it has to clear and to add up.
   if (on_gpu) {
     const auto near = static_cast<int>(std::min(bins, quick_bins(device)));

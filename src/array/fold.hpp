@@ -24,6 +24,10 @@ struct Fold {
     const std::size_t number = total == DType::Float16 ? sizeof(float) : size_of(total);
     return finds_place() ? 2 * std::max<std::size_t>(number, 8) : number;
   }
+  std::string_view name(bool is_scan) const {
+    constexpr std::string_view names[] = {"sum", "mean", "prod", "min", "max", "argmin", "argmax"};
+    return !is_scan ? names[kind] : kind == Sum ? "cumsum" : kind == Product ? "cumprod" : "scan";
+  }
   std::string key() const { return {kind, static_cast<char>(total)}; }
   std::string code(DeviceCode& functions) const;
 };

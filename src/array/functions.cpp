@@ -3,6 +3,7 @@
 #include <kernsmith/reductions.hpp>
 #include <unordered_map>
 
+#include "array/alarm.hpp"
 #include "array/cell.hpp"
 #include "array/types.hpp"
 #include "base/errors.hpp"
@@ -124,6 +125,7 @@ NodePtr clip_between(std::span<const Operand> operands) {
 
 void check_integer_power(const Operand& exponent) {
   const Array* array = exponent.array();
+  if (array != nullptr && is_signed_integer(array->dtype()) && detail::checks_in_plan(*array < 0, "an integer was raised to a negative power")) return;
   const bool negative = array == nullptr ? value_of(*exponent.number()) < 0
                                          : is_signed_integer(array->dtype()) && any(*array < 0).item<bool>();
   if (negative)

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "array/launcher.hpp"
 #include "array/types.hpp"
+#include "base/text.hpp"
+#include "runtime/observers.hpp"
 
 namespace kernsmith::detail {
 
@@ -129,6 +130,22 @@ void Fusion::arrange(std::array<Group, 3> groups) {
       }
     }
   }
+}
+
+Launcher Fusion::launcher(Program program, const Device& device, std::string_view label, int more_flops) const {
+  Launcher result(std::move(program), device, arguments_);
+  if (!is_observed()) return result;
+  constexpr std::size_t most_names = 6;
+  std::vector<std::string_view> names;
+  double flops = more_flops;
+  for (const Node* node : nodes_) {
+    if (node->kind != Node::Call || node->function == "same") continue;
+    flops += kind_of(node->family) >= 2;
+    if (std::count(names.begin(), names.end(), node->function) == 0) names.push_back(node->function);
+  }
+  if (names.size() > most_names) names.resize(most_names), names.back() = "...";
+  return result.describe(std::string(label), names.empty() ? "" : "(" + join(names, ", ") + ")",
+                         flops * static_cast<double>(element_count(shape_)));
 }
 
 std::size_t Fusion::loaded_bytes() const {

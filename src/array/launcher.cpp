@@ -9,6 +9,8 @@
 
 #include "base/embedded.hpp"
 #include "base/text.hpp"
+#include "runtime/command.hpp"
+#include "runtime/observers.hpp"
 
 namespace kernsmith::detail {
 
@@ -48,6 +50,13 @@ Program builtin_program(const std::string& key, const std::function<std::string(
   return known->programs.emplace(key, std::move(program)).first->second;
 }
 
+Launcher& Launcher::describe(std::string label, std::string detail, double flops) {
+  label_ = std::move(label);
+  detail_ = std::move(detail);
+  flops_ = flops;
+  return *this;
+}
+
 void Launcher::run(std::string_view kernel, const Grid& grid, std::initializer_list<Argument> arguments) const {
   if (grid.blocks == 0) return;
   const Kernel compiled = program_.kernel(kernel, device_);
@@ -61,9 +70,17 @@ void Launcher::run(std::string_view kernel, const Grid& grid, std::initializer_l
   const std::int64_t most =
       std::clamp<std::int64_t>((units << 25) / std::max<std::int64_t>(grid.work, 1), 16 * units, 1 << 22);
   const int threads = grid.threads != 0 ? grid.threads : uses_gpu_forms(device_) ? gpu_block : 1;
+  std::string label;
+  Work work = grid.declared;
+  if (is_observed()) {
+    label = (label_.empty() ? std::string(kernel.substr(kernel.starts_with("ks_") ? 3 : 0)) : label_) + detail_;
+    if (work.bytes == 0) work = {bytes_of(all), work.flops != 0 ? work.flops : flops_};
+  }
   for (std::int64_t first = 0; first < grid.blocks; first += most) {
     all[0] = first;
-    const Geometry geometry{.grid = std::min(most, grid.blocks - first), .block = threads, .shared = grid.shared};
+    const std::int64_t blocks = std::min(most, grid.blocks - first);
+    const double part = static_cast<double>(blocks) / static_cast<double>(grid.blocks);
+    const Geometry geometry{.grid = blocks, .block = threads, .shared = grid.shared, .label = label, .work = {part * work.bytes, part * work.flops}};
     checked_ ? compiled.launch(geometry, all) : compiled.launch_unchecked(device_.queue(), geometry, all);
   }
 }

@@ -36,7 +36,12 @@ class Launcher {
     std::int64_t work;  ///< About how many elements one block touches.
     int threads = 0;    ///< By default `gpu_block`, or 1 on a CPU.
     std::size_t shared = 0;
+    /// By default, the bytes of all its arrays and the operations given to `describe`.
+    Work declared = {};
   };
+
+  /// For profiles and drawings. By default a kernel's label is its name without "ks_"; `detail` goes after that.
+  Launcher& describe(std::string label, std::string detail, double flops);
 
   /// Numbers must have the types of their parameters.
   void run(std::string_view kernel, const Grid& grid, std::initializer_list<Argument> arguments) const;
@@ -49,6 +54,9 @@ class Launcher {
   Device device_;
   std::span<const Argument> tail_;
   bool checked_;
+  std::string label_;
+  std::string detail_;
+  double flops_ = 0;
 };
 
 /// Uninitialized bytes for a kernel's own use.

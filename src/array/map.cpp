@@ -25,7 +25,7 @@ Launcher launcher_for(const Fusion& fusion, std::string_view file, int items, co
     return functions.definitions() + code + define({{"KS_BLOCK", gpu_block}, {"KS_ITEMS", items}}) +
            kernel_file(file, device);
   };
-  return {builtin_program(key, write), device, fusion.arguments()};
+  return fusion.launcher(builtin_program(key, write), device);
 }
 
 Group take_run(Group& runs, std::size_t index) {

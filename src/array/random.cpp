@@ -4,6 +4,7 @@
 #include "array/cell.hpp"
 #include "array/types.hpp"
 #include "base/errors.hpp"
+#include "runtime/plan/plan_state.hpp"
 
 namespace kernsmith {
 namespace {
@@ -19,8 +20,18 @@ DType checked(std::string_view function, DType dtype) {
 Array Random::draw(std::string_view function, const Shape& shape, DType dtype, std::uint64_t range) {
   const auto word = [](std::uint64_t value) { return detail::constant(value, DType::UInt64); };
   const detail::NodePtr position = detail::cast(detail::position(shape, detail::c_order_strides(shape)), DType::UInt64);
+  detail::NodePtr number = word(draws_);
+  // Every step of a plan draws anew. Multiples of an odd number near 2^64 / phi stay far from any count of draws.
+  if (detail::Recording* recording = detail::Recording::current()) {
+    detail::check_same_device("a draw in a plan", device_, Device(recording->device));
+    const auto apply = [](std::string_view name, const detail::NodePtr& a, const detail::NodePtr& b) {
+      return detail::call(name, DType::UInt64, DType::UInt64, {a, b});
+    };
+    const detail::NodePtr step = detail::cast(detail::load(recording->plan.counter()), DType::UInt64);
+    number = apply("add", number, apply("multiply", step, word(0x9e3779b97f4a7c15)));
+  }
   Array result = detail::defer(
-      detail::call(function, dtype, dtype, {position, word(draws_), word(seed_), range != 0 ? word(range) : nullptr}),
+      detail::call(function, dtype, dtype, {position, number, word(seed_), range != 0 ? word(range) : nullptr}),
       device_);
   ++draws_;
   return result;

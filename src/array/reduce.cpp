@@ -54,14 +54,16 @@ void run_reduce(const Launcher& launcher, const Sweep& sweep, std::int64_t count
     const Argument totals_in = from ? Argument(*from) : nullptr;
     const Argument totals_out = to ? Argument(*to) : nullptr;
     const int merging = from.has_value();
+    // A later pass has the expression's arrays among its arguments, and reads only totals.
+    const Work work{from ? static_cast<double>(from->nbytes()) : 0};
     if (on_gpu) {
       const std::int64_t side = gpu_block >> cut.spread;
-      launcher.run("ks_reduce", {divide_up(sweep.lines, side) * parts, side * cut.span},
+      launcher.run("ks_reduce", {divide_up(sweep.lines, side) * parts, side * cut.span, 0, 0, work},
                    {sweep.lines, length, cut.span, parts, cut.spread, merging, totals_in, totals_out, count});
     } else {
       const std::int64_t bands =
           sweep.across ? sweep.lines / sweep.width * divide_up(sweep.width, cpu_columns) : sweep.lines;
-      launcher.run("ks_reduce", {divide_up(bands * parts, cut.spread), 65536},
+      launcher.run("ks_reduce", {divide_up(bands * parts, cut.spread), 65536, 0, 0, work},
                    {bands * parts, cut.spread, sweep.lines, length, sweep.width, cut.span, parts, merging, totals_in,
                     totals_out, count});
     }

@@ -4,6 +4,7 @@
 #include <kernsmith/math.hpp>
 #include <kernsmith/reductions.hpp>
 
+#include "array/alarm.hpp"
 #include "array/cell.hpp"
 #include "array/layout.hpp"
 #include "array/map.hpp"
@@ -129,6 +130,10 @@ NodePtr within_axis(const Array& positions, int axis, std::int64_t extent, Index
   const Array outside = defer(
       call("greater_equal", DType::UInt64, DType::Bool, {cast(from_start, DType::UInt64), cast(size, DType::UInt64)}),
       positions.device());
+  if (extent > 0 && checks_in_plan(outside, fmt::format("an index was out of range for axis {} with extent {}", axis, extent))) {
+    const NodePtr last = constant(extent - 1, DType::UInt64);
+    return cast(call("minimum", DType::UInt64, DType::UInt64, {cast(from_start, DType::UInt64), last}), DType::Int64);
+  }
   if (positions.size() > 0 && any(outside).item<bool>()) {
     const Array first = positions.reshape({-1})[argmax(outside).item<std::int64_t>()];
     type == DType::UInt64 ? refuse_position(first.item<std::uint64_t>(), axis, extent)

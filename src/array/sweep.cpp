@@ -53,7 +53,7 @@ Launcher sweep_launcher(const Fusion& fusion, const Fold& fold, const Sweep& swe
     code += fold.code(functions);
     return functions.definitions() + code + sweep_code(sweep, file, device);
   };
-  return {builtin_program(key, write), device, fusion.arguments()};
+  return fusion.launcher(builtin_program(key, write), device, fold.name(file == "scan.cu"), kind_of(fold.value) >= 2);
 }
 
 }  // namespace kernsmith::detail

@@ -65,7 +65,7 @@ struct Argument {
 
   Kind kind;
   const void* bytes;
-  std::size_t size;  ///< Of Bytes and Local.
+  std::size_t size;  ///< In bytes; for a Pointer, those of its array.
   Region region;     ///< Of a Pointer. For Local, the offset is its place in the dynamic shared memory.
 };
 
@@ -147,10 +147,10 @@ class Event {
   virtual double seconds_since(const Event& start) const = 0;
 };
 
-/// Runs work in order. A back end may finish the work before it returns.
-class Stream {
+/// What a stream runs, and a graph holds.
+class Operations {
  public:
-  virtual ~Stream() = default;
+  virtual ~Operations() = default;
   virtual void launch(const Function& function, const LaunchShape& shape, std::span<const Argument> arguments) = 0;
   virtual void copy(Region to, Region from, std::size_t bytes) = 0;
   /// `pattern` has 1, 2, 4, 8 or 16 bytes, and `bytes` and the offset are multiples of that.
@@ -163,6 +163,33 @@ class Stream {
   virtual void fft(const Fft&) {}
   /// Between a texture and all its texels in C order.
   virtual void copy_texels(const HardwareTexture&, Region, bool /*into_texture*/) {}
+};
+
+/// Work that is put together once, and then started as a whole, always on the same stream. Each operation adds a node.
+/// Its transfers are pinned, and its fills have patterns of at most 4 bytes. Not safe from several threads.
+class Graph : public Operations {
+ public:
+  /// Makes it repeat. After each pass, the first of two int32 at `status` falls by 1, and the second says whether any
+  /// byte of the flag is set. It goes on while the first is not 0 and the second is.
+  struct Loop {
+    Region flag;
+    std::size_t flag_bytes;
+    Region status;
+  };
+
+  /// The next node waits for these, which are numbered from 0.
+  virtual void follow(std::span<const std::size_t> nodes) = 0;
+  /// After the last node.
+  virtual void finish() = 0;
+  /// Gives a launch other arguments in later replays. False if the graph must be made anew for that.
+  virtual bool update(std::size_t node, const Function& function, const LaunchShape& shape,
+                      std::span<const Argument> arguments) = 0;
+};
+
+/// Runs work in order. A back end may finish the work before it returns.
+class Stream : public Operations {
+ public:
+  virtual void replay(const Graph&) {}
   virtual std::unique_ptr<Event> record(bool timed) = 0;
   virtual void wait(const Event& event) = 0;
   virtual void synchronize() = 0;
@@ -179,6 +206,8 @@ class Device {
   virtual std::unique_ptr<Stream> create_stream() = 0;
   /// Null if the hardware cannot hold it. Throws OutOfMemoryError.
   virtual std::unique_ptr<HardwareTexture> create_texture(const TextureFormat&) { return nullptr; }
+  /// Null if it has no graphs, or none that loop.
+  virtual std::unique_ptr<Graph> create_graph(const Graph::Loop* /*loop*/) { return nullptr; }
   /// Whether a library for it is installed. The first call opens that.
   virtual bool offers_gemm() const { return false; }
   virtual bool offers_fft() const { return false; }
@@ -188,6 +217,7 @@ class Device {
   std::unique_ptr<Compiler> compiler;
   /// Its streams finish each piece of work before they return.
   bool is_synchronous = false;
+  bool has_graphs = false;
 };
 
 struct Backend {
@@ -203,5 +233,9 @@ struct Backend {
 
 /// In the order of preference. The last is the host, which is always there, and has one device.
 std::span<const Backend> backends();
+
+/// Open and close a range on this thread, for a vendor's profiler that the process runs under; else they do nothing.
+void push_range(const char* name);
+void pop_range();
 
 }  // namespace kernsmith::backend

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <bit>
 #include <cstdlib>
 
 namespace kernsmith {
@@ -77,6 +78,53 @@ std::string normalize_text(std::string bytes) {
   bytes = replace_all(std::move(bytes), "\r\n", "\n");
   std::replace(bytes.begin(), bytes.end(), '\r', '\n');
   return bytes;
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size();) {
+    const auto lead = static_cast<unsigned char>(text[at]);
+    const std::size_t length = lead < 0x80 ? 1 : std::countl_one(lead);
+    char32_t code = lead < 0x80 ? lead : lead & (0xff >> length);
+    std::size_t taken = 1;
+    for (; taken < length && at + taken < text.size() && (text[at + taken] & 0xc0) == 0x80; ++taken)
+      code = code << 6 | (text[at + taken] & 0x3f);
+    const char32_t least = length == 1 ? 0x20 : length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
+    const bool is_good = taken == length && length <= 4 && (lead & 0xc0) != 0x80 && code >= least && code != 0x7f &&
+                         code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) && (code | 1) != 0xffff;
+    result += is_good ? text.substr(at, length) : "?";
+    at += is_good ? length : 1;
+  }
+  return result;
+}
+
+std::string escape_markup(std::string_view text) {
+  std::string result;
+  for (const char c : printable(text)) {
+    const bool is_special = std::string_view("<>&\"'").find(c) != std::string_view::npos;
+    result += is_special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+  }
+  return result;
+}
+
+std::string format_table(const std::vector<std::vector<std::string>>& lines, std::size_t text_columns) {
+  std::vector<std::size_t> widths;
+  for (const std::vector<std::string>& cells : lines) {
+    widths.resize(std::max(widths.size(), cells.size()));
+    for (std::size_t i = 0; i < cells.size(); ++i) widths[i] = std::max(widths[i], cells[i].size());
+  }
+  std::string text;
+  for (const std::vector<std::string>& cells : lines) {
+    for (std::size_t i = 0; i < cells.size(); ++i)
+      text += fmt::format(fmt::runtime(i < text_columns ? "{:<{}}  " : "{:>{}}  "), cells[i], widths[i]);
+    text.erase(text.find_last_not_of(' ') + 1) += '\n';
+  }
+  return text;
+}
+
+std::string format_seconds(double seconds) {
+  if (seconds >= 0.9995) return fmt::format(fmt::runtime(seconds < 999.5 ? "{:.3g} s" : "{:.0f} s"), seconds);
+  return seconds >= 0.9995e-3 ? fmt::format("{:.3g} ms", 1e3 * seconds) : fmt::format("{:.3g} us", 1e6 * seconds);
 }
 
 std::string format_bytes(std::uint64_t bytes) {

@@ -33,6 +33,18 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 /// Without a byte-order mark, in UTF-8 if the mark said UTF-16, and with "\n" for every line ending.
 std::string normalize_text(std::string bytes);
 
+/// With '?' for each control character, and each byte that is not part of a UTF-8 character.
+std::string printable(std::string_view text);
+
+/// Printable, and safe in the text and the quoted attributes of HTML and SVG.
+std::string escape_markup(std::string_view text);
+
+/// Lines with their cells in columns. The first `text_columns` are flush left, and the others flush right.
+std::string format_table(const std::vector<std::vector<std::string>>& lines, std::size_t text_columns);
+
+/// Such as "12.3 us" or "1.5 s".
+std::string format_seconds(double seconds);
+
 /// Such as "512 B" or "1.5 GiB".
 std::string format_bytes(std::uint64_t bytes);
 

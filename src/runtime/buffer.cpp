@@ -16,6 +16,13 @@ Storage::~Storage() {
   }
 }
 
+void PinnedStorage::note_copy(Lane& lane) {
+  device->explaining_faults([&] {
+    const std::lock_guard lock(mutex);
+    last_copies[&lane] = lane.stream->record(false);
+  });
+}
+
 void PinnedStorage::wait() {
   device->explaining_faults([&] {
     const std::lock_guard lock(mutex);
@@ -46,6 +53,7 @@ Buffer::Buffer(std::size_t bytes, const Device& device) : storage_(std::make_sha
   storage_->block = state.pool.take(bytes);
   storage_->memory = storage_->block->memory.get();
   storage_->usage = &storage_->block->usage;
+  storage_->usage->owner = storage_;
 }
 
 std::size_t Buffer::size() const { return storage_->size; }
@@ -56,6 +64,7 @@ PinnedBuffer::PinnedBuffer(std::size_t bytes, const Device& device)
   detail::DeviceState& state = device.state();
   storage_->device = &state;
   storage_->size = bytes;
+  storage_->usage.owner = storage_;
   if (bytes <= INT64_MAX) {
     storage_->memory =
         state.explaining_faults([&] { return state.driver->allocate_pinned(std::max<std::size_t>(bytes, 1)); });

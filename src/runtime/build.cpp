@@ -9,6 +9,7 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "runtime/disk_cache.hpp"
+#include "runtime/profile/events.hpp"
 #include "source/dialect/dialects.hpp"
 
 namespace kernsmith::detail {
@@ -71,11 +72,18 @@ std::string for_the_user(const std::string& log) {
   return std::string(trim(replace_all(log, source::renaming_prefix, "")));
 }
 
+std::string name_for_profile(const source::Translation& translation) {
+  const std::vector<source::KernelInfo>& kernels = translation.kernels;
+  if (kernels.empty()) return "program";
+  return kernels.size() == 1 ? kernels[0].name : fmt::format("{} and {} more", kernels[0].name, kernels.size() - 1);
+}
+
 }  // namespace
 
 Build build(source::Translation translation, const backend::Compiler& compiler,
             const source::CompilerOptions& options) {
   Build result{.translation = std::move(translation), .from_cache = true};
+  HostWork timed("compile", name_for_profile(result.translation), compiler.target().name);
   const backend::Job job = compiler.prepare(result.translation, options);
   std::vector<std::string_view> fields{image_format, job.identity, job.text};
   fields.insert(fields.end(), job.flags.begin(), job.flags.end());
@@ -91,6 +99,7 @@ Build build(source::Translation translation, const backend::Compiler& compiler,
     }
   });
   ++built;
+  if (result.from_cache) timed.set_kind("cached");
   Reader reader{payload};
   transfer(reader, result.image);
   result.image.log = for_the_user(result.image.log);

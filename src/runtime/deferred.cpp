@@ -1,5 +1,7 @@
 #include "runtime/deferred.hpp"
 
+#include "runtime/plan/recording.hpp"
+
 namespace kernsmith::detail {
 namespace {
 
@@ -23,6 +25,7 @@ void append(std::vector<std::weak_ptr<Deferred>>& list, const std::shared_ptr<De
 
 void DeferredReads::add(const std::shared_ptr<Deferred>& work, std::span<Usage* const> reads) {
   ++open_;
+  if (Recording* recording = Recording::current()) return recording->defer(work, reads);
   const std::lock_guard lock(mutex_);
   append(all_, work);
   for (Usage* usage : reads) append(usage->deferred, work);

@@ -1,6 +1,7 @@
 #include "runtime/device_state.hpp"
 
 #include "base/errors.hpp"
+#include "runtime/plan/recording.hpp"
 
 namespace kernsmith::detail {
 
@@ -8,14 +9,24 @@ DeviceState::DeviceState(DeviceInfo device_info, std::unique_ptr<backend::Device
     : info(std::move(device_info)),
       driver(std::move(device_driver)),
       pool(*this),
+      stopwatch(*this),
       default_lane(timeline.acquire(*this, *driver)) {}
+
+std::atomic<int> observers;
 
 void DeviceState::submit(Lane& lane, const Command& command) {
   check_process();
+  const bool observed = is_observed();
+  if (observed && Recording::current() != nullptr) [[unlikely]]
+    return Recording::current()->add(*this, command);
   deferred.before(command);
   try {
     timeline.before(lane, command);
-    execute(*lane.stream, command);
+    if (observed) [[unlikely]] {
+      stopwatch.time(lane, command, [&] { execute(*lane.stream, command); });
+    } else {
+      execute(*lane.stream, command);
+    }
   } catch (const KernelFaultError& error) {
     if (!driver->is_synchronous) throw_fault(error);
     fail<KernelFaultError>("the kernel '{}' faulted on {}: {}", command.label, info.id, error.what());
@@ -24,28 +35,28 @@ void DeviceState::submit(Lane& lane, const Command& command) {
 }
 
 void DeviceState::execute(backend::Stream& stream, const Command& command) {
-  const auto stages = [&](const auto& transfer) {
-    return !transfer.pinned && !info.shares_host_memory && transfer.bytes >= Staging::worthwhile;
+  const auto stages = [&](const auto* transfer) {
+    return transfer != nullptr && !transfer->pinned && !info.shares_host_memory &&
+           transfer->bytes >= Staging::worthwhile;
   };
-  if (const auto* launch = std::get_if<Command::Launch>(&command.action)) {
-    stream.launch(*launch->function, launch->shape, launch->arguments);
-  } else if (const auto* copy = std::get_if<Command::Copy>(&command.action)) {
-    stream.copy(copy->to, copy->from, copy->bytes);
-  } else if (const auto* fill = std::get_if<Command::Fill>(&command.action)) {
-    stream.fill(fill->to, fill->bytes, fill->pattern);
-  } else if (const auto* upload = std::get_if<Command::Upload>(&command.action)) {
-    if (stages(*upload) && staging_.upload(*driver, stream, *upload)) return;
-    stream.upload(upload->to, upload->from, upload->bytes, upload->pinned);
-  } else if (const auto* download = std::get_if<Command::Download>(&command.action)) {
-    if (stages(*download) && staging_.download(*driver, stream, *download)) return;
-    stream.download(download->to, download->from, download->bytes, download->pinned);
-  } else if (const auto* texels = std::get_if<Command::CopyTexels>(&command.action)) {
-    stream.copy_texels(*texels->texture, texels->texels, texels->into_texture);
-  } else if (const auto* gemm = std::get_if<const backend::Gemm*>(&command.action)) {
-    stream.gemm(**gemm);
-  } else if (const auto* fft = std::get_if<const backend::Fft*>(&command.action)) {
-    stream.fft(**fft);
+  const auto* upload = std::get_if<Command::Upload>(&command.action);
+  const auto* download = std::get_if<Command::Download>(&command.action);
+  if (stages(upload) && staging_.upload(*driver, stream, *upload)) return;
+  if (stages(download) && staging_.download(*driver, stream, *download)) return;
+  if (const auto* replay = std::get_if<Command::Replay>(&command.action)) {
+    if (replay->graph != nullptr) stream.replay(*replay->graph);
+    return;
   }
+  dispatch(stream, command.action);
+}
+
+Lane& DeviceState::side_lane(std::size_t number) {
+  return *explaining_faults([&] {
+    const std::lock_guard lock(mutex_);
+    Lane*& lane = side_lanes_[number];
+    if (lane == nullptr) lane = &timeline.acquire(*this, *driver);
+    return lane;
+  });
 }
 
 void DeviceState::synchronize(Lane& lane) {

@@ -6,6 +6,7 @@
 #include "base/process.hpp"
 #include "runtime/deferred.hpp"
 #include "runtime/pool.hpp"
+#include "runtime/profile/stopwatch.hpp"
 #include "runtime/staging.hpp"
 #include "runtime/timeline.hpp"
 
@@ -16,8 +17,10 @@ class DeviceState {
  public:
   DeviceState(DeviceInfo device_info, std::unique_ptr<backend::Device> device_driver);
 
-  /// The one path of all work.
+  /// The one path of all work. It runs the command, or adds it to the plan that this thread records.
   void submit(Lane& lane, const Command& command);
+  /// One of the lanes that all plans share for work beside the default lane.
+  Lane& side_lane(std::size_t number);
   void synchronize(Lane& lane);
   void synchronize();
 
@@ -44,6 +47,7 @@ class DeviceState {
   Timeline timeline;
   DeferredReads deferred;
   Pool pool;
+  Stopwatch stopwatch;
   Lane& default_lane;
 
  private:
@@ -53,6 +57,8 @@ class DeviceState {
 
   const unsigned generation_ = fork_generation();
   Staging staging_;
+  std::mutex mutex_;
+  std::map<std::size_t, Lane*> side_lanes_;
 };
 
 /// Drops a driver's object in a forked child without destroying it.
@@ -84,6 +90,8 @@ struct PinnedStorage {
   std::mutex mutex;
   std::map<const Lane*, std::unique_ptr<backend::Event>> last_copies;
 
+  /// After a copy with it has gone to `lane`.
+  void note_copy(Lane& lane);
   void wait();
   ~PinnedStorage();
 };

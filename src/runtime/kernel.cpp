@@ -85,7 +85,7 @@ class Binding {
     const Parameter& parameter = kernel_.parameters[index];
     if (argument.kind() == Kind::View) {
       const View& view = argument.as_view();
-      bound_[index] = {backend::Argument::Pointer, nullptr, 0, detail::region_of(view)};
+      bound_[index] = {backend::Argument::Pointer, nullptr, static_cast<std::size_t>(view.nbytes()), detail::region_of(view)};
       accesses_[access_count_++] = {view.buffer().storage().usage, !parameter.is_const};
     } else if (argument.kind() == Kind::Local) {
       // Both are capped far above any device's limit, so that the sum cannot wrap.
@@ -103,12 +103,13 @@ class Binding {
 
   std::size_t shared() const { return shared_; }
 
-  Command command(backend::LaunchShape shape) {
+  Command command(backend::LaunchShape shape, const Geometry& geometry, std::span<const Argument> given) {
     shape.shared = shared_;
-    return {.label = kernel_.info->name,
-            .action = Command::Launch{kernel_.function, shape, bound_.span()},
+    return {.label = geometry.label.empty() ? kernel_.info->name : geometry.label,
+            .action = Command::Launch{kernel_.function, shape, bound_.span(), &kernel_, given},
             .accesses = accesses_.span().first(access_count_),
-            .touches_everything = kernel_.touches_everything};
+            .touches_everything = kernel_.touches_everything,
+            .work = geometry.work};
   }
 
  private:
@@ -145,13 +146,13 @@ void bind_and_submit(const KernelState& kernel, Lane& lane, const Geometry& geom
   const backend::LaunchShape shape = detail::resolve_geometry(kernel, geometry);
   if (checked) detail::check_shared_memory(kernel, binding.shared());
   if (shape.grid[0] == 0 || shape.grid[1] == 0 || shape.grid[2] == 0) return;
-  if (kernel.home_of_variables == nullptr) return device.submit(lane, binding.command(shape));
+  if (kernel.home_of_variables == nullptr) return device.submit(lane, binding.command(shape, geometry, arguments));
 
   // Each further module of a program has variables of its own, yet to the user a program has one set.
   device.check_process();
   const std::lock_guard lock(kernel.home_of_variables->lending);
   copy_variables(lane, *kernel.module, *kernel.home_of_variables);
-  device.submit(lane, binding.command(shape));
+  device.submit(lane, binding.command(shape, geometry, arguments));
   if (kernel.info->writes_variables) copy_variables(lane, *kernel.home_of_variables, *kernel.module);
 }
 

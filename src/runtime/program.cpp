@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "runtime/argument_checks.hpp"
+#include "runtime/plan/recording.hpp"
 #include "runtime/program_state.hpp"
 #include "runtime/texture_state.hpp"
 
@@ -109,6 +110,9 @@ void Program::bind(std::string_view name, const Texture& texture) const {
   }
   if (const detail::Misfit misfit = detail::check_texture(*reference, *texture.state()))
     fail<ArgumentError>("cannot bind '{}': it is a {}, and got {}", name, reference->type_name(), *misfit);
+  if (state_->hold_references(device.state()).use_count() > 2)
+    fail<ArgumentError>("cannot bind '{}' while a plan samples through this program's references; use Texture::update", name);
+  const detail::Unrecorded at_once;
   if (device.info().has_addresses)
     device.queue().fill(view_of_variable(module, find_variable(module->build, name, state_->file.name)),
                         texture.state()->handle(reference->kind));
@@ -116,6 +120,7 @@ void Program::bind(std::string_view name, const Texture& texture) const {
 }
 
 void Program::set(std::string_view name, const Argument& value, const Device& device) const {
+  detail::refuse_recorded_scalar(value, "set a variable to");
   const View whole = variable(name, device);
   const detail::Build& build = state_->module(device.state(), "")->build;
   Parameter type = build.variable_type(find_variable(build, name, state_->file.name));

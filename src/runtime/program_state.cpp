@@ -40,6 +40,7 @@ std::shared_ptr<LoadedModule> ProgramState::module(DeviceState& device, std::str
   const backend::Compiler& compiler = *device.driver->compiler;
   auto loaded = std::make_shared<LoadedModule>(
       device, build(translate(compiler, instance, mixes_samplers), compiler, input.options));
+  loaded->usage.owner = loaded;
   return modules.emplace(instance, std::move(loaded)).first->second;
 }
 
@@ -72,6 +73,8 @@ std::shared_ptr<KernelState> ProgramState::kernel(DeviceState& device, std::stri
   if (!translation.kernels[index].refusal.empty()) throw CompileError(loaded->build.report().kernels[index].error);
   std::shared_ptr<KernelState> kernel = make_kernel(loaded, index);
   if ((is_instance || mixes_samplers) && !translation.variables.empty()) kernel->home_of_variables = module(device, "");
+  // The structs of kernsmith's own kernels hold no pointers.
+  if (file.name == "<kernsmith>") kernel->touches_everything = false;
   if (!kernel->info->sampled.empty()) kernel->program = this, kernel->asked_name = name;
   return kernels.emplace(name, std::move(kernel)).first->second;
 }
@@ -80,6 +83,12 @@ void ProgramState::bind(DeviceState& device, const std::string& reference, const
   OnDevice& state = on(device);
   const std::lock_guard lock(state.mutex);
   state.textures.insert_or_assign(reference, texture);
+}
+
+std::shared_ptr<void> ProgramState::hold_references(DeviceState& device) {
+  OnDevice& state = on(device);
+  const std::lock_guard lock(state.mutex);
+  return state.holders;
 }
 
 std::optional<Texture> ProgramState::bound_texture(DeviceState& device, const std::string& reference) {

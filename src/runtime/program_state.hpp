@@ -22,6 +22,8 @@ class ProgramState {
 
   void bind(DeviceState& device, const std::string& reference, const Texture& texture);
   std::optional<Texture> bound_texture(DeviceState& device, const std::string& reference);
+  /// A plan has it while it samples through references, which then keep their textures.
+  std::shared_ptr<void> hold_references(DeviceState& device);
 
   const source::SourceFile file;
   const ProgramOptions options;
@@ -35,6 +37,7 @@ class ProgramState {
     std::array<std::map<std::string, std::shared_ptr<LoadedModule>, std::less<>>, 2> modules;
     std::array<std::map<std::string, std::shared_ptr<KernelState>, std::less<>>, 2> kernels;
     std::map<std::string, Texture> textures;
+    std::shared_ptr<void> holders = std::make_shared<char>();
   };
 
   OnDevice& on(DeviceState& device);

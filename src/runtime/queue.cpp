@@ -6,6 +6,8 @@
 #include "runtime/device_state.hpp"
 #include "runtime/layout.hpp"
 #include "runtime/numbers.hpp"
+#include "runtime/plan/kernels.hpp"
+#include "runtime/plan/recording.hpp"
 
 namespace kernsmith {
 
@@ -78,14 +80,6 @@ std::byte* pinned_part(const Queue& queue, const PinnedBuffer& pinned, std::size
   return pinned.storage().memory->data + offset;
 }
 
-void note_copy(const Queue& queue, const PinnedBuffer& pinned) {
-  detail::Lane& lane = queue.lane();
-  lane.device->explaining_faults([&] {
-    const std::lock_guard lock(pinned.storage().mutex);
-    pinned.storage().last_copies[&lane] = lane.stream->record(false);
-  });
-}
-
 }  // namespace
 
 void Event::wait() const {
@@ -138,6 +132,7 @@ void Queue::copy(const View& to, const View& from) const {
 void Queue::fill(const View& to, const Argument& number) const {
   check_view(*this, "fill", to, true);
   if (number.kind() != Argument::Kind::Number) fail<ArgumentError>("an array can only be filled with a number");
+  detail::refuse_recorded_scalar(number, "fill an array with");
   std::array<std::byte, 16> element{};
   if (!detail::convert_number(number.dtype(), number.data(), to.dtype(), element.data())) {
     fail<ArgumentError>("cannot fill an array of {} with {}", name_of(to.dtype()),
@@ -151,6 +146,7 @@ void Queue::fill(const View& to, const Argument& number) const {
   // Drivers are fastest with the shortest pattern.
   std::size_t size = size_of(to.dtype());
   while (size > 1 && std::equal(element.begin(), element.begin() + size / 2, element.begin() + size / 2)) size /= 2;
+  if (size > 4 && detail::Recording::current() != nullptr) return detail::fill_by_kernel(to, element, size);
   submit(*this, "fill", Command::Fill{region_of(to), static_cast<std::size_t>(to.nbytes()), {element.data(), size}},
          {writing(to)});
 }
@@ -159,7 +155,7 @@ void Queue::upload(const View& to, const void* from, std::size_t bytes) const {
   check_view(*this, "upload to", to, true);
   check_size("upload to", to, bytes);
   if (to.is_contiguous())
-    return submit(*this, "upload", Command::Upload{region_of(to), from, bytes, false}, {writing(to)});
+    return submit(*this, "upload", Command::Upload{region_of(to), from, bytes, nullptr}, {writing(to)});
   const View under = bytes_under(to);
   std::vector<std::byte> spread = download_all(under, *this);
   detail::scatter(to, static_cast<const std::byte*>(from), spread.data());
@@ -170,24 +166,24 @@ void Queue::download(void* to, std::size_t bytes, const View& from) const {
   check_view(*this, "download", from, false);
   check_size("download", from, bytes);
   if (from.is_contiguous())
-    return submit(*this, "download", Command::Download{to, region_of(from), bytes, false}, {reading(from)});
+    return submit(*this, "download", Command::Download{to, region_of(from), bytes, nullptr}, {reading(from)});
   detail::gather(from, download_all(bytes_under(from), *this).data(), static_cast<std::byte*>(to));
 }
 
 void Queue::upload(const View& to, const PinnedBuffer& from, std::size_t offset) const {
   check_view(*this, "upload to", to, true);
   const Command::Upload action{region_of(to), pinned_part(*this, from, offset, to),
-                               static_cast<std::size_t>(to.nbytes()), true};
+                               static_cast<std::size_t>(to.nbytes()), &from.storage()};
   submit(*this, "upload", action, {{&from.storage().usage, false}, writing(to)});
-  note_copy(*this, from);
+  from.storage().note_copy(*lane_);
 }
 
 void Queue::download(const PinnedBuffer& to, const View& from, std::size_t offset) const {
   check_view(*this, "download", from, false);
   const Command::Download action{pinned_part(*this, to, offset, from), region_of(from),
-                                 static_cast<std::size_t>(from.nbytes()), true};
+                                 static_cast<std::size_t>(from.nbytes()), &to.storage()};
   submit(*this, "download", action, {reading(from), {&to.storage().usage, true}});
-  note_copy(*this, to);
+  to.storage().note_copy(*lane_);
 }
 
 Event Queue::record() const {

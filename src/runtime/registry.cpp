@@ -6,6 +6,7 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/profile/events.hpp"
 
 namespace kernsmith::detail {
 namespace {
@@ -42,9 +43,11 @@ void finish_all_devices() {
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a fault that was, or can no longer be, reported.
     }
   }
+  finish_requested_profile();
 }
 
 DeviceState& open_new(std::string_view id) {
+  start_requested_profile();
   const std::size_t colon = std::min(id.find(':'), id.size());
   const std::string_view number = colon < id.size() ? id.substr(colon + 1) : "0";
   const auto all = backend::backends();

@@ -190,6 +190,7 @@ Texture::Texture(const View& texels, const TextureOptions& options, bool writabl
   texture.options = options;
   texture.dimensions = texels.ndim() - options.layered - (options.channels > 1);
   texture.is_writable = writable;
+  texture.hardware_usage.owner = state_;
   check_options(texture);
   const backend::TextureFormat format = format_of(texture);
   if (suits_hardware(texture)) texture.hardware = create_in_hardware(*texture.device, format);

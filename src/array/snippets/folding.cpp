@@ -79,7 +79,8 @@ struct FoldingSnippet {
     Array result = empty(is_scan ? Shape{sweep.length} : Shape(), dtype, device);
     std::vector<Argument> tail{sweep.length, result};
     tail.insert(tail.end(), arguments.begin(), arguments.end());
-    const Launcher launcher(program, device, tail, true);
+    Launcher launcher(program, device, tail, true);
+    launcher.describe(snippet.name(), "", 0);
     try {
       is_scan ? run_scan(launcher, sweep, exclusive) : run_reduce(launcher, sweep, 0);
     } catch (const ArgumentError& error) {

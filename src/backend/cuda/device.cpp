@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backend/cuda/compiler.hpp"
-#include "backend/cuda/libraries.hpp"
+#include "backend/cuda/graph.hpp"
 #include "backend/cuda/module.hpp"
 #include "backend/cuda/stream.hpp"
 #include "backend/cuda/texture.hpp"
@@ -46,6 +46,7 @@ class CudaDevice final : public Device {
     // Never released: the last release would reset the context under other libraries.
     check(driver().retain_context(&context_.handle, device), "open the device");
     compiler = make_compiler(info.architecture, info.id);
+    has_graphs = true;
   }
 
   std::unique_ptr<Module> load(const Image& image, const source::Translation& translation) override {
@@ -72,12 +73,14 @@ class CudaDevice final : public Device {
   std::unique_ptr<HardwareTexture> create_texture(const TextureFormat& format) override {
     return make_texture(context_, format);
   }
+  std::unique_ptr<Graph> create_graph(const Graph::Loop* loop) override { return graphs_.make(loop); }
   bool offers_gemm() const override { return has_gemm(); }
   bool offers_fft() const override { return has_fft(); }
 
  private:
   Context context_;
   std::size_t max_shared_;
+  GraphMaker graphs_{context_};
 };
 
 DeviceInfo describe(int ordinal) {

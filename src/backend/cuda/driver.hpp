@@ -15,6 +15,26 @@ using FunctionHandle = struct CUfunc_st*;
 using StreamHandle = struct CUstream_st*;
 using ArrayHandle = struct CUarray_st*;
 using EventHandle = struct CUevent_st*;
+using GraphHandle = struct CUgraph_st*;
+using NodeHandle = struct CUgraphNode_st*;
+using ExecutableHandle = struct CUgraphExec_st*;
+
+/// A copy of up to three axes, between any kinds of memory.
+struct BoxCopy {
+  enum MemoryType { InHost = 1, InDevice, InArray };
+  struct Side {
+    std::size_t x, y, z, level;
+    int memory_type;
+    const void* host;
+    Address device;
+    ArrayHandle array;
+    void* reserved;
+    std::size_t pitch, height;
+  };
+
+  Side from, to;
+  std::size_t width_bytes, height, depth;
+};
 
 constexpr Result invalid_value = 1;
 constexpr Result out_of_memory = 2;
@@ -58,7 +78,7 @@ constexpr Result not_ready = 600;
   X(destroy_sampler, cuTexObjectDestroy, std::uint64_t)                                                           \
   X(create_surface, cuSurfObjectCreate, std::uint64_t*, const void*)                                              \
   X(destroy_surface, cuSurfObjectDestroy, std::uint64_t)                                                          \
-  X(copy_box, cuMemcpy3DAsync_v2, const void*, StreamHandle)                                                      \
+  X(copy_box, cuMemcpy3DAsync_v2, const BoxCopy*, StreamHandle)                                                      \
   X(create_stream, cuStreamCreate, StreamHandle*, unsigned)                                                       \
   X(destroy_stream, cuStreamDestroy_v2, StreamHandle)                                                             \
   X(synchronize_stream, cuStreamSynchronize, StreamHandle)                                                        \
@@ -68,7 +88,19 @@ constexpr Result not_ready = 600;
   X(record_event, cuEventRecord, EventHandle, StreamHandle)                                                       \
   X(query_event, cuEventQuery, EventHandle)                                                                       \
   X(synchronize_event, cuEventSynchronize, EventHandle)                                                           \
-  X(elapsed, cuEventElapsedTime, float*, EventHandle, EventHandle)
+  X(elapsed, cuEventElapsedTime, float*, EventHandle, EventHandle) \
+  X(create_graph, cuGraphCreate, GraphHandle*, unsigned) \
+  X(destroy_graph, cuGraphDestroy, GraphHandle) \
+  X(add_launch, cuGraphAddKernelNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t, const void*) \
+  X(add_copy, cuGraphAddMemcpyNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t, const BoxCopy*, ContextHandle) \
+  X(add_fill, cuGraphAddMemsetNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t, const void*, ContextHandle) \
+  X(add_graph, cuGraphAddChildGraphNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t, GraphHandle) \
+  X(instantiate, cuGraphInstantiateWithFlags, ExecutableHandle*, GraphHandle, unsigned long long) \
+  X(destroy_executable, cuGraphExecDestroy, ExecutableHandle) \
+  X(update_launch, cuGraphExecKernelNodeSetParams, ExecutableHandle, NodeHandle, const void*) \
+  X(replay, cuGraphLaunch, ExecutableHandle, StreamHandle) \
+  X(begin_capture, cuStreamBeginCapture_v2, StreamHandle, int) \
+  X(end_capture, cuStreamEndCapture, StreamHandle, GraphHandle*)
 
 struct Driver {
 #define KERNSMITH_DECLARE(name, symbol, ...) Result (*name)(__VA_ARGS__);  // NOLINT(bugprone-macro-parentheses)

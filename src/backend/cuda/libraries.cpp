@@ -11,6 +11,7 @@ namespace {
 struct Blas {
   int (*create)(void**);
   int (*set_stream)(void*, StreamHandle);
+  int (*set_workspace)(void*, Address, std::size_t);
   int (*products)(void*, int, int, int, int, int, const void*, Address, int, int, long long, Address, int, int,
                   long long, const void*, Address, int, int, long long, int, int, int);
 };
@@ -39,6 +40,7 @@ const Blas* blas() {
       open_optional<Blas>(candidates("cublas", {13, 12, 11}), [](const Library& library, Blas& api) {
         library.bind(api.create, "cublasCreate_v2");
         library.bind(api.set_stream, "cublasSetStream_v2");
+        library.bind(api.set_workspace, "cublasSetWorkspace_v2");
         library.bind(api.products, "cublasGemmStridedBatchedEx");
       });
   return opened;
@@ -68,12 +70,20 @@ void check_status(std::string_view library, int status) {
 bool has_gemm() { return blas() != nullptr; }
 bool has_fft() { return transforms() != nullptr; }
 
+void StreamLibraries::prepare_gemm(StreamHandle stream) {
+  const std::lock_guard lock(mutex_);
+  if (blas_ != nullptr) return;
+  // Without a workspace of its own, a captured call allocates one, which a graph inside another may not.
+  constexpr std::size_t bytes = 32 << 20;
+  if (for_graphs_ && workspace_ == 0) check(driver().allocate(&workspace_, bytes), "allocate memory for cuBLAS");
+  check_status("cuBLAS", blas()->create(&blas_));
+  check_status("cuBLAS", blas()->set_stream(blas_, stream));
+  if (for_graphs_) check_status("cuBLAS", blas()->set_workspace(blas_, workspace_, bytes));
+}
+
 void StreamLibraries::gemm(StreamHandle stream, const Gemm& gemm) {
   const std::lock_guard lock(mutex_);
-  if (blas_ == nullptr) {
-    check_status("cuBLAS", blas()->create(&blas_));
-    check_status("cuBLAS", blas()->set_stream(blas_, stream));
-  }
+  prepare_gemm(stream);
   const bool wide = gemm.dtype == DType::Float64 || gemm.dtype == DType::Complex128;
   const int type = 4 * is_complex(gemm.dtype) + wide;
   const int precision = wide ? 70 : 68;  // Full float64 or float32, and so no TF32.
@@ -90,7 +100,8 @@ void StreamLibraries::gemm(StreamHandle stream, const Gemm& gemm) {
                                 gemm.c.address(), type, gemm.n, gemm.m * gemm.n, gemm.batch, precision, any_algorithm));
 }
 
-int StreamLibraries::plan_for(StreamHandle stream, const Fft& fft) {
+std::shared_ptr<int> StreamLibraries::prepare_fft(StreamHandle stream, const Fft& fft) {
+  const std::lock_guard lock(mutex_);
   const int type = (fft.kind == Fft::FromReal ? 0x2a
                     : fft.kind == Fft::ToReal ? 0x2c
                                               : 0x29) +
@@ -105,23 +116,24 @@ int StreamLibraries::plan_for(StreamHandle stream, const Fft& fft) {
   for (const Plan& plan : plans_) held += plan.workspace;
   for (; plans_.size() >= 32 || (plans_.size() > 1 && held > (1U << 30)); plans_.pop_back()) {
     check(driver().synchronize_stream(stream), "wait for a queue");
-    transforms()->destroy(plans_.back().handle);
     held -= plans_.back().workspace;
   }
-  Plan plan{.key = key};
-  check_status("cuFFT", transforms()->create(&plan.handle));
-  int status = transforms()->plan(plan.handle, static_cast<int>(fft.sizes.size()), key.data(), nullptr, 1, 0, nullptr,
-                                  1, 0, type, fft.batch, &plan.workspace);
-  if (status == 0) status = transforms()->set_stream(plan.handle, stream);
-  if (status != 0) transforms()->destroy(plan.handle);
-  check_status("cuFFT", status);
+  int handle = 0;
+  check_status("cuFFT", transforms()->create(&handle));
+  Plan plan{.key = key, .handle = {new int(handle), [](const int* ended) {
+                                     transforms()->destroy(*ended);
+                                     delete ended;
+                                   }}};
+  check_status("cuFFT", transforms()->plan(handle, static_cast<int>(fft.sizes.size()), key.data(), nullptr, 1, 0, nullptr,
+                                  1, 0, type, fft.batch, &plan.workspace));
+  check_status("cuFFT", transforms()->set_stream(handle, stream));
   return plans_.emplace_front(std::move(plan)).handle;
 }
 
 void StreamLibraries::fft(StreamHandle stream, const Fft& fft) {
   const std::lock_guard lock(mutex_);
   const int direction = fft.kind == Fft::Forward || fft.kind == Fft::FromReal ? -1 : 1;
-  check_status("cuFFT", transforms()->run(plan_for(stream, fft), fft.from.address(), fft.to.address(), direction));
+  check_status("cuFFT", transforms()->run(*prepare_fft(stream, fft), fft.from.address(), fft.to.address(), direction));
 }
 
 }  // namespace kernsmith::backend::cuda

@@ -15,20 +15,26 @@ bool has_fft();
 /// What the libraries keep for one stream. The caller makes its context current. Streams last as long as the process.
 class StreamLibraries {
  public:
+  explicit StreamLibraries(bool for_graphs = false) : for_graphs_(for_graphs) {}
+
   void gemm(StreamHandle stream, const Gemm& gemm);
   void fft(StreamHandle stream, const Fft& fft);
+
+  /// These do beforehand what a call cannot do while it is captured. The result keeps the transform's memory.
+  void prepare_gemm(StreamHandle stream);
+  std::shared_ptr<int> prepare_fft(StreamHandle stream, const Fft& fft);
 
  private:
   struct Plan {
     Shape key;
-    int handle;
+    std::shared_ptr<int> handle;
     std::size_t workspace;
   };
 
-  int plan_for(StreamHandle stream, const Fft& fft);
-
-  std::mutex mutex_;
+  const bool for_graphs_;
+  std::recursive_mutex mutex_;
   void* blas_ = nullptr;
+  Address workspace_ = 0;
   std::list<Plan> plans_;  ///< The last used first.
 };
 

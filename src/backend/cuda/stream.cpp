@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include "backend/cuda/graph.hpp"
+#include "backend/cuda/kernel_call.hpp"
 #include "backend/cuda/libraries.hpp"
-#include "backend/cuda/module.hpp"
 #include "backend/cuda/texture.hpp"
-#include "base/small_buffer.hpp"
 
 namespace kernsmith::backend::cuda {
 namespace {
@@ -37,14 +37,6 @@ struct CudaEvent final : Event {
   EventHandle handle = nullptr;
 };
 
-// How many threads of the last block on each axis are past the end, packed as prelude/threads.h reads it.
-unsigned extra_threads(const LaunchShape& shape) {
-  const auto extra = [&](int axis) {
-    return shape.grid[axis] * shape.block[axis] - static_cast<unsigned>(shape.threads[axis]);
-  };
-  return (extra(2) * shape.block[1] + extra(1)) * shape.block[0] + extra(0);
-}
-
 class CudaStream final : public Stream {
  public:
   explicit CudaStream(const Context& context) : context_(context) {
@@ -54,17 +46,9 @@ class CudaStream final : public Stream {
   ~CudaStream() override { InContext(context_)->destroy_stream(handle_); }
 
   void launch(const Function& function, const LaunchShape& shape, std::span<const Argument> arguments) override {
-    const auto& kernel = static_cast<const CudaFunction&>(function);
-    SmallBuffer<Address> addresses(arguments.size());
-    SmallBuffer<void*> values(arguments.size());
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      const Argument& argument = arguments[i];
-      addresses[i] = argument.kind == Argument::Local ? argument.region.offset : argument.region.address();
-      values[i] = argument.kind == Argument::Bytes ? const_cast<void*>(argument.bytes) : &addresses[i];
-    }
-    const unsigned shared = kernel.stops_extra_threads ? extra_threads(shape) : shape.shared;
-    check(InContext(context_)->launch(kernel.handle, shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0],
-                                      shape.block[1], shape.block[2], shared, handle_, values.data(), nullptr),
+    const KernelCall call(function, shape, arguments);
+    check(InContext(context_)->launch(call.function, shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0],
+                                      shape.block[1], shape.block[2], call.shared, handle_, call.values(), nullptr),
           "launch a kernel");
   }
 
@@ -80,7 +64,12 @@ class CudaStream final : public Stream {
     if (pattern.size() == 1) return check(api->fill8(at, words[0], bytes, handle_), "fill memory");
     if (pattern.size() == 2) return check(api->fill16(at, words[0], bytes / 2, handle_), "fill memory");
     if (pattern.size() == 4) return check(api->fill32(at, words[0], bytes / 4, handle_), "fill memory");
-    // The driver has no wider fill: write a first stretch, and keep doubling it.
+    // The driver has no wider fill. One element goes word by word, which does not wait for the queue.
+    if (bytes == pattern.size()) {
+      for (std::size_t i = 0; i < bytes / 4; ++i) check(api->fill32(at + 4 * i, words[i], 1, handle_), "fill memory");
+      return;
+    }
+    // Otherwise, write a first stretch, and keep doubling it.
     std::vector<std::byte> start(std::min<std::size_t>(bytes, 32 << 10));
     for (std::size_t i = 0; i < start.size(); ++i) start[i] = pattern[i % pattern.size()];
     upload(to, start.data(), start.size(), false);
@@ -101,7 +90,8 @@ class CudaStream final : public Stream {
   }
 
   void copy_texels(const HardwareTexture& texture, Region texels, bool into_texture) override {
-    cuda::copy_texels(texture, texels.address(), into_texture, handle_);
+    const BoxCopy box = texel_copy(texture, texels.address(), into_texture);
+    check(InContext(context_)->copy_box(&box, handle_), "copy a texture");
   }
 
   void gemm(const Gemm& gemm) override {
@@ -112,6 +102,10 @@ class CudaStream final : public Stream {
   void fft(const Fft& fft) override {
     const InContext api(context_);
     libraries_.fft(handle_, fft);
+  }
+
+  void replay(const Graph& graph) override {
+    check(InContext(context_)->replay(executable_of(graph), handle_), "run a plan");
   }
 
   std::unique_ptr<Event> record(bool timed) override {

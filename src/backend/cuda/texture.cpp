@@ -26,21 +26,6 @@ struct SamplerDescriptor {
   int unused[21];
 };
 
-struct BoxCopy {
-  struct Side {
-    std::size_t x, y, z, level;
-    int memory_type;
-    const void* host;
-    Address device;
-    ArrayHandle array;
-    void* reserved;
-    std::size_t pitch, height;
-  };
-
-  Side from, to;
-  std::size_t width_bytes, height, depth;
-};
-
 int format_of(DType channel) {
   if (is_floating(channel)) return channel == DType::Float16 ? 0x10 : 0x20;
   return (is_signed_integer(channel) ? 8 : 1) + static_cast<int>(size_of(channel) / 2);
@@ -93,13 +78,13 @@ std::unique_ptr<HardwareTexture> make_texture(const Context& context, const Text
   return texture;
 }
 
-void copy_texels(const HardwareTexture& texture, Address texels, bool into_texture, StreamHandle stream) {
+BoxCopy texel_copy(const HardwareTexture& texture, Address texels, bool into_texture) {
   const auto& own = static_cast<const CudaTexture&>(texture);
   BoxCopy copy = own.box;
   (into_texture ? copy.from : copy.to) = {
-      .memory_type = 2, .device = texels, .pitch = copy.width_bytes, .height = copy.height};
-  (into_texture ? copy.to : copy.from) = {.memory_type = 3, .array = own.array};
-  check(InContext(own.context)->copy_box(&copy, stream), "copy a texture");
+      .memory_type = BoxCopy::InDevice, .device = texels, .pitch = copy.width_bytes, .height = copy.height};
+  (into_texture ? copy.to : copy.from) = {.memory_type = BoxCopy::InArray, .array = own.array};
+  return copy;
 }
 
 }  // namespace kernsmith::backend::cuda

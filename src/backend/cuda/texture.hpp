@@ -8,6 +8,6 @@ namespace kernsmith::backend::cuda {
 /// Null if it is beyond the hardware's limits.
 std::unique_ptr<HardwareTexture> make_texture(const Context& context, const TextureFormat& format);
 
-void copy_texels(const HardwareTexture& texture, Address texels, bool into_texture, StreamHandle stream);
+BoxCopy texel_copy(const HardwareTexture& texture, Address texels, bool into_texture);
 
 }  // namespace kernsmith::backend::cuda

@@ -1,0 +1,206 @@
+// Replays against graphs built with the CUDA driver alone, and against plain launches.
+#include <cmath>
+
+#include "backend/cuda/driver.hpp"
+#include "bare_nvrtc.hpp"
+#include "measure.hpp"
+
+namespace bench {
+namespace {
+
+namespace cuda = ks::backend::cuda;
+
+const char* const source = R"(
+extern "C" __global__ void add(int* y, const int* x, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] += (unsigned)x[i];
+})";
+
+/// A step: for each launch, the array that it adds to and the one that it reads.
+struct Pattern {
+  const char* name;
+  std::vector<std::pair<int, int>> launches;
+};
+
+const std::vector<Pattern>& patterns() {
+  static const std::vector<Pattern> all{
+      {"one kernel", {{0, 1}}},
+      {"a chain of 8", {{1, 0}, {2, 1}, {3, 2}, {4, 3}, {5, 4}, {6, 5}, {7, 6}, {0, 7}}},
+      {"a diamond of 4", {{1, 0}, {2, 0}, {1, 2}, {0, 1}}},
+      {"4 apart", {{0, 4}, {1, 5}, {2, 6}, {3, 7}}}};
+  return all;
+}
+
+constexpr int width = 32;
+constexpr int nodes = 1 << 16;
+
+class State {
+ public:
+  explicit State(const ks::Device& device) : kernel(ks::Program(source).kernel("add", device)) {
+    std::minstd_rand generator(1);
+    for (std::vector<int>& values : expected_) {
+      values.resize(width);
+      for (int& value : values) value = static_cast<int>(generator());
+      arrays.push_back(ks::asarray(values, device));
+    }
+    device.synchronize();
+  }
+
+  void step(const Pattern& pattern) const {
+    for (const auto& [to, from] : pattern.launches) kernel({.grid = 1, .block = width}, arrays[to], arrays[from], width);
+  }
+
+  void check(const Pattern& pattern, std::int64_t steps) {
+    for (std::int64_t step = 0; step < steps; ++step) {
+      for (const auto& [to, from] : pattern.launches) {
+        for (int i = 0; i < width; ++i) expected_[to][i] = static_cast<int>(0U + expected_[to][i] + expected_[from][i]);
+      }
+    }
+    for (std::size_t i = 0; i < arrays.size(); ++i) require(arrays[i].to_vector<int>() == expected_[i], pattern.name);
+  }
+
+  ks::Kernel kernel;
+  std::vector<ks::Array> arrays;
+
+ private:
+  std::array<std::vector<int>, 8> expected_;
+};
+
+// `count` launches, on one stream or, for launches that share nothing, each kind on its own.
+cuda::ExecutableHandle hand_built(const Pattern& pattern, const State& state, int count, bool forked) {
+  const cuda::Driver& api = cuda::driver();
+  cuda::ModuleHandle module = nullptr;
+  cuda::FunctionHandle function = nullptr;
+  cuda::check(api.load_module(&module, compile_with_bare_nvrtc(source, state.kernel.device().info().architecture, false).data()), "load");
+  cuda::check(api.get_function(&function, module, "add"), "load");
+  std::vector<cuda::StreamHandle> streams(forked ? pattern.launches.size() : 1);
+  for (cuda::StreamHandle& stream : streams) cuda::check(api.create_stream(&stream, 1), "make a stream");
+  cuda::EventHandle event = nullptr;
+  cuda::check(api.create_event(&event, 2), "make an event");
+  const auto order = [&](cuda::StreamHandle first, cuda::StreamHandle then) {
+    require(first == then || (api.record_event(event, first) == 0 && api.stream_wait(then, event, 0) == 0), "order");
+  };
+  cuda::check(api.begin_capture(streams[0], 0), "capture");
+  for (cuda::StreamHandle stream : streams) order(streams[0], stream);
+  for (int i = 0; i < count; ++i) {
+    const auto [to, from] = pattern.launches[i % pattern.launches.size()];
+    std::uint64_t y = state.arrays[to].view().address(), x = state.arrays[from].view().address();
+    int n = width;
+    void* arguments[] = {&y, &x, &n};
+    cuda::check(api.launch(function, 1, 1, 1, width, 1, 1, 0, streams[i % streams.size()], arguments, nullptr), "launch");
+  }
+  for (cuda::StreamHandle stream : streams) order(stream, streams[0]);
+  cuda::GraphHandle graph = nullptr;
+  cuda::ExecutableHandle executable = nullptr;
+  require(api.end_capture(streams[0], &graph) == 0 && api.instantiate(&executable, graph, 0) == 0, "a graph");
+  return executable;
+}
+
+void replays(const ks::Device& device, const Pattern& pattern) {
+  const bool on_cuda = device.id().starts_with("cuda");
+  const int rounds = on_cuda ? 7 : 3;
+  const int count = on_cuda || device.id() == "cpu" ? nodes : nodes / 8;
+  const std::int64_t steps = count / std::ssize(pattern.launches);
+  State state(device);
+  const ks::Plan plan(device);
+  plan.record([&] { state.step(pattern); });
+  std::vector<std::function<void()>> actions{[&] { plan.run(steps), device.synchronize(); },
+                                             [&] {
+                                               for (int i = 0; i < steps; ++i) state.step(pattern);
+                                               device.synchronize();
+                                             }};
+  cuda::StreamHandle stream = nullptr;
+  if (on_cuda) {
+    cuda::check(cuda::driver().create_stream(&stream, 1), "make a stream");
+    for (const int length : {128, 512, 2048}) {
+      for (const bool forked : {false, true}) {
+        if (forked && &pattern != &patterns().back()) continue;
+        actions.emplace_back([&, length, graph = hand_built(pattern, state, length, forked)] {
+          for (int i = 0; i < count / length; ++i) cuda::check(cuda::driver().replay(graph, stream), "replay");
+          cuda::check(cuda::driver().synchronize_stream(stream), "wait");
+        });
+      }
+    }
+  }
+  const std::vector<double> times = medians(rounds, actions);
+  state.check(pattern, steps * (rounds + 1) * std::ssize(actions));
+  fmt::print("{}, {}: plan {:.3f} us a node; launches {:.3f} us", device.id(), pattern.name, 1e6 * times[0] / count, 1e6 * times[1] / count);
+  if (on_cuda) {
+    const double best = *std::min_element(times.begin() + 2, times.end());
+    fmt::print("; best hand-built graph {:.3f} us (ratio {:.3f})", 1e6 * best / count, times[0] / best);
+  }
+  fmt::print("\n");
+}
+
+// What the parts of a plan add to a step of one small kernel.
+void features(const ks::Device& device) {
+  const std::int64_t steps = device.id().starts_with("opencl") ? 2048 : 32768;
+  const ks::Kernel kernel = ks::Program(source).kernel("add", device);
+  const ks::Array one = ks::ones({width}, ks::DType::Int32, device);
+  const auto time = [&](const char* name, std::int64_t every, const std::function<void(const ks::Plan&, const ks::Array&)>& more, bool until = false) {
+    const ks::Array y = ks::zeros_like(one);
+    const ks::Array flag = ks::zeros({}, ks::DType::Bool, device);
+    const ks::Plan plan(device);
+    plan.record([&] {
+      kernel({.grid = 1, .block = width}, y, one, width);
+      if (more) more(plan, y);
+      if (until) flag.assign(y[0] % steps == 0);
+    });
+    std::optional<ks::Probe> probe;
+    if (every > 0) probe = plan.probe(y, {.every = every});
+    const double seconds = medians(3, {[&] {
+      until ? require(plan.run_until(flag) == steps, name) : plan.run(steps);
+      device.synchronize();
+    }})[0];
+    require(y[0].item<int>() == 4 * steps, name);
+    if (probe) require(probe->samples()[{-1, 0}].item<int>() == 4 * steps, name);
+    fmt::print("{}, one kernel {}: {:.3f} us a step\n", device.id(), name, 1e6 * seconds / static_cast<double>(steps));
+  };
+  const ks::Array other = ks::zeros_like(one);
+  time("and a probe of each step", 1, {});
+  time("and a probe of every 64th", 64, {});
+  time("and one that reads the counter", 0, [&](const ks::Plan& plan, const ks::Array& y) { other.assign(y + plan.counter()); });
+  time("and a copy", 0, [&](const ks::Plan&, const ks::Array& y) { other.assign(y); });
+  time("and a fill", 0, [&](const ks::Plan&, const ks::Array&) { device.queue().fill(one, 1); });
+  time("and an empty host step", 0, [&](const ks::Plan& plan, const ks::Array&) { plan.host([] {}); });
+  time("and a test, until a flag", 0, {}, true);
+}
+
+void profiler_cost(const ks::Device& device) {
+  const Pattern& pattern = patterns()[0];
+  constexpr int count = 10000;
+  constexpr int rounds = 15;
+  State state(device);
+  const auto launches = [&] {
+    for (int i = 0; i < count; ++i) state.step(pattern);
+    device.synchronize();
+  };
+  ks::Profiler profiler;
+  profiler.stop();
+  const auto in_sections = [&] {
+    for (int i = 0; i < count; ++i) {
+      const ks::Section section("step");
+      state.step(pattern);
+    }
+    device.synchronize();
+  };
+  const auto times = medians(rounds, {launches, in_sections, [&] { profiler.resume(), launches(), profiler.stop(); }});
+  state.check(pattern, std::int64_t{3} * count * (rounds + 1));
+  require(profiler.rows().at(0).calls == std::uint64_t{count} * (rounds + 1), "the profiler's count");
+  fmt::print("{}, a launch: {:.3f} us with the profiler off, {:.3f} in a section of its own, {:.3f} with it on\n", device.id(),
+             1e6 * times[0] / count, 1e6 * times[1] / count, 1e6 * times[2] / count);
+}
+
+}  // namespace
+
+void plans() {
+  for (const ks::DeviceInfo& info : ks::Device::list()) {
+    if (!info.is_gpu && info.id != "cpu") continue;
+    const ks::Device device(info.id);
+    for (const Pattern& pattern : patterns()) replays(device, pattern);
+    features(device);
+    profiler_cost(device);
+  }
+}
+
+}  // namespace bench

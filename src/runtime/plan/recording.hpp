@@ -1,0 +1,104 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <utility>
+
+#include "runtime/observers.hpp"
+#include "runtime/plan/recorded.hpp"
+
+namespace kernsmith::detail {
+
+class DeviceState;
+struct PlanState;
+
+struct HostStep {
+  std::string label;
+  std::function<void()> action;
+};
+
+/// A run of another plan.
+struct NestedRun {
+  std::shared_ptr<PlanState> plan;
+  std::int64_t steps;
+  std::optional<View> flag;
+};
+
+using Step = std::variant<Recorded, HostStep, NestedRun>;
+
+/// A bool on the device that the steps set if they meet a bad value, since they cannot throw.
+struct Alarm {
+  View flag;
+  std::string message;
+};
+
+/// While it lives, it takes the commands of this thread.
+class Recording {
+ public:
+  Recording(DeviceState& on, PlanState& into);
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  ~Recording();
+
+  static Recording* current() { return is_observed() ? of_this_thread() : nullptr; }
+  /// Tells recordings apart; 0 outside any.
+  static std::uint64_t current_serial() { return current() != nullptr ? current()->serial_ : 0; }
+
+  /// Throws ArgumentError for what cannot be replayed.
+  void add(DeviceState& on, const Command& command);
+  /// For a step that may write anything.
+  void add(Step step);
+  /// Keeps work that is put off within this recording apart from the device's own.
+  void defer(const std::shared_ptr<Deferred>& work, std::span<Usage* const> reads);
+  /// An array from before the recording has lost its last handle.
+  void note_dropped(const Usage* usage) { dropped_.insert(usage); }
+  /// Records the work that is still put off.
+  void finish();
+
+  /// A new flag, which is false.
+  View add_alarm(std::string message);
+
+  /// `label` after the names of the sections that were opened within the recording.
+  std::string in_sections(std::string_view label) const;
+
+  DeviceState& device;
+  PlanState& plan;
+  std::vector<Step> steps;
+  std::vector<Alarm> alarms;
+
+ private:
+  friend class Unrecorded;
+
+  struct PutOff {
+    std::weak_ptr<Deferred> work;
+    std::vector<Usage*> reads;
+  };
+
+  static Recording*& of_this_thread();
+  /// With no command, all of it.
+  void settle_before(const Command* command);
+  void add_upload(const Command& command);
+
+  Recording* const outer_;
+  const std::uint64_t serial_;
+  const std::size_t outer_sections_;
+  std::vector<PutOff> put_off_;
+  std::set<const Usage*> dropped_;
+};
+
+/// While it lives, this thread's commands run at once.
+class Unrecorded {
+ public:
+  Unrecorded() : paused_(std::exchange(Recording::of_this_thread(), nullptr)) {}
+  Unrecorded(const Unrecorded&) = delete;
+  Unrecorded& operator=(const Unrecorded&) = delete;
+  ~Unrecorded() { Recording::of_this_thread() = paused_; }
+
+ private:
+  Recording* paused_;
+};
+
+/// For an operation that takes only a number's present value. Throws ArgumentError if a plan would then miss a change.
+void refuse_recorded_scalar(const Argument& number, std::string_view operation);
+
+}  // namespace kernsmith::detail
