@@ -1,4 +1,4 @@
-// kernsmith_bench [cuda|compile|cpu|blur|arrays|cpu-arrays]...: each figure beside its baseline, from the same run.
+// kernsmith_bench [GROUP]...: each figure beside its baseline, from the same run.
 #include <cstdlib>
 
 #include "base/files.hpp"
@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
   const std::pair<std::string, void (*)()> groups[] = {
       {"cuda", bench::launch_and_upload}, {"compile", bench::compile_and_load},
       {"cpu", bench::cpu_kernels},        {"blur", bench::blur},
-      {"arrays", bench::arrays_on_gpus},  {"cpu-arrays", bench::arrays_on_cpu}, {"plans", bench::plans}, {"ragged", bench::ragged}};
+      {"arrays", bench::arrays_on_gpus},  {"cpu-arrays", bench::arrays_on_cpu}, {"plans", bench::plans}, {"ragged", bench::ragged}, {"tuner", bench::tuner}};
   int status = 0;
   for (const ks::DeviceInfo& device : ks::Device::list())
     fmt::print("{}: {}, {} compute units, {}\n", device.id, device.name, device.compute_units, device.driver);

@@ -72,5 +72,6 @@ void cpu_kernels();
 void blur();
 void plans();
 void ragged();
+void tuner();
 
 }  // namespace bench

@@ -20,14 +20,16 @@ extern "C" __global__ void add(int* y, const int* x, int n) {
 struct Pattern {
   const char* name;
   std::vector<std::pair<int, int>> launches;
+  /// If they are not one line: for each, how far back those are that it must wait for.
+  std::vector<std::vector<int>> waits = {};
 };
 
 const std::vector<Pattern>& patterns() {
   static const std::vector<Pattern> all{
       {"one kernel", {{0, 1}}},
       {"a chain of 8", {{1, 0}, {2, 1}, {3, 2}, {4, 3}, {5, 4}, {6, 5}, {7, 6}, {0, 7}}},
-      {"a diamond of 4", {{1, 0}, {2, 0}, {1, 2}, {0, 1}}},
-      {"4 apart", {{0, 4}, {1, 5}, {2, 6}, {3, 7}}}};
+      {"a diamond of 4", {{1, 0}, {2, 0}, {1, 2}, {0, 1}}, {{1}, {2}, {1, 2}, {1}}},
+      {"4 apart", {{0, 4}, {1, 5}, {2, 6}, {3, 7}}, {{4}}}};
   return all;
 }
 
@@ -66,33 +68,35 @@ class State {
   std::array<std::vector<int>, 8> expected_;
 };
 
-// `count` launches, on one stream or, for launches that share nothing, each kind on its own.
+// `count` launches: in one line, or `forked` with only the edges that the pattern needs.
 cuda::ExecutableHandle hand_built(const Pattern& pattern, const State& state, int count, bool forked) {
   const cuda::Driver& api = cuda::driver();
   cuda::ModuleHandle module = nullptr;
-  cuda::FunctionHandle function = nullptr;
+  struct {
+    cuda::FunctionHandle function = nullptr;
+    unsigned grid[3] = {1, 1, 1}, block[3] = {width, 1, 1}, shared = 0;
+    void** arguments = nullptr;
+    void** extra = nullptr;
+  } launch;
   cuda::check(api.load_module(&module, compile_with_bare_nvrtc(source, state.kernel.device().info().architecture, false).data()), "load");
-  cuda::check(api.get_function(&function, module, "add"), "load");
-  std::vector<cuda::StreamHandle> streams(forked ? pattern.launches.size() : 1);
-  for (cuda::StreamHandle& stream : streams) cuda::check(api.create_stream(&stream, 1), "make a stream");
-  cuda::EventHandle event = nullptr;
-  cuda::check(api.create_event(&event, 2), "make an event");
-  const auto order = [&](cuda::StreamHandle first, cuda::StreamHandle then) {
-    require(first == then || (api.record_event(event, first) == 0 && api.stream_wait(then, event, 0) == 0), "order");
-  };
-  cuda::check(api.begin_capture(streams[0], 0), "capture");
-  for (cuda::StreamHandle stream : streams) order(streams[0], stream);
+  cuda::check(api.get_function(&launch.function, module, "add"), "load");
+  cuda::GraphHandle graph = nullptr;
+  cuda::check(api.create_graph(&graph, 0), "make a graph");
+  std::vector<cuda::NodeHandle> added(count);
   for (int i = 0; i < count; ++i) {
     const auto [to, from] = pattern.launches[i % pattern.launches.size()];
     std::uint64_t y = state.arrays[to].view().address(), x = state.arrays[from].view().address();
     int n = width;
     void* arguments[] = {&y, &x, &n};
-    cuda::check(api.launch(function, 1, 1, 1, width, 1, 1, 0, streams[i % streams.size()], arguments, nullptr), "launch");
+    launch.arguments = arguments;
+    std::vector<cuda::NodeHandle> earlier;
+    for (const int back : forked ? pattern.waits[i % pattern.waits.size()] : std::vector{1}) {
+      if (back <= i) earlier.push_back(added[i - back]);
+    }
+    cuda::check(api.add_launch(&added[i], graph, earlier.data(), earlier.size(), &launch), "add a node");
   }
-  for (cuda::StreamHandle stream : streams) order(stream, streams[0]);
-  cuda::GraphHandle graph = nullptr;
   cuda::ExecutableHandle executable = nullptr;
-  require(api.end_capture(streams[0], &graph) == 0 && api.instantiate(&executable, graph, 0) == 0, "a graph");
+  cuda::check(api.instantiate(&executable, graph, 0), "finish a graph");
   return executable;
 }
 
@@ -114,7 +118,7 @@ void replays(const ks::Device& device, const Pattern& pattern) {
     cuda::check(cuda::driver().create_stream(&stream, 1), "make a stream");
     for (const int length : {128, 512, 2048}) {
       for (const bool forked : {false, true}) {
-        if (forked && &pattern != &patterns().back()) continue;
+        if (forked && pattern.waits.empty()) continue;
         actions.emplace_back([&, length, graph = hand_built(pattern, state, length, forked)] {
           for (int i = 0; i < count / length; ++i) cuda::check(cuda::driver().replay(graph, stream), "replay");
           cuda::check(cuda::driver().synchronize_stream(stream), "wait");

@@ -43,6 +43,26 @@ struct RunFlags {
   std::vector<std::string> arguments;
   std::vector<std::string> saves;
   std::vector<std::string> samplers;
+  /// Only for `run`.
+  std::optional<std::string> tuned;
+  bool check = false;
+  bool debug = false;
+};
+
+struct TuneFlags {
+  RunFlags run;
+  std::vector<std::string> space;
+  std::vector<std::string> where;
+  std::vector<std::string> reference;
+  std::vector<std::string> expected;
+  std::vector<std::string> ignore;
+  std::optional<double> budget;
+  std::optional<double> tolerance;
+  double timeout = TuneOptions().timeout;
+  int jobs = 0;
+  bool restart = false;
+  std::string results;
+  std::string plot;
 };
 
 struct EvalFlags {
@@ -63,6 +83,7 @@ struct CompileFlags {
 
 void devices(bool json);
 void run(const RunFlags& flags, bool json);
+void tune(const TuneFlags& flags, bool json);
 void eval(const EvalFlags& flags, bool json);
 void compile(const CompileFlags& flags, bool json);
 void cache(bool clear, bool json);

@@ -16,41 +16,6 @@ std::optional<T> parse_whole_text(std::string_view text, Format... format) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
-// The pieces between the commas that are outside brackets.
-std::vector<std::string_view> split_list(std::string_view text) {
-  std::vector<std::string_view> items;
-  int depth = 0;
-  for (std::size_t i = 0, begin = 0; i <= text.size(); ++i) {
-    const char c = i < text.size() ? text[i] : ',';
-    depth += (c == '[' || c == '(') - (c == ']' || c == ')');
-    if (c != ',' || (depth > 0 && i < text.size())) continue;
-    if (i < text.size() || !trim(text.substr(begin)).empty()) items.push_back(trim(text.substr(begin, i - begin)));
-    begin = i + 1;
-  }
-  return items;
-}
-
-// A number, a truth value or a list in square brackets. Anything else is code, and stays as it was typed.
-Value parse_value(std::string_view text, int depth = 0) {
-  if (depth > 32) fail<UsageError>("a list in --set is nested more than 32 deep");
-  if (text == "true" || text == "True" || text == "false" || text == "False") return text.size() == 4;
-  const std::string_view digits = text.substr(text.starts_with('-'));
-  const bool is_decimal = !digits.empty() && digits.find_first_not_of("0123456789.eE+-") == std::string_view::npos;
-  if (is_decimal && digits.find_first_of(".eE") != std::string_view::npos) {
-    if (const auto real = parse_whole_text<double>(text)) return *real;
-  } else if (const auto integer = parse_whole_text<std::int64_t>(text);
-             integer && (digits[0] != '0' || digits == "0")) {
-    return *integer;
-  }
-  if (!text.starts_with('[') || !text.ends_with(']')) return text;
-  Value::List items;
-  for (std::string_view item : split_list(text.substr(1, text.size() - 2))) {
-    const bool quoted = item.size() > 1 && (item[0] == '"' || item[0] == '\'') && item.back() == item[0];
-    items.push_back(quoted ? Value(item.substr(1, item.size() - 2)) : parse_value(item, depth + 1));
-  }
-  return items;
-}
-
 Dim3 parse_dim3(const std::string& text, std::string_view flag) {
   if (text.empty()) return {};
   std::optional<Shape> extents = parse_extents(text, ",x");
@@ -69,7 +34,61 @@ std::optional<T> parse_choice(const std::string& text, std::string_view flag, st
   fail<UsageError>("{} is '{}'; expected {}", flag, text, expected);
 }
 
+ProgramOptions parse_program_options(const ProgramFlags& flags) {
+  ProgramOptions options{.include_dirs = flags.include_dirs,
+                         .options = flags.options,
+                         .precision = parse_choice<Precision>(flags.precision, "--precision", "half, single or double",
+                                                              {{"half", Precision::Half},
+                                                               {"float16", Precision::Half},
+                                                               {"single", Precision::Single},
+                                                               {"float", Precision::Single},
+                                                               {"float32", Precision::Single},
+                                                               {"double", Precision::Double},
+                                                               {"float64", Precision::Double}}),
+                         .fast_math = flags.fast_math,
+                         .language = parse_choice<Language>(flags.language, "--language", "cuda or opencl",
+                                                            {{"cuda", Language::Cuda}, {"opencl", Language::OpenCL}})};
+  for (const std::string& word : flags.values) {
+    const auto [name, text] = split_assignment(word, "NAME=VALUE");
+    options.values[name] = parse_value(text);
+  }
+  return options;
+}
+
 }  // namespace
+
+std::vector<std::string_view> split_list(std::string_view text) {
+  std::vector<std::string_view> items;
+  int depth = 0;
+  for (std::size_t i = 0, begin = 0; i <= text.size(); ++i) {
+    const char c = i < text.size() ? text[i] : ',';
+    depth += (c == '[' || c == '(') - (c == ']' || c == ')');
+    if (c != ',' || (depth > 0 && i < text.size())) continue;
+    if (i < text.size() || !trim(text.substr(begin)).empty()) items.push_back(trim(text.substr(begin, i - begin)));
+    begin = i + 1;
+  }
+  return items;
+}
+
+Value parse_value(std::string_view text, int depth) {
+  if (depth > 32) fail<UsageError>("a list in --set is nested more than 32 deep");
+  if (text == "true" || text == "True" || text == "false" || text == "False") return text.size() == 4;
+  const std::string_view digits = text.substr(text.starts_with('-'));
+  const bool is_decimal = !digits.empty() && digits.find_first_not_of("0123456789.eE+-") == std::string_view::npos;
+  if (is_decimal && digits.find_first_of(".eE") != std::string_view::npos) {
+    if (const auto real = parse_whole_text<double>(text)) return *real;
+  } else if (const auto integer = parse_whole_text<std::int64_t>(text);
+             integer && (digits[0] != '0' || digits == "0")) {
+    return *integer;
+  }
+  if (!text.starts_with('[') || !text.ends_with(']')) return text;
+  Value::List items;
+  for (std::string_view item : split_list(text.substr(1, text.size() - 2))) {
+    const bool quoted = item.size() > 1 && (item[0] == '"' || item[0] == '\'') && item.back() == item[0];
+    items.push_back(quoted ? Value(item.substr(1, item.size() - 2)) : parse_value(item, depth + 1));
+  }
+  return items;
+}
 
 std::pair<std::string, std::string> split_assignment(const std::string& word, std::string_view what) {
   const std::size_t equals = word.find('=');
@@ -127,29 +146,32 @@ LoadOptions parse_load_options(const TableFlags& flags) {
 }
 
 Program open_program(const ProgramFlags& flags) {
-  ProgramOptions options{.include_dirs = flags.include_dirs,
-                         .options = flags.options,
-                         .precision = parse_choice<Precision>(flags.precision, "--precision", "half, single or double",
-                                                              {{"half", Precision::Half},
-                                                               {"float16", Precision::Half},
-                                                               {"single", Precision::Single},
-                                                               {"float", Precision::Single},
-                                                               {"float32", Precision::Single},
-                                                               {"double", Precision::Double},
-                                                               {"float64", Precision::Double}}),
-                         .fast_math = flags.fast_math,
-                         .language = parse_choice<Language>(flags.language, "--language", "cuda or opencl",
-                                                            {{"cuda", Language::Cuda}, {"opencl", Language::OpenCL}})};
-  for (const std::string& word : flags.values) {
-    const auto [name, text] = split_assignment(word, "NAME=VALUE");
-    options.values[name] = parse_value(text);
-  }
+  ProgramOptions options = parse_program_options(flags);
   if (!flags.file.ends_with(".json")) return Program::from_file(flags.file, std::move(options));
   if (!flags.values.empty() || !flags.include_dirs.empty() || !flags.options.empty() || options.precision ||
       options.language || flags.fast_math) {
     fail<UsageError>("'{}' is a saved program, which brings its own values and options", flags.file);
   }
   return Program::load(flags.file);
+}
+
+Tunable open_tunable(const RunFlags& flags) {
+  if (flags.threads.empty() == flags.grid.empty()) fail<UsageError>("give either --threads or --grid");
+  if (flags.program.file.ends_with(".json")) fail<UsageError>("'{}' is a saved program, whose values are fixed; tune its source", flags.program.file);
+  const auto formulas = [](const std::string& text) {
+    return !text.starts_with("0x") && parse_extents(text, ",x") ? replace_all(text, "x", ",") : text;
+  };
+  Tunable tunable{.options = parse_program_options(flags.program),
+                  .kernel = flags.program.kernel,
+                  .threads = formulas(flags.threads),
+                  .grid = formulas(flags.grid),
+                  .block = formulas(flags.block),
+                  .shared = flags.shared};
+  for (const std::string& word : flags.arguments) {
+    const auto [name, text] = split_assignment(word, "PARAMETER=VALUE");
+    if (text.starts_with("local:")) tunable.locals[name] = text.substr(6);
+  }
+  return Tunable::from_file(flags.program.file, std::move(tunable));
 }
 
 Device open_device(const std::string& id) { return id.empty() ? Device::best() : Device(id); }

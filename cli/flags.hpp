@@ -22,8 +22,18 @@ std::optional<double> parse_real(std::string_view text);
 Geometry parse_geometry(const RunFlags& flags);
 LoadOptions parse_load_options(const TableFlags& flags);
 
+/// A number, a truth value or a list in square brackets. Anything else is code, and stays as it was typed.
+Value parse_value(std::string_view text, int depth = 0);
+
+/// The pieces between the commas that are outside brackets.
+std::vector<std::string_view> split_list(std::string_view text);
+
 /// Also throws what Program does.
 Program open_program(const ProgramFlags& flags);
+/// With the geometry, and the counts after `local:`, as formulas. Also throws FileError.
+Tunable open_tunable(const RunFlags& flags);
+/// Where the tunings of a file go by default.
+inline std::string tunings_of(const std::string& file) { return file + ".tuned.json"; }
 Device open_device(const std::string& id);
 
 }  // namespace kernsmith::cli

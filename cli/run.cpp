@@ -1,20 +1,13 @@
 #include <unistd.h>
 
-#include <algorithm>
-#include <map>
-
 #include "base/errors.hpp"
 #include "base/files.hpp"
-#include "base/text.hpp"
 #include "flags.hpp"
-#include "parameter_value.hpp"
-#include "sampler.hpp"
+#include "launch_data.hpp"
 #include "saves.hpp"
 
 namespace kernsmith::cli {
 namespace {
-
-using Assignments = std::map<std::string, std::string>;
 
 // Sends what a kernel prints to standard error while it lives, so that standard output stays JSON.
 class KernelOutputAside {
@@ -31,128 +24,95 @@ class KernelOutputAside {
   Descriptor original_{dup(STDOUT_FILENO)};
 };
 
-std::string only_kernel(const CompileReport& report, const std::string& file) {
-  if (report.kernels.size() == 1 && report.templates.empty()) return report.kernels[0].name;
-  std::vector<std::string> names;
-  names.reserve(report.kernels.size() + report.templates.size());
-  for (const CompileReport::Entry& kernel : report.kernels) names.push_back(kernel.name);
-  for (const std::string& name : report.templates) names.push_back(name + "<...>");
-  if (names.empty()) fail<CompileError>("{} has no kernel", file);
-  fail<ArgumentError>("{} has {}; choose with --kernel", file, join(names, ", "));
+Device device_for(const RunFlags& flags) {
+  const bool needs_the_host = (flags.check || flags.debug) && flags.program.device.empty();
+  return open_device(needs_the_host ? "cpu" : flags.program.device);
 }
 
-const Parameter* find(const std::vector<Parameter>& parameters, const std::string& name) {
-  const auto found =
-      std::find_if(parameters.begin(), parameters.end(), [&](const Parameter& each) { return each.name == name; });
-  return found == parameters.end() ? nullptr : &*found;
-}
-
-// Before any file is read, which may take long.
-void check_names(const Kernel& kernel, const std::vector<Parameter>& variables, const Assignments& given,
-                 const RunFlags& flags) {
-  std::vector<std::string> known;
-  std::vector<std::string> missing;
-  for (const Parameter& parameter : kernel.parameters()) {
-    known.push_back(parameter.name);
-    if (!given.contains(parameter.name))
-      missing.push_back(fmt::format("'{}' ({})", parameter.name, parameter.type_name()));
-  }
-  for (const Parameter& variable : variables) known.push_back(variable.name);
-  for (const std::vector<std::string>* words : {&flags.arguments, &flags.saves, &flags.samplers}) {
-    for (const std::string& word : *words) {
-      const std::string name = word.substr(0, word.find('='));
-      if (std::count(known.begin(), known.end(), name) > 0) continue;
-      fail<ArgumentError>("the kernel '{}' has no parameter '{}'; it has {}", kernel.name(), name,
-                          known.empty() ? "none" : join(known, ", "));
-    }
-  }
-  if (!missing.empty()) fail<ArgumentError>("the kernel '{}' needs a value for {}", kernel.name(), join(missing, ", "));
-}
-
-}  // namespace
-
-void run(const RunFlags& flags, bool json) {
-  const Geometry geometry = parse_geometry(flags);
-  const LoadOptions load_options = parse_load_options(flags.tables);
-  Assignments given;
-  for (const std::string& word : flags.arguments) {
-    const auto assignment = split_assignment(word, "PARAMETER=VALUE");
-    if (!given.insert(assignment).second) fail<UsageError>("'{}' is given twice", assignment.first);
-  }
-  for (const std::string& word : flags.saves) split_assignment(word, "PARAMETER=FILE");
-
-  std::map<std::string, TextureOptions> samplers;
-  for (const std::string& word : flags.samplers) {
-    const auto [name, words] = split_assignment(word, "TEXTURE=WORD[,WORD]...");
-    if (!samplers.emplace(name, parse_sampler(words)).second) fail<UsageError>("'{}' has two samplers", name);
-  }
-
+Program program_for(const RunFlags& flags) {
   const Program program = open_program(flags.program);
-  const Device device = open_device(flags.program.device);
-  const std::string& wanted = flags.program.kernel;
-  const CompileReport report = program.compile(device.id(), wanted.find('<') != std::string::npos ? wanted : "");
-  print_log(report.log);
-  const Kernel kernel = program.kernel(wanted.empty() ? only_kernel(report, flags.program.file) : wanted, device);
-  std::vector<Parameter> globals = report.variables;
-  globals.insert(globals.end(), report.references.begin(), report.references.end());
-  check_names(kernel, globals, given, flags);
+  ProgramOptions options = program.options();
+  options.check |= flags.check;
+  options.debug |= flags.debug;
+  return flags.check || flags.debug ? program.with(options) : program;
+}
 
-  std::map<std::string, ParameterValue> values;
-  std::map<std::string, Texture> textures;
-  for (const auto& [name, text] : given) {
-    const Parameter* parameter = find(kernel.parameters(), name);
-    const Parameter& type = parameter != nullptr ? *parameter : *find(globals, name);
-    if (type.kind == Parameter::Kind::Texture || type.kind == Parameter::Kind::Surface) {
-      textures.emplace(name, read_texture(type, text, samplers[name], device, load_options));
-      if (parameter == nullptr) program.bind(name, textures.at(name));
-    } else if (parameter != nullptr) {
-      values.emplace(name, ParameterValue(type, false, text, device, load_options));
-    } else {
-      program.set(name, ParameterValue(type, true, text, device, load_options).argument(), device);
-    }
+Json json_of(const std::vector<Finding>& findings) {
+  Json all = Json::array();
+  for (const Finding& finding : findings) {
+    all.push_back({{"kind", name_of(finding.kind)}, {"file", finding.file}, {"line", finding.line}, {"thread", finding.thread},
+                   {"block", finding.block}, {"count", finding.count}, {"message", finding.message}});
   }
-  for (const auto& [name, options] : samplers) {
-    if (!textures.contains(name))
-      fail<ArgumentError>("'{}' has a sampler, and is not a texture that was given a value", name);
-  }
-  std::vector<Argument> arguments;
-  for (const Parameter& each : kernel.parameters())
-    arguments.push_back(textures.contains(each.name) ? textures.at(each.name) : values.at(each.name).argument());
-  const auto array_of = [&](const std::string& name) -> Array {
-    if (textures.contains(name)) return textures.at(name).read();
-    if (!values.contains(name)) return program.variable(name, device);
-    if (!values.at(name).array()) fail<ArgumentError>("cannot save '{}', which is not an array", name);
-    return *values.at(name).array();
-  };
+  return all;
+}
+
+// `report` has what the JSON is to hold besides.
+void launch_and_save(const RunFlags& flags, const LaunchData& data, const std::function<void()>& launch, const Json& report, bool json) {
   std::vector<Save> saves;
   for (const std::string& word : flags.saves) {
     const auto [name, path] = split_assignment(word, "PARAMETER=FILE");
-    saves.push_back({name, path, array_of(name)});
+    saves.push_back({name, path, data.array(name)});
   }
   check_saves(saves);
+  const Device device = data.kernel.device();
+  Json whole{{"kernel", data.kernel.name()}, {"device", device.id()}, {"from_cache", data.report.from_cache}};
+  whole.update(report);
 
   std::optional<KernelOutputAside> aside;
   if (json) aside.emplace();
   const Queue queue = device.queue();
   const Event start = queue.record();
-  kernel.launch(geometry, arguments);
+  try {
+    launch();
+  } catch (const CheckError& error) {
+    aside.reset();
+    whole["findings"] = json_of(error.findings());
+    if (json) print_json(whole);
+    throw;
+  }
   const Event end = queue.record();
   queue.synchronize();
   aside.reset();
 
   const double seconds = end.seconds_since(start);
-  for (Save& save : saves) save.array = array_of(save.name);
-  const Json printed = write_saves(saves, json);
-  if (json) {
-    print_json({{"kernel", kernel.name()},
-                {"device", device.id()},
-                {"from_cache", report.from_cache},
-                {"seconds", seconds},
-                {"arrays", printed}});
+  for (Save& save : saves) save.array = data.array(save.name);
+  whole.update({{"seconds", seconds}, {"arrays", write_saves(saves, json)}});
+  if (flags.check) whole["findings"] = Json::array();
+  if (json) return print_json(whole);
+  std::fflush(stdout);
+  if (flags.check) {
+    fmt::print(stderr, "the check of '{}' has no findings\n", data.kernel.name());
   } else if (isatty(STDERR_FILENO) != 0) {
-    std::fflush(stdout);
-    fmt::print(stderr, "{} ran on {} in {:.3g} ms\n", kernel.name(), device.id(), 1e3 * seconds);
+    fmt::print(stderr, "{} ran on {} in {:.3g} ms\n", data.kernel.name(), device.id(), 1e3 * seconds);
   }
+}
+
+void run_tuned(const RunFlags& flags, bool json) {
+  const DataWords words(flags, true);
+  Tunable tunable = open_tunable(flags);
+  tunable.options.check = flags.check;
+  tunable.options.debug = flags.debug;
+  const std::string file = flags.tuned->empty() ? tunings_of(flags.program.file) : *flags.tuned;
+  const Device device = device_for(flags);
+  LaunchData data(flags, words, TunedKernel(tunable, file, device).sample_program(), device);
+  data.share_globals(tunable);
+  const TunedKernel tuned(tunable, file, device);
+  const TunedKernel::Choice choice = tuned.choose(data.arguments);
+  data.program = choice.program;
+  if (!json && choice.mismatch.empty() && isatty(STDERR_FILENO) != 0) fmt::print(stderr, "tuned: {}\n", describe(choice.values));
+  const Json about{{"values", values_as_json(choice.values)}, {"is_exact", choice.mismatch.empty()}, {"mismatch", choice.mismatch}};
+  launch_and_save(flags, data, [&] { tuned.launch(data.arguments); }, {{"tuned", about}}, json);
+}
+
+}  // namespace
+
+void run(const RunFlags& flags, bool json) {
+  if (flags.tuned) return run_tuned(flags, json);
+  const Geometry geometry = parse_geometry(flags);
+  const DataWords words(flags, false);
+  const Program program = program_for(flags);
+  const LaunchData data(flags, words, program, device_for(flags));
+  launch_and_save(flags, data, [&] { data.kernel.launch(geometry, data.arguments); }, Json::object(), json);
 }
 
 }  // namespace kernsmith::cli

@@ -8,6 +8,7 @@ find_path(LIBZIP_INCLUDE_DIR zip.h)
 find_library(LIBZIP_LIBRARY zip)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/tune/worker/main.cpp$")
 # Device code: text that is compiled when a kernel is.
 file(GLOB_RECURSE embedded RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.h *.cu)
 add_custom_command(OUTPUT embedded.cpp
@@ -38,6 +39,17 @@ target_link_options(kernsmith_core PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-
 target_link_libraries(kernsmith_core PRIVATE
   fmt::fmt nlohmann_json::nlohmann_json PNG::PNG Threads::Threads ${LIBMD_LIBRARY} ${BOOST_CONTEXT_LIBRARY}
   ${CMAKE_DL_LIBS})
+
+# The tuner looks for its worker beside the library.
+add_executable(kernsmith_worker tune/worker/main.cpp)
+kernsmith_configure(kernsmith_worker)
+target_link_libraries(kernsmith_worker PRIVATE ${CMAKE_DL_LIBS})
+get_target_property(library_folder kernsmith_core LIBRARY_OUTPUT_DIRECTORY)
+if(NOT library_folder)
+  set(library_folder ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+set_target_properties(kernsmith_worker PROPERTIES OUTPUT_NAME kernsmith-worker RUNTIME_OUTPUT_DIRECTORY ${library_folder})
+add_dependencies(kernsmith_core kernsmith_worker)
 
 if(LIBZIP_INCLUDE_DIR AND LIBZIP_LIBRARY)
   target_compile_definitions(kernsmith_core PRIVATE KERNSMITH_HAS_LIBZIP)

@@ -32,6 +32,8 @@ target_link_libraries(test_plugin PRIVATE kernsmith::core)
 target_compile_definitions(test_lifetime PRIVATE KERNSMITH_TEST_PLUGIN="$<TARGET_FILE:test_plugin>")
 target_link_libraries(test_lifetime PRIVATE ${CMAKE_DL_LIBS})
 
+add_library(test_nvtx_tool MODULE libraries/nvtx_tool.cpp)
+
 add_library(test_old_driver MODULE libraries/old_driver.cpp libraries/old_driver_defaults.cpp)
 target_compile_features(test_old_driver PRIVATE cxx_std_20)
 target_include_directories(test_old_driver PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -2,6 +2,7 @@
 
 #include <kernsmith/array.hpp>
 #include <kernsmith/cache.hpp>
+#include <kernsmith/check.hpp>
 #include <kernsmith/device.hpp>
 #include <kernsmith/error.hpp>
 #include <kernsmith/family.hpp>
@@ -22,4 +23,5 @@
 #include <kernsmith/sorting.hpp>
 #include <kernsmith/stencil.hpp>
 #include <kernsmith/texture.hpp>
+#include <kernsmith/tuner.hpp>
 #include <kernsmith/version.hpp>

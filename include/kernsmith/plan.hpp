@@ -13,7 +13,7 @@ class ProbeState;
 struct PlanOptions {
   /// What profiles and drawings call it.
   std::string name = "plan";
-  /// The most steps in one replay, from 1 to 256. By default as many as make about 512 commands.
+  /// The most steps in one replay, from 1 to 256. By default as many as make about 1,024 commands.
   std::optional<int> unroll = {};
 };
 

@@ -35,6 +35,9 @@ class Program {
   /// Also throws FileError.
   static Program from_file(const std::string& path, ProgramOptions options = {});
 
+  /// The same source and headers with other options. Throws as the constructor does.
+  Program with(ProgramOptions options) const;
+
   /// A kernel by its name, or an instance of a kernel template, such as "total<float,128>".
   /// Throws CompileError, and ArgumentError if the program has no such kernel.
   Kernel kernel(std::string_view name, const Device& device = Device::best()) const;

@@ -29,6 +29,11 @@ struct ProgramOptions {
   std::optional<Language> language = {};
   /// What messages call a source that is given as text.
   std::string name = {};
+  /// For `cpu` only. Each launch watches every access and barrier, and throws CheckError if it finds mistakes.
+  bool check = false;
+  /// Builds without optimization, so that gdb on `cpu`, or cuda-gdb on `cuda`, stops at the source's lines.
+  bool debug = false;
+  bool warns_of_unused_values = true;
 };
 
 }  // namespace kernsmith

@@ -26,6 +26,8 @@ struct SnippetOptions {
   std::vector<std::string> options = {};
   bool fast_math = false;
   Language language = Language::Cuda;  ///< OpenCL C is for Elementwise only.
+  bool check = false;
+  bool debug = false;
 };
 
 /// Runs statements for each `i`, as in `Elementwise("float a, const float* x, float* y", "y[i] += a * x[i]")`.

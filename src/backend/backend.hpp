@@ -42,6 +42,8 @@ class Compiler {
 class Memory {
  public:
   virtual ~Memory() = default;
+  /// Says that kernels may reach that many of its bytes through stored addresses; 0 takes that back.
+  virtual void expose(std::size_t /*bytes*/) const {}
   /// 0 on a device without addresses.
   std::uint64_t address = 0;
 };

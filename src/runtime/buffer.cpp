@@ -12,6 +12,7 @@ Storage::~Storage() {
   if (device->is_inherited()) {
     leave_to_parent(std::move(block));
   } else {
+    if (is_exported) memory->expose(0);
     device->pool.give_back(std::move(block));
   }
 }

@@ -85,6 +85,11 @@ Program Program::from_file(const std::string& path, ProgramOptions options) {
   return Program(read_file(path), std::move(options));
 }
 
+Program Program::with(ProgramOptions options) const {
+  if (options.name.empty()) options.name = state_->options.name;
+  return Program(std::make_shared<detail::ProgramState>(source(), std::move(options), state_->files->copy()));
+}
+
 Kernel Program::kernel(std::string_view name, const Device& device) const {
   std::shared_ptr<detail::KernelState> kernel = state_->kernel(device.state(), name);
   if (kernel->program != nullptr) kernel = {state_, kernel.get()};

@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "runtime/compile_target.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/profile/events.hpp"
 
@@ -96,6 +97,13 @@ const Offer& offer_of(const backend::Backend& backend) {
         &backend == &backend::backends().back() ? std::string(backend.name) : fmt::format("{}:{}", backend.name, i);
   }
   return registry().offers[backend.name] = std::move(offer);
+}
+
+std::string compile_target(const DeviceInfo& device) {
+  for (const backend::Backend& backend : backend::backends()) {
+    if (backend.cross_compiler != nullptr && backend.cross_compiler(device.architecture) != nullptr) return device.architecture;
+  }
+  return device.id;
 }
 
 DeviceState& open_device(std::string_view id) {

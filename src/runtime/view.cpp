@@ -115,7 +115,7 @@ std::uint64_t View::address() const {
   if (!device().info().has_addresses) fail<UnsupportedError>("memory on {} has no addresses", device().id());
   detail::Storage& storage = buffer_.storage();
   storage.device->check_process();
-  storage.is_exported = true;
+  if (!storage.is_exported.exchange(true)) storage.memory->expose(storage.size);
   storage.device->deferred.settle_readers(*storage.usage);
   return detail::region_of(*this).address();
 }

@@ -11,6 +11,9 @@ struct CompilerOptions {
   bool fast_math = false;
   bool contract = true;  ///< A multiply and an add may fuse.
   bool single_precision_literals = false;
+  bool check = false;
+  bool debug = false;
+  bool warns_of_unused_values = true;
   int standard = 17;
   /// Those that only one kind of compiler takes.
   std::vector<std::string> cuda_only;

@@ -106,7 +106,7 @@ ProgramTokens read_program(const Input& input, SourceFiles& files, const Target&
   program.library_headers = preprocessor.library_headers();
   program.warnings = preprocessor.warnings();
   for (const auto& [name, text] : input.macros) {
-    if (!macros.consulted().contains(name)) {
+    if (input.options.warns_of_unused_values && !macros.consulted().contains(name)) {
       program.warnings.push_back(fmt::format("{}: the value '{}' is not used", input.rendered.files[0], name));
     }
   }

@@ -44,6 +44,14 @@ const std::string* SourceFiles::intern(const std::string& name) {
   return &*names_.insert(name).first;
 }
 
+std::unique_ptr<SourceFiles> SourceFiles::copy() {
+  auto other = std::make_unique<SourceFiles>();
+  const std::lock_guard lock(mutex_);
+  other->working_folder_ = working_folder_;
+  other->files_ = files_;
+  return other;
+}
+
 std::map<std::string, std::string> SourceFiles::snapshot() {
   const std::lock_guard lock(mutex_);
   std::map<std::string, std::string> found;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -26,6 +27,9 @@ class SourceFiles {
 
   /// A copy of `name` that lives as long as this object.
   const std::string* intern(const std::string& name);
+
+  /// Another that has read the same files.
+  std::unique_ptr<SourceFiles> copy();
 
   /// Every file found so far, by path.
   std::map<std::string, std::string> snapshot();

@@ -44,6 +44,8 @@ class Translator {
         declarations_(split_declarations(program.code, {0, program.code.size()})) {
     translation_.language = input.language;
     translation_.standard = input.options.standard;
+    translation_.is_checked = input.options.check;
+    translation_.is_for_debugger = input.options.debug;
     // nvcc takes designated initializers in any standard, and so does C.
     for (std::size_t i = 0; i < program.code.size(); ++i) {
       if (matches(program.code, i, "{ .")) translation_.standard = 20;
@@ -171,6 +173,10 @@ Translation translate(const Input& input, SourceFiles& files, const Target& targ
   if (input.precision == Precision::Half && (!target.has_half_arithmetic || half_is_storage)) {
     fail<UnsupportedError>("{} has no half-precision arithmetic; ask for single, or use another device", target.name);
   }
+  if (input.options.check && target.dialect != Dialect::HostCxx)
+    fail<UnsupportedError>("kernels are checked on cpu, not on {}", target.name);
+  if (input.options.debug && target.dialect == Dialect::OpenclC)
+    fail<UnsupportedError>("kernels are debugged on cpu or cuda, not on {}", target.name);
   return Translator(input, target, read_program(input, files, target, instance)).run();
 }
 

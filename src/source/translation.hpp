@@ -94,6 +94,8 @@ struct VariableInfo {
 struct Translation {
   Language language = Language::Cuda;
   int standard = 17;  ///< Of C++.
+  bool is_checked = false;
+  bool is_for_debugger = false;
   /// Definitions that the code needs, apart from the back end's own.
   std::string prelude;
   std::string code;

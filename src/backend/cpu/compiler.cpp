@@ -32,11 +32,22 @@ std::string find_compiler() {
   fail<DeviceError>("the cpu device needs a C++ compiler: install g++, or name one with KERNSMITH_CXX");
 }
 
+// See prelude/check.h.
+void add_check_flags(std::vector<std::string>& flags, bool clang) {
+  flags.insert(flags.end(), {"-fsanitize=thread", "-fno-builtin-memcpy", "-fno-builtin-memset", "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",
+                             "-nodefaultlibs", "-lstdc++", "-lm", "-lc", "-lgcc_s"});
+  if (clang) {
+    flags.insert(flags.end(), {"-fsanitize=array-bounds", "-fno-sanitize-link-runtime", "-mllvm", "-tsan-distinguish-volatile", "-mllvm", "-tsan-instrument-read-before-write"});
+  } else {
+    flags.insert(flags.end(), {"-fsanitize=bounds", "--param=tsan-distinguish-volatile=1", "-Wno-tsan", "-Wno-builtin-declaration-mismatch"});
+  }
+}
+
 std::vector<std::string> flags_for(bool clang, int standard, const source::CompilerOptions& options) {
   // Kernels read memory through other types freely, and nothing looks at errno or at floating-point traps. A function
   // that ends without its value traps, where the compiler would otherwise run on into other code.
   std::vector<std::string> flags{fmt::format("-std=gnu++{}", standard),
-                                 "-O3",
+                                 options.check && !clang ? "-Og" : options.check || options.debug ? "-O0" : "-O3",
                                  "-march=native",
                                  "-shared",
                                  "-fPIC",
@@ -52,7 +63,6 @@ std::vector<std::string> flags_for(bool clang, int standard, const source::Compi
                                  "-fno-delete-null-pointer-checks",
                                  "-U_FORTIFY_SOURCE",
                                  "-fsanitize=return",
-                                 "-fsanitize-undefined-trap-on-error",
                                  "-Wno-narrowing",
                                  "-Wno-psabi",
                                  "-Wno-attributes",
@@ -64,6 +74,12 @@ std::vector<std::string> flags_for(bool clang, int standard, const source::Compi
     flags.insert(flags.end(), {"-fno-gnu-unique", "-fmax-errors=10", "--param=vect-max-version-for-alias-checks=64"});
     // When g++ 12 pairs up neighboring statements, it drops the rounding from double to float and back.
     flags.emplace_back("-fno-tree-slp-vectorize");
+  }
+  if (options.check || options.debug) flags.emplace_back("-gdwarf-4");
+  if (options.check) {
+    add_check_flags(flags, clang);
+  } else {
+    flags.emplace_back("-fsanitize-undefined-trap-on-error");
   }
 #ifdef __x86_64__
   flags.emplace_back("-mprefer-vector-width=512");
@@ -101,7 +117,9 @@ std::string entry_points(const source::Translation& translation) {
   };
   for (const source::KernelInfo& kernel : translation.kernels) {
     if (!kernel.refusal.empty()) continue;
-    const char* runner = kernel.cooperative                               ? "ks_run_fibers"
+    // A checker or a debugger must see each thread run once, as it is written.
+    const bool as_fibers = kernel.cooperative || translation.is_checked || translation.is_for_debugger;
+    const char* runner = as_fibers ? "ks_run_fibers"
                          : kernel.block_rule == source::BlockRule::Single ? "ks_run_alike"
                                                                           : "ks_run_loops";
     text += fmt::format("KS_ENTRY(ks_symbol_{}, {}, {})\n", index, runner, kernel.symbol);
@@ -161,6 +179,7 @@ class HostCompiler final : public Compiler {
     job.text = join(
         std::initializer_list<std::string_view>{"#line 1 \"<kernsmith>\"\n", standard_includes(translation),
                                                 embedded_file("backend/cpu/prelude/abi.h"), library,
+translation.is_checked ? embedded_file("backend/cpu/prelude/check.h") : "",
                                                 "namespace ks_device {\n", types, before_types, launch,
                                                 translation.prelude, after_types, translation.code, entries, "}\n"},
         "");
@@ -174,6 +193,7 @@ class HostCompiler final : public Compiler {
     write_scratch_file(input, job.text);
     std::vector<std::string> command = job.flags;
     command.insert(command.end(), {input, "-o", output});
+    std::stable_partition(command.begin(), command.end(), [](const std::string& word) { return !word.starts_with("-l"); });
     const ProcessResult result = run_process(command, folder.path());
     const std::string log = replace_all(replace_all(result.output, "ks_device::", ""), "ks_opencl::", "");
     std::optional<std::string> code = read_file_if_present(output);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "backend/cpu/allocation.hpp"
 #include "backend/cpu/compiler.hpp"
 #include "backend/cpu/libraries.hpp"
 #include "backend/cpu/module.hpp"
@@ -50,9 +51,8 @@ std::uint64_t memory_size() {
   return size;
 }
 
-template <class Base>
-struct OnPages final : Base {
-  explicit OnPages(std::size_t bytes) : pages(bytes) {}
+struct PinnedPages final : PinnedMemory {
+  explicit PinnedPages(std::size_t bytes) : pages(bytes) {}
   Pages pages;
 };
 
@@ -69,13 +69,12 @@ class HostDevice final : public Device {
   }
 
   std::unique_ptr<Memory> allocate(std::size_t bytes) override {
-    auto memory = std::make_unique<OnPages<Memory>>(bytes);
-    memory->address = reinterpret_cast<std::uint64_t>(memory->pages.data());
+    auto memory = std::make_unique<Allocation>(bytes);
     return memory->address != 0 ? std::move(memory) : nullptr;
   }
 
   std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override {
-    auto memory = std::make_unique<OnPages<PinnedMemory>>(bytes);
+    auto memory = std::make_unique<PinnedPages>(bytes);
     memory->data = memory->pages.data();
     return memory->data != nullptr ? std::move(memory) : nullptr;
   }

@@ -8,9 +8,16 @@ namespace kernsmith::backend::cpu {
 /// Dynamic shared memory of a block, in bytes: that of an H100.
 constexpr std::size_t max_shared_bytes = 227 << 10;
 
+struct CheckedCode;
+
 struct HostFunction final : Function {
   ks_entry* entry = nullptr;
   bool cooperative = false;
+  bool on_one_thread = false;
+  /// For a checked kernel.
+  CheckedCode* checked = nullptr;
+  std::string name;
+  std::vector<Parameter> parameters;
 
   KernelAttributes attributes() const override { return {.best_block_threads = cooperative ? 64U : 1024U}; }
 };

@@ -8,8 +8,8 @@ namespace kernsmith::backend::cpu {
 /// host's. It ends at an inaccessible page, for as many allocations as the system has mappings to spare.
 class Pages {
  public:
-  /// `data()` is null if there is no room.
-  explicit Pages(std::size_t bytes);
+  /// `data()` is null if there is no room. Unless it `is_dense`, only the pages that are written count.
+  explicit Pages(std::size_t bytes, bool is_dense = true);
   Pages(const Pages&) = delete;
   Pages& operator=(const Pages&) = delete;
   ~Pages();

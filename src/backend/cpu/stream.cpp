@@ -5,6 +5,7 @@
 #include <climits>
 #include <cstring>
 
+#include "backend/cpu/check/checker.hpp"
 #include "backend/cpu/fibers.hpp"
 #include "backend/cpu/libraries.hpp"
 #include "backend/cpu/module.hpp"
@@ -78,7 +79,13 @@ class HostStream final : public Stream {
     std::copy_n(shape.grid.begin(), 3, run.launch.grid);
     std::copy_n(shape.block.begin(), 3, run.launch.block);
     std::copy_n(shape.threads.begin(), 3, run.launch.threads);
-    const unsigned limit =
+    if (run.function.checked != nullptr) {
+      return run_checked(run.function, shape, arguments, addresses.span(), [&](std::uint64_t block) {
+        run.blocks(block, block + 1);
+        return run.fault;
+      });
+    }
+    const unsigned limit = run.function.on_one_thread ? 1 :
         run.function.cooperative ? max_fibers / (shape.block[0] * shape.block[1] * shape.block[2]) : UINT_MAX;
     workers_.run(std::uint64_t{shape.grid[0]} * shape.grid[1] * shape.grid[2], limit,
                  [&run](std::uint64_t first, std::uint64_t end) { return run.blocks(first, end); });

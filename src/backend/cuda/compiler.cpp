@@ -173,6 +173,7 @@ class NvrtcCompiler final : public Compiler {
       flags.push_back("--gpu-architecture=" + architecture_);
     }
     if (options.fast_math) flags.emplace_back("--use_fast_math");
+    if (options.debug) flags.emplace_back("--device-debug");
     if (!options.contract) flags.emplace_back("--fmad=false");
     flags.insert(flags.end(), options.cuda_only.begin(), options.cuda_only.end());
     return flags;

@@ -26,11 +26,13 @@ Geometry striding_geometry(const Device& device, std::int64_t count, std::string
   return {.grid = std::min((count + block - 1) / block, most), .block = block, .label = label, .work = {bytes}};
 }
 
-void fill_by_kernel(const View& to, const std::array<std::byte, 16>& pattern, std::size_t pattern_bytes) {
-  const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(pattern);
-  const std::int64_t count = to.nbytes() / 8;
-  const std::array<Argument, 4> arguments{to, count, words[0], words[pattern_bytes / 16]};
-  plan_kernel("ks_fill", to.device())
+void fill_by_kernel(const View& to, const std::array<std::byte, 16>& element) {
+  if (to.size() == 0) return;
+  const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(element);
+  const std::size_t word_bytes = std::min<std::size_t>(size_of(to.dtype()), 8);
+  const std::int64_t count = to.nbytes() / static_cast<std::int64_t>(word_bytes);
+  const std::array<Argument, 4> arguments{to, count, words[0], words[size_of(to.dtype()) / 16]};
+  plan_kernel("ks_fill", to.device(), word_bytes)
       .launch_unchecked(to.device().queue(),
                         striding_geometry(to.device(), count, "fill", static_cast<double>(to.nbytes())), arguments);
 }

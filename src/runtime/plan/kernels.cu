@@ -7,8 +7,8 @@ __global__ void ks_advance(long long* counters, long long steps) {
   counters[blockIdx.x * blockDim.x + threadIdx.x] += steps;
 }
 
-__global__ void ks_fill(unsigned long long* to, long long count, unsigned long long even, unsigned long long odd) {
-  KS_EACH(i, count) to[i] = i % 2 == 0 ? even : odd;
+__global__ void ks_fill(KS_WORD* to, long long count, unsigned long long even, unsigned long long odd) {
+  KS_EACH(i, count) to[i] = (KS_WORD)(i % 2 == 0 ? even : odd);
 }
 
 // `axes` has an extent and a stride in words for each axis but the slowest, the fastest first.

@@ -10,7 +10,7 @@ Kernel plan_kernel(std::string_view name, const Device& device, std::size_t word
 /// For one whose threads stride over `count` items.
 Geometry striding_geometry(const Device& device, std::int64_t count, std::string_view label, double bytes);
 
-/// Graphs have no fill with a pattern of 8 or 16 bytes. `to` is contiguous.
-void fill_by_kernel(const View& to, const std::array<std::byte, 16>& pattern, std::size_t pattern_bytes);
+/// `to` is contiguous, and `element` starts with one of its type.
+void fill_by_kernel(const View& to, const std::array<std::byte, 16>& element);
 
 }  // namespace kernsmith::detail

@@ -12,7 +12,7 @@ namespace kernsmith::detail {
 namespace {
 
 // Enough to hide the start of a replay, and few enough for a graph to be built in some milliseconds.
-constexpr std::int64_t wanted_commands = 512;
+constexpr std::int64_t wanted_commands = 1024;
 
 // A probe that is due less often is served between replays, and so costs the other steps nothing.
 constexpr std::int64_t often = 16;

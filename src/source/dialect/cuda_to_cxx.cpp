@@ -11,8 +11,9 @@
 namespace kernsmith::source {
 namespace {
 
-void adapt_to_host(Declaration& declaration, const std::vector<KernelInfo>& kernels) {
-  if (declaration.is_kernel() && !declaration.body.empty()) {
+void adapt_to_host(Declaration& declaration, const Translation& translation) {
+  const std::vector<KernelInfo>& kernels = translation.kernels;
+  if (declaration.is_kernel() && !declaration.body.empty() && !translation.is_checked && !translation.is_for_debugger) {
     const bool cooperative = std::any_of(kernels.begin(), kernels.end(), [&](const KernelInfo& kernel) {
       return kernel.cooperative &&
              kernel.name.substr(0, kernel.name.find('<')) == declaration.scope + declaration.names[0];
@@ -20,7 +21,7 @@ void adapt_to_host(Declaration& declaration, const std::vector<KernelInfo>& kern
     if (!cooperative) mark_guards(declaration);
   }
   const bool kernel = declaration.is_kernel();
-  localize_shared_memory(declaration);
+  localize_shared_memory(declaration, translation.is_checked);
   for (std::size_t i = 0; i < declaration.tokens.size(); ++i) {
     Token& token = declaration.tokens[i];
     // __global__ stands for inline, so that no unused copy of the kernel is compiled.
@@ -79,7 +80,7 @@ std::string define_half_functions(const NameSet& names, const Names& declared) {
 void finish_cxx(const Unit& unit) {
   for (Declaration& declaration : unit.declarations) {
     if (unit.target.dialect == Dialect::CudaCxx) respell_compound_literals(declaration.tokens);
-    if (unit.target.dialect == Dialect::HostCxx) adapt_to_host(declaration, unit.translation.kernels);
+    if (unit.target.dialect == Dialect::HostCxx) adapt_to_host(declaration, unit.translation);
     for (Token& token : declaration.tokens) {
       if (token == "register" || token.text.starts_with("#pragma OPENCL")) token.text.clear();
     }

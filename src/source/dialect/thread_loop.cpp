@@ -1,5 +1,7 @@
 #include "source/dialect/thread_loop.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/text.hpp"
@@ -162,7 +164,7 @@ void mark_guards(Declaration& kernel) {
   kernel.refresh();
 }
 
-void localize_shared_memory(Declaration& declaration) {
+void localize_shared_memory(Declaration& declaration, bool fenced) {
   Tokens& tokens = declaration.tokens;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     if (tokens[i] != "__shared__") continue;
@@ -185,6 +187,12 @@ void localize_shared_memory(Declaration& declaration) {
       erase(tokens, {declarator.name + 1, closing(tokens, declarator.name + 1) + 1});
       tokens[declarator.name].text = "(*const " + tokens[declarator.name].text + ")";
       tokens[declarator.range.end - 1].text += " = ks_dynamic_shared()";
+    }
+    for (const Declarator& declarator : fenced && !dynamic ? variables.declarators : std::vector<Declarator>()) {
+      if (declarator.name == nowhere || end == tokens.size()) continue;
+      std::string& name = tokens[declarator.name].text;
+      tokens[end].text += fmt::format(" static thread_local auto& {0} = ks_fenced(ks_model_{0}, \"{0}\");", name);
+      name.insert(0, "ks_model_");
     }
     i = end;
   }

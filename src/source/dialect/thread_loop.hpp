@@ -12,7 +12,8 @@ namespace kernsmith::source {
 /// x in the whole grid becomes KS_COLUMN(index).
 void mark_guards(Declaration& kernel);
 
-/// Makes `__shared__` variables thread-local, as each block runs on one thread of the host.
-void localize_shared_memory(Declaration& declaration);
+/// Makes `__shared__` variables thread-local, as each block runs on one thread of the host. If they are to be
+/// `fenced`, each becomes a reference to memory that the checker keeps far from all other.
+void localize_shared_memory(Declaration& declaration, bool fenced);
 
 }  // namespace kernsmith::source

@@ -8,6 +8,8 @@ struct ks_warp_result {
   unsigned equal;            // Those with this lane's value; set only for a source of -1.
 };
 
+enum ks_access { ks_read, ks_write, ks_volatile_read, ks_volatile_write, ks_atomic_read, ks_atomic_write };
+
 struct ks_host_calls {
   // Runs thread(argument, i) for each i below count, as fibers that can wait for each other.
   void (*run_block)(void (*thread)(const void*, unsigned), const void* argument, unsigned count);
@@ -17,6 +19,13 @@ struct ks_host_calls {
   unsigned (*active_lanes)(int line);
   void* (*dynamic_shared)();
   void (*fault)(const char* cause);
+  // The rest is for checked kernels. `code` is the address that a call returns to.
+  void (*access)(const void* address, unsigned long size, ks_access how, const void* code);
+  void (*enter)(const void* code);
+  void (*leave)();
+  void (*fence)();
+  void (*bad_index)(long index, const char* array_type, const void* code);
+  void* (*fenced)(const void* model, unsigned long size, unsigned long element_size, const char* name);
 };
 
 struct ks_launch {

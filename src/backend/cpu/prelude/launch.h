@@ -134,14 +134,20 @@ struct ks_run_alike {
 };
 
 // @ ks_run_fibers
+#ifndef KS_THREAD_ATTRIBUTES
+#define KS_THREAD_ATTRIBUTES
+#endif
 template <auto Kernel>
 struct ks_run_fibers {
   template <class... A>
   static void block(const A&... a) {
-    const auto call = [&] { Kernel(a...); };
+    const auto call = [&]() KS_THREAD_ATTRIBUTES { Kernel(a...); };
     const auto thread = [](const void* f, unsigned i) {
       threadIdx = {i % blockDim.x, i / blockDim.x % blockDim.y, i / blockDim.x / blockDim.y};
-      (*(const decltype(call)*)f)();
+      if ((unsigned long)blockIdx.x * blockDim.x + threadIdx.x < ks_threads[0] &&
+          (unsigned long)blockIdx.y * blockDim.y + threadIdx.y < ks_threads[1] &&
+          (unsigned long)blockIdx.z * blockDim.z + threadIdx.z < ks_threads[2])
+        (*(const decltype(call)*)f)();
     };
     ks_mode = ks_as_written;
     ks_host->run_block(thread, &call, blockDim.x * blockDim.y * blockDim.z);

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+
+namespace kernsmith::cli {
+
+/// One line on standard error that is redrawn on a terminal, and elsewhere printed every 10 seconds.
+class ProgressBar {
+ public:
+  ProgressBar();
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() { erase(); }
+
+  void show(double part, double elapsed, const std::string& text);
+  /// Makes room for other output, until the next `show`.
+  void erase();
+
+ private:
+  bool is_terminal_;
+  bool is_shown_ = false;
+  double next_line_ = 10;
+};
+
+/// While it lives, Ctrl-C and SIGTERM only set a flag. A second one ends the process.
+class StopRequest {
+ public:
+  StopRequest();
+  StopRequest(const StopRequest&) = delete;
+  StopRequest& operator=(const StopRequest&) = delete;
+  ~StopRequest();
+
+  static bool is_made();
+};
+
+}  // namespace kernsmith::cli

@@ -1,0 +1,162 @@
+#include "io/plot.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/text.hpp"
+
+namespace kernsmith::io {
+namespace {
+
+constexpr double panel_width = 400, panel_height = 300, title_height = 40;
+constexpr double left = 64, right = panel_width - 16, top = 26, bottom = panel_height - 46;
+
+// They stay apart for the common kinds of color blindness.
+constexpr std::array colors{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
+
+struct Tick {
+  double value;
+  std::string label;
+};
+
+// Maps the values of one axis to the page.
+class Scale {
+ public:
+  Scale(const PlotAxis& axis, const std::vector<double>& values, double from, double to) : axis_(axis), from_(from), to_(to) {
+    for (const double value : values) {
+      if (shows(value)) low_ = std::min(low_, warp(value)), high_ = std::max(high_, warp(value));
+    }
+    if (!axis.categories.empty()) {
+      low_ = -0.5;
+      high_ = static_cast<double>(axis.categories.size()) - 0.5;
+      return;
+    }
+    if (low_ > high_) low_ = high_ = 0;
+    const bool is_flat = high_ - low_ <= 1e-9 * std::abs(high_) + 1e-300;
+    const double margin = !is_flat ? (high_ - low_) / 25 : axis.is_logarithmic ? 0.5 : std::max(std::abs(high_) / 10, 1.0);
+    low_ -= margin;
+    high_ += margin;
+  }
+
+  bool shows(double value) const { return std::abs(value) < 1e300 && (!axis_.is_logarithmic || value > 1e-300); }
+  double place(double value) const { return from_ + (warp(value) - low_) / (high_ - low_) * (to_ - from_); }
+
+  std::vector<Tick> ticks() const {
+    std::vector<Tick> all;
+    const std::size_t count = axis_.categories.size();
+    for (std::size_t i = 0; i < count; i += (count + 11) / 12) all.push_back({static_cast<double>(i), axis_.categories[i]});
+    if (count > 0) return all;
+    if (axis_.is_logarithmic && high_ - low_ >= 1) return decades();
+    const double low = unwarp(low_), high = unwarp(high_);
+    double step = std::pow(10, std::floor(std::log10((high - low) / 7)));
+    for (const double factor : {2.0, 2.5, 2.0}) step *= (high - low) / step > 7 ? factor : 1;
+    const int digits = std::max(static_cast<int>(std::log10(std::max(-low, high) / step)) + 2, 6);
+    for (int i = 0; (std::ceil(low / step) + i) * step <= high; ++i) {
+      const double value = (std::ceil(low / step) + i) * step + 0.0;
+      all.push_back({value, fmt::format("{:.{}g}", value, digits)});
+    }
+    return all;
+  }
+
+ private:
+  double warp(double value) const { return axis_.is_logarithmic ? std::log10(value) : value; }
+  double unwarp(double value) const { return axis_.is_logarithmic ? std::pow(10, value) : value; }
+
+  std::vector<Tick> decades() const {
+    std::vector<Tick> all;
+    const int stride = static_cast<int>((high_ - low_) / 7) + 1;
+    for (int power = static_cast<int>(std::floor(low_)); power <= high_; power += stride) {
+      for (const double factor : {1, 2, 5}) {
+        const double value = factor * std::pow(10, power);
+        if (warp(value) >= low_ && warp(value) <= high_ && (factor == 1 || high_ - low_ < 3))
+          all.push_back({value, fmt::format("{:g}", value)});
+      }
+    }
+    return all;
+  }
+
+  const PlotAxis& axis_;
+  double from_, to_;
+  double low_ = INFINITY, high_ = -INFINITY;
+};
+
+std::string text_at(double x, double y, std::string_view anchor, std::string_view text, std::string_view more = "") {
+  return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" text-anchor=\"{}\"{}>{}</text>\n", x, y, anchor, more, escape_markup(text));
+}
+
+std::string draw_axes(const PlotPanel& panel, const Scale& x, const Scale& y) {
+  std::string grid;
+  std::string labels;
+  for (const Tick& tick : x.ticks()) {
+    if (panel.x.categories.empty()) grid += fmt::format("M{:.1f} {}V{}", x.place(tick.value), top, bottom);
+    labels += text_at(x.place(tick.value), bottom + 16, "middle", tick.label);
+  }
+  for (const Tick& tick : y.ticks()) {
+    grid += fmt::format("M{} {:.1f}H{}", left, y.place(tick.value), right);
+    labels += text_at(left - 6, y.place(tick.value) + 4, "end", tick.label);
+  }
+  return fmt::format("<path d=\"{}\" stroke=\"#e4e4e4\"/>\n<path d=\"M{} {}V{}H{}\" stroke=\"#777\" fill=\"none\"/>\n", grid, left, top, bottom, right) +
+         labels + text_at((left + right) / 2, bottom + 34, "middle", panel.x.label) +
+         text_at(-(top + bottom) / 2, 16, "middle", panel.y.label, " transform=\"rotate(-90)\"");
+}
+
+std::string draw_series(const PlotSeries& series, const Scale& x, const Scale& y, std::string_view color) {
+  std::string marks;
+  bool is_joined = false;
+  for (std::size_t i = 0; i < std::min(series.x.size(), series.y.size()); ++i) {
+    const bool is_shown = x.shows(series.x[i]) && y.shows(series.y[i]);
+    if (is_shown && series.style == PlotSeries::Line) {
+      marks += fmt::format("{}{:.1f} {:.1f}", is_joined ? 'L' : 'M', x.place(series.x[i]), y.place(series.y[i]));
+    } else if (is_shown) {
+      const std::string note = i < series.notes.size() ? "<title>" + escape_markup(series.notes[i]) + "</title>" : "";
+      marks += fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"3\">{}</circle>\n", x.place(series.x[i]), y.place(series.y[i]), note);
+    }
+    is_joined = is_shown;
+  }
+  if (series.style == PlotSeries::Line) return fmt::format("<path d=\"{}\" stroke=\"{}\" stroke-width=\"1.8\" fill=\"none\"/>\n", marks, color);
+  return fmt::format("<g fill=\"{}\" fill-opacity=\"{}\">\n{}</g>\n", color, series.x.size() > 50 ? 0.4 : 1, marks);
+}
+
+std::string draw_panel(const PlotPanel& panel) {
+  std::vector<double> xs;
+  std::vector<double> ys;
+  for (const PlotSeries& series : panel.series) {
+    xs.insert(xs.end(), series.x.begin(), series.x.end());
+    ys.insert(ys.end(), series.y.begin(), series.y.end());
+  }
+  const Scale x(panel.x, xs, left, right);
+  const Scale y(panel.y, ys, bottom, top);
+  std::string text = draw_axes(panel, x, y);
+  std::string legend;
+  for (std::size_t i = 0; i < panel.series.size(); ++i) {
+    const PlotSeries& series = panel.series[i];
+    text += draw_series(series, x, y, colors[i % colors.size()]);
+    if (series.name.empty()) continue;
+    legend += fmt::format("<tspan dx=\"{}\" fill=\"{}\">{}</tspan><tspan dx=\"4\">{}</tspan>", legend.empty() ? 0 : 14, colors[i % colors.size()],
+                          series.style == PlotSeries::Line ? "&#8212;" : "&#9679;", escape_markup(series.name));
+  }
+  return text + fmt::format("<text x=\"{}\" y=\"{}\">{}</text>\n", left, top - 8, legend);
+}
+
+}  // namespace
+
+std::string draw_svg(const std::string& title, const std::vector<PlotPanel>& panels, std::size_t columns) {
+  columns = std::clamp<std::size_t>(columns, 1, std::max<std::size_t>(panels.size(), 1));
+  const std::size_t rows = (panels.size() + columns - 1) / columns;
+  std::string text = fmt::format(
+      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1}\" viewBox=\"0 0 {0} {1}\" font-family=\"sans-serif\" "
+      "font-size=\"12\" fill=\"#222\">\n<title>{2}</title>\n<rect width=\"{0}\" height=\"{1}\" fill=\"white\"/>\n",
+      panel_width * static_cast<double>(columns), title_height + panel_height * static_cast<double>(rows), escape_markup(title));
+  text += text_at(16, 26, "start", title, " font-size=\"15\"");
+  for (std::size_t i = 0; i < panels.size(); ++i) {
+    const std::size_t row = i / columns;
+    text += fmt::format("<g transform=\"translate({} {})\">\n{}</g>\n", panel_width * static_cast<double>(i % columns),
+                        title_height + panel_height * static_cast<double>(row), draw_panel(panels[i]));
+  }
+  return text + "</svg>\n";
+}
+
+}  // namespace kernsmith::io

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace kernsmith::io {
+
+struct PlotAxis {
+  std::string label = {};
+  bool is_logarithmic = false;
+  /// If there are any, the axis shows these at 0, 1, 2 and so on.
+  std::vector<std::string> categories = {};
+};
+
+/// A point that is not finite, or not positive on a logarithmic axis, is left out, and breaks a line.
+struct PlotSeries {
+  enum Style { Line, Points };
+
+  std::string name = {};  ///< For the legend, which leaves out those with none.
+  Style style = Line;
+  std::vector<double> x = {};
+  std::vector<double> y = {};
+  /// What a viewer shows when the pointer rests on each point.
+  std::vector<std::string> notes = {};
+};
+
+struct PlotPanel {
+  PlotAxis x = {};
+  PlotAxis y = {};
+  std::vector<PlotSeries> series = {};
+};
+
+/// A whole SVG file, with the panels in rows of `columns`. Each panel's series take the same colors in turn.
+std::string draw_svg(const std::string& title, const std::vector<PlotPanel>& panels, std::size_t columns);
+
+}  // namespace kernsmith::io
