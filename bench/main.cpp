@@ -9,10 +9,15 @@ int main(int argc, char** argv) {
   const ks::TemporaryFolder cache;
   setenv("KERNSMITH_CACHE_DIR", cache.path().c_str(), 1);
   const std::vector<std::string> chosen(argv + 1, argv + argc);
-  const std::pair<std::string, void (*)()> groups[] = {
-      {"cuda", bench::launch_and_upload}, {"compile", bench::compile_and_load},
-      {"cpu", bench::cpu_kernels},        {"blur", bench::blur},
-      {"arrays", bench::arrays_on_gpus},  {"cpu-arrays", bench::arrays_on_cpu}, {"plans", bench::plans}, {"ragged", bench::ragged}, {"tuner", bench::tuner}};
+  const std::pair<std::string, void (*)()> groups[] = {{"cuda", bench::launch_and_upload},
+                                                       {"compile", bench::compile_and_load},
+                                                       {"cpu", bench::cpu_kernels},
+                                                       {"blur", bench::blur},
+                                                       {"arrays", bench::arrays_on_gpus},
+                                                       {"cpu-arrays", bench::arrays_on_cpu},
+                                                       {"plans", bench::plans},
+                                                       {"ragged", bench::ragged},
+                                                       {"tuner", bench::tuner}};
   int status = 0;
   for (const ks::DeviceInfo& device : ks::Device::list())
     fmt::print("{}: {}, {} compute units, {}\n", device.id, device.name, device.compute_units, device.driver);

@@ -49,7 +49,8 @@ class State {
   }
 
   void step(const Pattern& pattern) const {
-    for (const auto& [to, from] : pattern.launches) kernel({.grid = 1, .block = width}, arrays[to], arrays[from], width);
+    for (const auto& [to, from] : pattern.launches)
+      kernel({.grid = 1, .block = width}, arrays[to], arrays[from], width);
   }
 
   void check(const Pattern& pattern, std::int64_t steps) {
@@ -78,7 +79,9 @@ cuda::ExecutableHandle hand_built(const Pattern& pattern, const State& state, in
     void** arguments = nullptr;
     void** extra = nullptr;
   } launch;
-  cuda::check(api.load_module(&module, compile_with_bare_nvrtc(source, state.kernel.device().info().architecture, false).data()), "load");
+  cuda::check(api.load_module(&module,
+                              compile_with_bare_nvrtc(source, state.kernel.device().info().architecture, false).data()),
+              "load");
   cuda::check(api.get_function(&launch.function, module, "add"), "load");
   cuda::GraphHandle graph = nullptr;
   cuda::check(api.create_graph(&graph, 0), "make a graph");
@@ -128,7 +131,8 @@ void replays(const ks::Device& device, const Pattern& pattern) {
   }
   const std::vector<double> times = medians(rounds, actions);
   state.check(pattern, steps * (rounds + 1) * std::ssize(actions));
-  fmt::print("{}, {}: plan {:.3f} us a node; launches {:.3f} us", device.id(), pattern.name, 1e6 * times[0] / count, 1e6 * times[1] / count);
+  fmt::print("{}, {}: plan {:.3f} us a node; launches {:.3f} us", device.id(), pattern.name, 1e6 * times[0] / count,
+             1e6 * times[1] / count);
   if (on_cuda) {
     const double best = *std::min_element(times.begin() + 2, times.end());
     fmt::print("; best hand-built graph {:.3f} us (ratio {:.3f})", 1e6 * best / count, times[0] / best);
@@ -141,7 +145,8 @@ void features(const ks::Device& device) {
   const std::int64_t steps = device.id().starts_with("opencl") ? 2048 : 32768;
   const ks::Kernel kernel = ks::Program(source).kernel("add", device);
   const ks::Array one = ks::ones({width}, ks::DType::Int32, device);
-  const auto time = [&](const char* name, std::int64_t every, const std::function<void(const ks::Plan&, const ks::Array&)>& more, bool until = false) {
+  const auto time = [&](const char* name, std::int64_t every,
+                        const std::function<void(const ks::Plan&, const ks::Array&)>& more, bool until = false) {
     const ks::Array y = ks::zeros_like(one);
     const ks::Array flag = ks::zeros({}, ks::DType::Bool, device);
     const ks::Plan plan(device);
@@ -153,9 +158,9 @@ void features(const ks::Device& device) {
     std::optional<ks::Probe> probe;
     if (every > 0) probe = plan.probe(y, {.every = every});
     const double seconds = medians(3, {[&] {
-      until ? require(plan.run_until(flag) == steps, name) : plan.run(steps);
-      device.synchronize();
-    }})[0];
+                                     until ? require(plan.run_until(flag) == steps, name) : plan.run(steps);
+                                     device.synchronize();
+                                   }})[0];
     require(y[0].item<int>() == 4 * steps, name);
     if (probe) require(probe->samples()[{-1, 0}].item<int>() == 4 * steps, name);
     fmt::print("{}, one kernel {}: {:.3f} us a step\n", device.id(), name, 1e6 * seconds / static_cast<double>(steps));
@@ -163,7 +168,8 @@ void features(const ks::Device& device) {
   const ks::Array other = ks::zeros_like(one);
   time("and a probe of each step", 1, {});
   time("and a probe of every 64th", 64, {});
-  time("and one that reads the counter", 0, [&](const ks::Plan& plan, const ks::Array& y) { other.assign(y + plan.counter()); });
+  time("and one that reads the counter", 0,
+       [&](const ks::Plan& plan, const ks::Array& y) { other.assign(y + plan.counter()); });
   time("and a copy", 0, [&](const ks::Plan&, const ks::Array& y) { other.assign(y); });
   time("and a fill", 0, [&](const ks::Plan&, const ks::Array&) { device.queue().fill(one, 1); });
   time("and an empty host step", 0, [&](const ks::Plan& plan, const ks::Array&) { plan.host([] {}); });
@@ -191,8 +197,8 @@ void profiler_cost(const ks::Device& device) {
   const auto times = medians(rounds, {launches, in_sections, [&] { profiler.resume(), launches(), profiler.stop(); }});
   state.check(pattern, std::int64_t{3} * count * (rounds + 1));
   require(profiler.rows().at(0).calls == std::uint64_t{count} * (rounds + 1), "the profiler's count");
-  fmt::print("{}, a launch: {:.3f} us with the profiler off, {:.3f} in a section of its own, {:.3f} with it on\n", device.id(),
-             1e6 * times[0] / count, 1e6 * times[1] / count, 1e6 * times[2] / count);
+  fmt::print("{}, a launch: {:.3f} us with the profiler off, {:.3f} in a section of its own, {:.3f} with it on\n",
+             device.id(), 1e6 * times[0] / count, 1e6 * times[1] / count, 1e6 * times[2] / count);
 }
 
 }  // namespace

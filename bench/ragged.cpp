@@ -17,7 +17,9 @@ constexpr int matrices = 20000;
 // Several sets of matrices take turns, so that none is still in the cache when its turn comes.
 void time_mix(const ks::Device& device, const Mix& mix, double bandwidth) {
   std::minstd_rand generator(7);
-  const auto between = [&](int least, int most) { return std::uniform_int_distribution<std::int64_t>(least, most)(generator); };
+  const auto between = [&](int least, int most) {
+    return std::uniform_int_distribution<std::int64_t>(least, most)(generator);
+  };
   std::vector<ks::Shape> outputs(matrices / mix.terms), shapes, vectors(matrices);
   for (ks::Shape& shape : outputs) shape = {between(mix.least_rows, mix.most_rows)};
   for (ks::Shape& shape : vectors) shape = {between(mix.least_columns, mix.most_columns)};
@@ -41,20 +43,23 @@ void time_mix(const ks::Device& device, const Mix& mix, double bandwidth) {
   plan.record([&] {
     for (const ks::RaggedGemv& product : products) product();
   });
-  const double seconds = medians(7, {[&] { plan.run(passes), device.synchronize(); }})[0] / passes / static_cast<double>(sets.size());
+  const double seconds =
+      medians(7, {[&] { plan.run(passes), device.synchronize(); }})[0] / passes / static_cast<double>(sets.size());
 
-  const auto a_values = sets.back().data().to_vector<float>(), x_values = x.data().to_vector<float>(), got = y.data().to_vector<float>();
+  const auto a_values = sets.back().data().to_vector<float>(), x_values = x.data().to_vector<float>(),
+             got = y.data().to_vector<float>();
   std::vector<double> expected(got.size());
   for (const ks::GemvTerm& term : terms) {
     const ks::Shape& shape = shapes[term.a];
     for (std::int64_t i = 0; i < shape[0] * shape[1]; ++i) {
-      expected[y.starts()[term.y] + i / shape[1]] += double{a_values[sets.back().starts()[term.a] + i]} * x_values[x.starts()[term.x] + i % shape[1]];
+      expected[y.starts()[term.y] + i / shape[1]] +=
+          double{a_values[sets.back().starts()[term.a] + i]} * x_values[x.starts()[term.x] + i % shape[1]];
     }
   }
   for (std::size_t i = 0; i < got.size(); ++i) require(std::abs(got[i] - expected[i]) < 1e-3, mix.name);
   const double bytes = 4.0 * static_cast<double>(a_values.size() + x_values.size() + got.size());
-  fmt::print("{}, {}: {:.1f} MB in {:.1f} us, {:.0f} GB/s, {:.0f}% of a copy\n", device.id(), mix.name, bytes / 1e6, 1e6 * seconds,
-             bytes / seconds / 1e9, 100 * bytes / seconds / bandwidth);
+  fmt::print("{}, {}: {:.1f} MB in {:.1f} us, {:.0f} GB/s, {:.0f}% of a copy\n", device.id(), mix.name, bytes / 1e6,
+             1e6 * seconds, bytes / seconds / 1e9, 100 * bytes / seconds / bandwidth);
 }
 
 }  // namespace
@@ -62,13 +67,14 @@ void time_mix(const ks::Device& device, const Mix& mix, double bandwidth) {
 void ragged() {
   for (const ks::DeviceInfo& info : ks::Device::list()) {
     if (!info.is_gpu && info.id != "cpu") continue;
-    if (getenv("ONLY") && info.id != getenv("ONLY")) continue;
     const ks::Device device(info.id);
     const double bandwidth = ks::copy_bandwidth(device);
     fmt::print("{}: a copy moves {:.0f} GB/s\n", info.id, bandwidth / 1e9);
-    for (const Mix& mix : {Mix{"sides of 1 to 64", 1, 64, 1, 64, 1}, Mix{"the same, 4 terms an output", 1, 64, 1, 64, 4},
-                           Mix{"sides of 8 to 128", 8, 128, 8, 128, 1}, Mix{"sides of 1 to 32", 1, 32, 1, 32, 1},
-                           Mix{"50 to 500 rows, 1 to 8 columns", 50, 500, 1, 8, 1}, Mix{"1 to 8 rows, 50 to 500 columns", 1, 8, 50, 500, 1}})
+    for (const Mix& mix :
+         {Mix{"sides of 1 to 64", 1, 64, 1, 64, 1}, Mix{"the same, 4 terms an output", 1, 64, 1, 64, 4},
+          Mix{"sides of 8 to 128", 8, 128, 8, 128, 1}, Mix{"sides of 1 to 32", 1, 32, 1, 32, 1},
+          Mix{"50 to 500 rows, 1 to 8 columns", 50, 500, 1, 8, 1},
+          Mix{"1 to 8 rows, 50 to 500 columns", 1, 8, 50, 500, 1}})
       time_mix(device, mix, bandwidth);
     device.release_memory();
   }

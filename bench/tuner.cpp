@@ -9,7 +9,8 @@ namespace {
 constexpr int n = 2048;
 
 struct Product {
-  ks::Tunable tunable = ks::Tunable::from_file(KERNSMITH_EXAMPLES "/matmul.cu", {.grid = "ceil(n / (BX * TX)), ceil(n / (BY * TY))", .block = "BX, BY"});
+  ks::Tunable tunable = ks::Tunable::from_file(KERNSMITH_EXAMPLES "/matmul.cu",
+                                               {.grid = "ceil(n / (BX * TX)), ceil(n / (BY * TY))", .block = "BX, BY"});
   ks::Device device{"cuda:0"};
   ks::Array a = ks::asarray(random_floats(n * n, 1), device).reshape({n, n});
   ks::Array b = ks::asarray(random_floats(n * n, 2), device).reshape({n, n});
@@ -17,12 +18,17 @@ struct Product {
   ks::Array right = ks::matmul(a.astype(ks::DType::Float64), b.astype(ks::DType::Float64)).astype(ks::DType::Float32);
 
   ks::Tuning tune(std::optional<double> budget, unsigned shuffle) const {
-    ks::TuneOptions options{.space = {{"BX", {8, 16, 32}}, {"BY", {4, 8, 16, 32}}, {"TX", {1, 2, 4, 8}}, {"TY", {1, 2, 4, 8}}, {"BK", {4, 8, 16, 32}}},
+    ks::TuneOptions options{.space = {{"BX", {8, 16, 32}},
+                                      {"BY", {4, 8, 16, 32}},
+                                      {"TX", {1, 2, 4, 8}},
+                                      {"TY", {1, 2, 4, 8}},
+                                      {"BK", {4, 8, 16, 32}}},
                             .where = {"BX * BY <= 512", "4 * BK * (BX * TX + BY * TY + 1) <= 48 * 1024"},
                             .budget = budget,
                             .expected = {{"c", right}}};
     // The search is seeded, and so goes another way only through a space in another order.
     std::rotate(options.space.begin(), options.space.begin() + shuffle % 5, options.space.end());
+    c.assign(0);
     ks::clear_cache();
     return ks::tune(tunable, options, c, a, b, n);
   }
@@ -52,22 +58,25 @@ struct Product {
 void tuner() {
   const Product product;
   const ks::Tuning all = product.tune({}, 0);
-  require(all.trials.size() == all.candidates && all.trials.back().outcome == ks::Trial::Outcome::Ok, "every candidate works");
+  require(all.trials.size() == all.candidates && all.trials.back().outcome == ks::Trial::Outcome::Ok,
+          "every candidate works");
   const double best = product.time(all.best().values, 31);
-  fmt::print("all {} candidates: {:.1f} s; the best is {}, {:.1f} us\n", all.candidates, all.seconds, ks::describe(all.best().values), 1e6 * best);
+  fmt::print("all {} candidates: {:.1f} s; the best is {}, {:.1f} us\n", all.candidates, all.seconds,
+             ks::describe(all.best().values), 1e6 * best);
   for (unsigned shuffle = 0; shuffle < 5; ++shuffle) {
     // Ending the workers takes a moment beyond the budget.
     const ks::Tuning some = product.tune(0.18 * all.seconds, shuffle);
-    fmt::print("under a budget: {:.1f} s ({:.3f} of that), {} candidates; {} takes {:.3f} times the best\n", some.seconds, some.seconds / all.seconds,
-               some.trials.size(), ks::describe(some.best().values), product.time(some.best().values, 31) / best);
+    fmt::print("under a budget: {:.1f} s ({:.3f} of that), {} candidates; {} takes {:.3f} times the best\n",
+               some.seconds, some.seconds / all.seconds, some.trials.size(), ks::describe(some.best().values),
+               product.time(some.best().values, 31) / best);
   }
-  if (getenv("NO_SERIAL")) return;
   ks::clear_cache();
   double fastest = INFINITY;
   const double one_by_one = seconds([&] {
     for (const ks::Trial& trial : all.trials) fastest = std::min(fastest, product.time(trial.values, 1));
   });
-  fmt::print("one by one: {:.1f} s (ratio {:.2f}); its best takes {:.1f} us\n", one_by_one, one_by_one / all.seconds, 1e6 * fastest);
+  fmt::print("one by one: {:.1f} s (ratio {:.2f}); its best takes {:.1f} us\n", one_by_one, one_by_one / all.seconds,
+             1e6 * fastest);
 }
 
 }  // namespace bench

@@ -157,7 +157,8 @@ Program open_program(const ProgramFlags& flags) {
 
 Tunable open_tunable(const RunFlags& flags) {
   if (flags.threads.empty() == flags.grid.empty()) fail<UsageError>("give either --threads or --grid");
-  if (flags.program.file.ends_with(".json")) fail<UsageError>("'{}' is a saved program, whose values are fixed; tune its source", flags.program.file);
+  if (flags.program.file.ends_with(".json"))
+    fail<UsageError>("'{}' is a saved program, whose values are fixed; tune its source", flags.program.file);
   const auto formulas = [](const std::string& text) {
     return !text.starts_with("0x") && parse_extents(text, ",x") ? replace_all(text, "x", ",") : text;
   };

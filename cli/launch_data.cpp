@@ -28,8 +28,8 @@ const Parameter* find(const std::vector<Parameter>& parameters, const std::strin
 }
 
 // Before any file is read, which may take long.
-void check_names(const Kernel& kernel, const std::vector<Parameter>& variables, const std::map<std::string, std::string>& given,
-                 const RunFlags& flags) {
+void check_names(const Kernel& kernel, const std::vector<Parameter>& variables,
+                 const std::map<std::string, std::string>& given, const RunFlags& flags) {
   std::vector<std::string> known;
   std::vector<std::string> missing;
   for (const Parameter& parameter : kernel.parameters()) {
@@ -60,7 +60,8 @@ CompileReport compile_for(const Program& program, const std::string& kernel, con
 DataWords::DataWords(const RunFlags& flags, bool has_formulas) : load_options(parse_load_options(flags.tables)) {
   for (const std::string& word : flags.arguments) {
     const auto [name, text] = split_assignment(word, "PARAMETER=VALUE");
-    if (!given.emplace(name, has_formulas && text.starts_with("local:") ? "local:0" : text).second) fail<UsageError>("'{}' is given twice", name);
+    if (!given.emplace(name, has_formulas && text.starts_with("local:") ? "local:0" : text).second)
+      fail<UsageError>("'{}' is given twice", name);
   }
   for (const std::string& word : flags.saves) split_assignment(word, "PARAMETER=FILE");
   for (const std::string& word : flags.samplers) {
@@ -72,7 +73,8 @@ DataWords::DataWords(const RunFlags& flags, bool has_formulas) : load_options(pa
 LaunchData::LaunchData(const RunFlags& flags, const DataWords& words, Program source, const Device& device)
     : program(std::move(source)),
       report(compile_for(program, flags.program.kernel, device)),
-      kernel(program.kernel(flags.program.kernel.empty() ? only_kernel(report, flags.program.file) : flags.program.kernel, device)) {
+      kernel(program.kernel(
+          flags.program.kernel.empty() ? only_kernel(report, flags.program.file) : flags.program.kernel, device)) {
   std::vector<Parameter> globals = report.variables;
   globals.insert(globals.end(), report.references.begin(), report.references.end());
   check_names(kernel, globals, words.given, flags);
@@ -91,7 +93,8 @@ LaunchData::LaunchData(const RunFlags& flags, const DataWords& words, Program so
     }
   }
   for (const auto& [name, options] : words.samplers) {
-    if (!textures_.contains(name)) fail<ArgumentError>("'{}' has a sampler, and is not a texture that was given a value", name);
+    if (!textures_.contains(name))
+      fail<ArgumentError>("'{}' has a sampler, and is not a texture that was given a value", name);
   }
   for (const Parameter& each : kernel.parameters())
     arguments.push_back(textures_.contains(each.name) ? textures_.at(each.name) : values_.at(each.name).argument());

@@ -56,31 +56,38 @@ void add_launch_flags(CLI::App& command, cli::RunFlags& flags) {
 }
 
 // A flag that may have a value after '=', and never takes the next word.
-void add_optional_value(CLI::App& command, const std::string& name, std::optional<std::string>& value, const std::string& help) {
+void add_optional_value(CLI::App& command, const std::string& name, std::optional<std::string>& value,
+                        const std::string& help) {
   command.add_flag(name, help)->each([&value](const std::string& word) { value = word == "true" ? "" : word; });
 }
 
 void add_run_flags(CLI::App& command, cli::RunFlags& flags) {
   add_launch_flags(command, flags);
   add_list(command, "--save", flags.saves, "PARAMETER=FILE", "Write an array afterwards; - prints it");
-  add_optional_value(command, "--tuned", flags.tuned, "Use the best values that tune found; --tuned=FILE names their file");
+  add_optional_value(command, "--tuned", flags.tuned,
+                     "Use the best values that tune found; --tuned=FILE names their file");
   command.add_flag("--check", flags.check, "Look for stray accesses, divergent barriers and races, on cpu");
   command.add_flag("--debug", flags.debug, "Build for gdb on cpu, or for cuda-gdb with --device cuda");
 }
 
 void add_tune_flags(CLI::App& command, cli::TuneFlags& flags) {
   add_launch_flags(command, flags.run);
-  add_list(command, "--space", flags.space, "NAME=A,B,C", "A value to tune, and its choices; 2..8 and 32..256:32 are ranges");
+  add_list(command, "--space", flags.space, "NAME=A,B,C",
+           "A value to tune, and its choices; 2..8 and 32..256:32 are ranges");
   add_list(command, "--where", flags.where, "FORMULA", "A condition that candidates must satisfy");
-  command.add_option("--budget", flags.budget, "Search for this long, where otherwise all are tried")->type_name("SECONDS");
+  command.add_option("--budget", flags.budget, "Search for this long, where otherwise all are tried")
+      ->type_name("SECONDS");
   command.add_option("--results", flags.results, "The file of results; by default FILE.tuned.json")->type_name("FILE");
   command.add_flag("--restart", flags.restart, "Drop that file's results for this kernel, device and size");
   command.add_option("--plot", flags.plot, "Draw the results")->type_name("FILE.svg");
-  add_list(command, "--reference", flags.reference, "NAME=VALUE", "The candidate whose results are right; by default the first");
+  add_list(command, "--reference", flags.reference, "NAME=VALUE",
+           "The candidate whose results are right; by default the first");
   add_list(command, "--expect", flags.expected, "PARAMETER=FILE", "The right result of an array");
   add_list(command, "--ignore", flags.ignore, "PARAMETER", "An array that may differ between candidates");
-  command.add_option("--tolerance", flags.tolerance, "The relative error that floating results may have")->type_name("T");
-  command.add_option("--timeout", flags.timeout, "The limit for one compile or launch; by default 60")->type_name("SECONDS");
+  command.add_option("--tolerance", flags.tolerance, "The relative error that floating results may have")
+      ->type_name("T");
+  command.add_option("--timeout", flags.timeout, "The limit for one compile or launch; by default 60")
+      ->type_name("SECONDS");
   command.add_option("--jobs", flags.jobs, "How many compile at once; by default one for each core")->type_name("N");
 }
 
@@ -129,7 +136,8 @@ int main(int argc, char** argv) {
   std::optional<std::string> profile;
   const auto add_work = [&](const char* name, const char* help, const std::function<void()>& work) -> CLI::App& {
     CLI::App& command = *add_command(name, help).callback([&profile, work] { profiled(profile, work); });
-    add_optional_value(command, "--profile", profile, "Show where the time goes; --profile=FILE saves .txt, .html, .json or .trace.json");
+    add_optional_value(command, "--profile", profile,
+                       "Show where the time goes; --profile=FILE saves .txt, .html, .json or .trace.json");
     return command;
   };
 
@@ -137,13 +145,15 @@ int main(int argc, char** argv) {
   add_run_flags(add_work("run", "Run a kernel on data from files", [&] { cli::run(run, json); }), run);
 
   cli::TuneFlags tune;
-  add_tune_flags(*add_command("tune", "Find the fastest values for a kernel").callback([&] { cli::tune(tune, json); }), tune);
+  add_tune_flags(*add_command("tune", "Find the fastest values for a kernel").callback([&] { cli::tune(tune, json); }),
+                 tune);
 
   cli::EvalFlags eval;
   add_eval_flags(add_work("eval", "Work out a formula on arrays from files", [&] { cli::eval(eval, json); }), eval);
 
   cli::CompileFlags compile;
-  CLI::App& compile_command = add_work("compile", "Check a file, list its kernels and warm the cache", [&] { cli::compile(compile, json); });
+  CLI::App& compile_command =
+      add_work("compile", "Check a file, list its kernels and warm the cache", [&] { cli::compile(compile, json); });
   add_program_flags(compile_command, compile.program);
   compile_command.add_option("--arch", compile.architecture, "Compile for a GPU such as sm_90, which need not be here")
       ->type_name("ARCH")

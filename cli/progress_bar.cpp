@@ -30,7 +30,8 @@ void ProgressBar::show(double part, double elapsed, const std::string& text) {
   next_line_ = elapsed + 10;
   part = std::clamp(part, 0.0, 1.0);
   const std::string left = part > 0.02 ? fmt::format(", about {:.0f} s left", elapsed / part - elapsed) : "";
-  const std::string line = fmt::format("[{:-<20}] {}, {:.0f} s{}", std::string(static_cast<std::size_t>(20 * part), '#'), text, elapsed, left);
+  const std::string line = fmt::format("[{:-<20}] {}, {:.0f} s{}",
+                                       std::string(static_cast<std::size_t>(20 * part), '#'), text, elapsed, left);
   if (!is_terminal_) return fmt::print(stderr, "{}\n", line);
   winsize size{};
   const bool has_width = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1;

@@ -40,14 +40,20 @@ Program program_for(const RunFlags& flags) {
 Json json_of(const std::vector<Finding>& findings) {
   Json all = Json::array();
   for (const Finding& finding : findings) {
-    all.push_back({{"kind", name_of(finding.kind)}, {"file", finding.file}, {"line", finding.line}, {"thread", finding.thread},
-                   {"block", finding.block}, {"count", finding.count}, {"message", finding.message}});
+    all.push_back({{"kind", name_of(finding.kind)},
+                   {"file", finding.file},
+                   {"line", finding.line},
+                   {"thread", finding.thread},
+                   {"block", finding.block},
+                   {"count", finding.count},
+                   {"message", finding.message}});
   }
   return all;
 }
 
 // `report` has what the JSON is to hold besides.
-void launch_and_save(const RunFlags& flags, const LaunchData& data, const std::function<void()>& launch, const Json& report, bool json) {
+void launch_and_save(const RunFlags& flags, const LaunchData& data, const std::function<void()>& launch,
+                     const Json& report, bool json) {
   std::vector<Save> saves;
   for (const std::string& word : flags.saves) {
     const auto [name, path] = split_assignment(word, "PARAMETER=FILE");
@@ -99,8 +105,10 @@ void run_tuned(const RunFlags& flags, bool json) {
   const TunedKernel tuned(tunable, file, device);
   const TunedKernel::Choice choice = tuned.choose(data.arguments);
   data.program = choice.program;
-  if (!json && choice.mismatch.empty() && isatty(STDERR_FILENO) != 0) fmt::print(stderr, "tuned: {}\n", describe(choice.values));
-  const Json about{{"values", values_as_json(choice.values)}, {"is_exact", choice.mismatch.empty()}, {"mismatch", choice.mismatch}};
+  if (!json && choice.mismatch.empty() && isatty(STDERR_FILENO) != 0)
+    fmt::print(stderr, "tuned: {}\n", describe(choice.values));
+  const Json about{
+      {"values", values_as_json(choice.values)}, {"is_exact", choice.mismatch.empty()}, {"mismatch", choice.mismatch}};
   launch_and_save(flags, data, [&] { tuned.launch(data.arguments); }, {{"tuned", about}}, json);
 }
 

@@ -28,7 +28,8 @@ std::optional<std::vector<Value>> parse_range(std::string_view text) {
   if (!step || *step < 1 || *last < *first || length / *step >= 1'000'000)
     fail<UsageError>("'{}' is not a range; expected FIRST..LAST[:STEP], rising, with at most a million numbers", text);
   std::vector<Value> values;
-  for (std::uint64_t i = 0; i <= length / *step; ++i) values.emplace_back(static_cast<std::int64_t>(*first + i * *step));
+  for (std::uint64_t i = 0; i <= length / *step; ++i)
+    values.emplace_back(static_cast<std::int64_t>(*first + i * *step));
   return values;
 }
 
@@ -66,8 +67,11 @@ Tuning tune_with_bar(const Tunable& tunable, TuneOptions options, const LaunchDa
   ProgressBar bar;
   const StopRequest request;
   options.progress = [&](const TuneProgress& now) {
-    const double part = std::max(static_cast<double>(now.done) / static_cast<double>(now.candidates), now.elapsed / options.budget.value_or(INFINITY));
-    bar.show(part, now.elapsed, fmt::format("{} of {}, {} failed, best {}", now.done, now.candidates, now.failed, now.best > 0 ? format_seconds(now.best) : "none"));
+    const double part = std::max(static_cast<double>(now.done) / static_cast<double>(now.candidates),
+                                 now.elapsed / options.budget.value_or(INFINITY));
+    bar.show(part, now.elapsed,
+             fmt::format("{} of {}, {} failed, best {}", now.done, now.candidates, now.failed,
+                         now.best > 0 ? format_seconds(now.best) : "none"));
     return !StopRequest::is_made();
   };
   struct Warnings {
@@ -88,8 +92,10 @@ void print_table(const Tuning& tuning) {
     if (trial.outcome != Trial::Outcome::Ok) failures[trial.outcome].push_back(&trial);
     if (trial.outcome != Trial::Outcome::Ok || lines.size() > shown_trials) continue;
     std::vector<std::string>& cells = lines.emplace_back();
-    for (const std::string& name : tuning.names) cells.push_back(printable(describe({{"", trial.values.at(name)}}).substr(1)));
-    cells.insert(cells.end(), {format_seconds(trial.seconds), fmt::format("{:.2f}", trial.seconds / tuning.trials[0].seconds)});
+    for (const std::string& name : tuning.names)
+      cells.push_back(printable(describe({{"", trial.values.at(name)}}).substr(1)));
+    cells.insert(cells.end(),
+                 {format_seconds(trial.seconds), fmt::format("{:.2f}", trial.seconds / tuning.trials[0].seconds)});
   }
   if (lines.size() > 1) fmt::print("{}", format_table(lines, tuning.names.size()));
   for (const auto& [outcome, trials] : failures) {
@@ -97,22 +103,31 @@ void print_table(const Tuning& tuning) {
     for (const Trial* trial : std::span(trials).first(std::min(trials.size(), shown_failures)))
       fmt::print("  {}\n", printable(describe(trial->values) + ": " + trial->message));
   }
-  fmt::print("{} of {} candidates of '{}' on {} in {}{}\n", tuning.trials.size(), tuning.candidates, tuning.kernel, tuning.device,
-             format_seconds(tuning.seconds), tuning.resumed > 0 ? fmt::format(", {} of them from the file", tuning.resumed) : "");
+  fmt::print("{} of {} candidates of '{}' on {} in {}{}\n", tuning.trials.size(), tuning.candidates, tuning.kernel,
+             tuning.device, format_seconds(tuning.seconds),
+             tuning.resumed > 0 ? fmt::format(", {} of them from the file", tuning.resumed) : "");
   if (lines.size() > 1) fmt::print("best: {}\n", printable(describe(tuning.best().values)));
 }
 
 Json json_of(const Tuning& tuning, const std::string& file) {
   Json trials = Json::array();
   for (const Trial& trial : tuning.trials) {
-    trials.push_back({{"values", values_as_json(trial.values)}, {"outcome", name_of(trial.outcome)},
+    trials.push_back({{"values", values_as_json(trial.values)},
+                      {"outcome", name_of(trial.outcome)},
                       {"seconds", trial.outcome == Trial::Outcome::Ok ? Json(trial.seconds) : Json()},
-                      {"is_finalist", trial.is_finalist}, {"message", trial.message}});
+                      {"is_finalist", trial.is_finalist},
+                      {"message", trial.message}});
   }
   const bool has_best = !trials.empty() && tuning.trials[0].outcome == Trial::Outcome::Ok;
-  return {{"kernel", tuning.kernel}, {"device", tuning.device}, {"file", file}, {"candidates", tuning.candidates},
-          {"resumed", tuning.resumed}, {"was_stopped", tuning.was_stopped}, {"seconds", tuning.seconds},
-          {"best", has_best ? trials[0] : Json()}, {"trials", trials}};
+  return {{"kernel", tuning.kernel},
+          {"device", tuning.device},
+          {"file", file},
+          {"candidates", tuning.candidates},
+          {"resumed", tuning.resumed},
+          {"was_stopped", tuning.was_stopped},
+          {"seconds", tuning.seconds},
+          {"best", has_best ? trials[0] : Json()},
+          {"trials", trials}};
 }
 
 }  // namespace
@@ -120,7 +135,8 @@ Json json_of(const Tuning& tuning, const std::string& file) {
 void tune(const TuneFlags& flags, bool json) {
   TuneOptions options = parse_options(flags);
   const DataWords words(flags.run, true);
-  if (!flags.plot.empty() && !flags.plot.ends_with(".svg")) fail<UsageError>("--plot is '{}'; expected a file that ends in .svg", flags.plot);
+  if (!flags.plot.empty() && !flags.plot.ends_with(".svg"))
+    fail<UsageError>("--plot is '{}'; expected a file that ends in .svg", flags.plot);
   Tunable tunable = open_tunable(flags.run);
   std::optional<OutputFile> plot;
   if (!flags.plot.empty()) plot.emplace(flags.plot);
@@ -131,7 +147,8 @@ void tune(const TuneFlags& flags, bool json) {
   for (const std::string& word : flags.expected) {
     const auto [name, path] = split_assignment(word, "PARAMETER=FILE");
     const auto& parameters = data.kernel.parameters();
-    if (std::none_of(parameters.begin(), parameters.end(), [&wanted = name](const Parameter& each) { return each.name == wanted; }))
+    if (std::none_of(parameters.begin(), parameters.end(),
+                     [&wanted = name](const Parameter& each) { return each.name == wanted; }))
       fail<ArgumentError>("a result is expected for '{}', which is not a parameter of '{}'", name, data.kernel.name());
     LoadOptions load_options = words.load_options;
     load_options.dtype = data.array(name).dtype();
@@ -142,7 +159,8 @@ void tune(const TuneFlags& flags, bool json) {
   if (plot) plot->write(tuning.svg()), plot->commit();
   json ? print_json(json_of(tuning, options.file)) : print_table(tuning);
   std::fflush(stdout);
-  if (tuning.was_stopped) fail<InterruptedError>("the tuning was stopped; the same command goes on from '{}'", options.file);
+  if (tuning.was_stopped)
+    fail<InterruptedError>("the tuning was stopped; the same command goes on from '{}'", options.file);
   tuning.best();
 }
 

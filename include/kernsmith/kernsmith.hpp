@@ -13,9 +13,9 @@
 #include <kernsmith/plan.hpp>
 #include <kernsmith/products.hpp>
 #include <kernsmith/profiler.hpp>
-#include <kernsmith/ragged.hpp>
 #include <kernsmith/program.hpp>
 #include <kernsmith/queue.hpp>
+#include <kernsmith/ragged.hpp>
 #include <kernsmith/random.hpp>
 #include <kernsmith/reductions.hpp>
 #include <kernsmith/shapes.hpp>

@@ -13,7 +13,8 @@ struct GemvState;
 class RaggedArray {
  public:
   /// Zeros, one item after the other.
-  explicit RaggedArray(const std::vector<Shape>& shapes, DType dtype = DType::Float32, const Device& device = Device::best());
+  explicit RaggedArray(const std::vector<Shape>& shapes, DType dtype = DType::Float32,
+                       const Device& device = Device::best());
   /// Copies of arrays of one type and device. Throws ArgumentError if there are none.
   explicit RaggedArray(const std::vector<Array>& items);
   /// Shares the elements of `data`, which is contiguous. Without `starts`, the items fill it one after the other; with
@@ -45,8 +46,8 @@ struct GemvTerm {
   std::int64_t x;
 };
 
-/// A handle to many products of a small matrix and a vector, which run in one launch: each y[i] becomes beta * y[i] plus
-/// alpha times the sum of a[term.a] @ x[term.x] over the terms that name it. The order of the additions is fixed.
+/// A handle to many products of a small matrix and a vector, which run in one launch: each y[i] becomes beta * y[i]
+/// plus alpha times the sum of a[term.a] @ x[term.x] over the terms that name it. The order of the additions is fixed.
 class RaggedGemv {
  public:
   /// All are float32, or all float64. Throws ArgumentError if the shapes of a term do not fit, or if an item of `y`

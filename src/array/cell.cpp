@@ -59,7 +59,9 @@ Cell::~Cell() {
   if (is_stored_ && predates_recording()) Recording::current()->note_dropped(stored_->view->buffer().storage().usage);
 }
 
-bool Cell::predates_recording() const { return Recording::current() != nullptr && Recording::current_serial() != recording_; }
+bool Cell::predates_recording() const {
+  return Recording::current() != nullptr && Recording::current_serial() != recording_;
+}
 
 void Cell::settle() {
   device.state().check_process();

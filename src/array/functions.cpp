@@ -125,7 +125,9 @@ NodePtr clip_between(std::span<const Operand> operands) {
 
 void check_integer_power(const Operand& exponent) {
   const Array* array = exponent.array();
-  if (array != nullptr && is_signed_integer(array->dtype()) && detail::checks_in_plan(*array < 0, "an integer was raised to a negative power")) return;
+  if (array != nullptr && is_signed_integer(array->dtype()) &&
+      detail::checks_in_plan(*array < 0, "an integer was raised to a negative power"))
+    return;
   const bool negative = array == nullptr ? value_of(*exponent.number()) < 0
                                          : is_signed_integer(array->dtype()) && any(*array < 0).item<bool>();
   if (negative)

@@ -49,8 +49,8 @@ class Fusion {
   std::span<const Argument> arguments() const { return arguments_; }
   /// The bytes of a `ks_loaded`.
   std::size_t loaded_bytes() const;
-  /// Runs `program` with its arguments. In a profile that shows as `label` and the functions of the expression, with one
-  /// operation for each floating function and `more_flops` for each element.
+  /// Runs `program` with its arguments. In a profile that shows as `label` and the functions of the expression, with
+  /// one operation for each floating function and `more_flops` for each element.
   Launcher launcher(Program program, const Device& device, std::string_view label = {}, int more_flops = 0) const;
   /// The functions that it calls are added to `functions`.
   std::string code(DeviceCode& functions) const;

@@ -80,7 +80,11 @@ void Launcher::run(std::string_view kernel, const Grid& grid, std::initializer_l
     all[0] = first;
     const std::int64_t blocks = std::min(most, grid.blocks - first);
     const double part = static_cast<double>(blocks) / static_cast<double>(grid.blocks);
-    const Geometry geometry{.grid = blocks, .block = threads, .shared = grid.shared, .label = label, .work = {part * work.bytes, part * work.flops}};
+    const Geometry geometry{.grid = blocks,
+                            .block = threads,
+                            .shared = grid.shared,
+                            .label = label,
+                            .work = {part * work.bytes, part * work.flops}};
     checked_ ? compiled.launch(geometry, all) : compiled.launch_unchecked(device_.queue(), geometry, all);
   }
 }

@@ -70,21 +70,25 @@ RaggedArray::RaggedArray(const Array& data, std::vector<Shape> shapes, std::vect
     const Shape& shape = shapes[i];
     const auto size = static_cast<std::int64_t>(byte_size(DType::UInt8, shape));
     if (starts[i] < 0 || size > data.size() - starts[i]) {
-      fail<ArgumentError>("item {} of a ragged array, with shape {} from element {}, does not lie within its {} elements", i,
-                          format_shape(shape), starts[i], data.size());
+      fail<ArgumentError>(
+          "item {} of a ragged array, with shape {} from element {}, does not lie within its {} elements", i,
+          format_shape(shape), starts[i], data.size());
     }
-    table.insert(table.end(), {starts[i], shape.empty() ? 1 : shape[0], detail::element_count({shape.begin() + !shape.empty(), shape.end()})});
+    table.insert(table.end(), {starts[i], shape.empty() ? 1 : shape[0],
+                               detail::element_count({shape.begin() + !shape.empty(), shape.end()})});
   }
   const Array flat = data.view().reshape({data.size()});
   const detail::Unrecorded at_once;
   const Array layout = asarray(table.data(), DType::Int64, {std::ssize(shapes), 3}, data.device()).read_only();
-  state_ = std::make_shared<detail::RaggedState>(detail::RaggedState{flat, std::move(shapes), std::move(starts), layout});
+  state_ =
+      std::make_shared<detail::RaggedState>(detail::RaggedState{flat, std::move(shapes), std::move(starts), layout});
 }
 
 std::int64_t RaggedArray::size() const { return std::ssize(state_->shapes); }
 
 Array RaggedArray::operator[](std::int64_t index) const {
-  if (index < -size() || index >= size()) fail<ArgumentError>("a ragged array of {} items has no item {}", size(), index);
+  if (index < -size() || index >= size())
+    fail<ArgumentError>("a ragged array of {} items has no item {}", size(), index);
   if (index < 0) index += size();
   const Shape& shape = state_->shapes[index];
   const std::int64_t start = state_->starts[index];

@@ -25,11 +25,10 @@ namespace {
 
 using detail::divide_up;
 
-int knob(const char* name, int otherwise) { return environment(name).empty() ? otherwise : std::stoi(environment(name)); }
-// See kernels/gpu/ragged_gemv.cu.
-#define gpu_rows knob("R", 4)
-#define gpu_depth knob("D", 4)
-#define gpu_threads knob("B", 128)
+// See the kernels.
+constexpr int gpu_rows = 4;
+constexpr int gpu_depth = 4;
+constexpr int gpu_threads = 64;
 constexpr int cpu_rows = 64;
 constexpr int cpu_bundle = 32;
 
@@ -47,8 +46,8 @@ void check_operands(const RaggedArray& y, const RaggedArray& a, const RaggedArra
   for (const RaggedArray* other : {&a, &x}) {
     detail::check_same_device("ragged gemv", y.data().device(), other->data().device());
     if (other->data().dtype() != dtype || (dtype != DType::Float32 && dtype != DType::Float64)) {
-      fail<ArgumentError>("ragged gemv: expected all float32 or all float64, and y is {}, a {} and x {}", name_of(dtype),
-                          name_of(a.data().dtype()), name_of(x.data().dtype()));
+      fail<ArgumentError>("ragged gemv: expected all float32 or all float64, and y is {}, a {} and x {}",
+                          name_of(dtype), name_of(a.data().dtype()), name_of(x.data().dtype()));
     }
   }
   detail::check_support(dtype, y.data().device());
@@ -67,15 +66,18 @@ void check_terms(const RaggedArray& y, const RaggedArray& a, const RaggedArray& 
     const Shape& matrix = shape_of('a', a, terms[i].a);
     const Shape& vector = shape_of('x', x, terms[i].x);
     if (matrix.size() != 2 || matrix[0] != detail::element_count(out) || matrix[1] != detail::element_count(vector)) {
-      fail<ArgumentError>("ragged gemv: in term {}, the shapes do not fit y[{}] {} = a[{}] {} @ x[{}] {}", i, terms[i].y,
-                          format_shape(out), terms[i].a, format_shape(matrix), terms[i].x, format_shape(vector));
+      fail<ArgumentError>("ragged gemv: in term {}, the shapes do not fit y[{}] {} = a[{}] {} @ x[{}] {}", i,
+                          terms[i].y, format_shape(out), terms[i].a, format_shape(matrix), terms[i].x,
+                          format_shape(vector));
     }
-    if (std::max(matrix[0], matrix[1]) > longest_side) fail<ArgumentError>("ragged gemv: a side of a[{}] is over 2^30", terms[i].a);
+    if (std::max(matrix[0], matrix[1]) > longest_side)
+      fail<ArgumentError>("ragged gemv: a side of a[{}] is over 2^30", terms[i].a);
   }
 }
 
 // The outputs are written in any order, so none may touch what another reads or writes.
-void check_overlaps(const RaggedArray& y, const RaggedArray& a, const RaggedArray& x, const std::vector<GemvTerm>& terms) {
+void check_overlaps(const RaggedArray& y, const RaggedArray& a, const RaggedArray& x,
+                    const std::vector<GemvTerm>& terms) {
   std::vector<Stretch> stretches;
   const auto add = [&](char name, const RaggedArray& array, std::int64_t item) {
     const View& data = array.data().view();
@@ -93,7 +95,8 @@ void check_overlaps(const RaggedArray& y, const RaggedArray& a, const RaggedArra
     const bool written = stretch.name == 'y';
     for (const Stretch& earlier : {furthest[1], furthest[written ? 0 : 1]}) {
       if (earlier.end > stretch.begin)
-        fail<ArgumentError>("ragged gemv: {}[{}] overlaps {}[{}]", earlier.name, earlier.item, stretch.name, stretch.item);
+        fail<ArgumentError>("ragged gemv: {}[{}] overlaps {}[{}]", earlier.name, earlier.item, stretch.name,
+                            stretch.item);
     }
     if (stretch.end > furthest[written].end) furthest[written] = stretch;
   }
@@ -111,7 +114,7 @@ int best_spread(std::int64_t rows, std::span<const ks_term> terms) {
       widest = std::max<std::int64_t>(widest, term.columns);
     }
     // With few threads along a long row, each load would use a small part of what it fetches.
-    if (spread < knob("M", 3) && widest > gpu_depth << spread) continue;
+    if (spread < 3 && widest > gpu_depth << spread) continue;
     rounds *= divide_up(rows, gpu_rows * (32 >> spread));
     if (rounds <= least) least = rounds, best = spread;
   }
@@ -124,7 +127,8 @@ struct Tables {
   Work work;
 };
 
-Tables make_tables(const RaggedArray& y, const RaggedArray& a, const RaggedArray& x, std::vector<GemvTerm> terms, bool for_gpu) {
+Tables make_tables(const RaggedArray& y, const RaggedArray& a, const RaggedArray& x, std::vector<GemvTerm> terms,
+                   bool for_gpu) {
   std::stable_sort(terms.begin(), terms.end(), [](const GemvTerm& p, const GemvTerm& q) { return p.y < q.y; });
   Tables tables;
   std::vector<std::pair<std::int64_t, ks_task>> by_length;
@@ -145,15 +149,17 @@ Tables make_tables(const RaggedArray& y, const RaggedArray& a, const RaggedArray
     for (std::int64_t row = 0; row < rows; row += band) {
       by_length.emplace_back(
           for_gpu ? divide_up(length, gpu_depth << spread) + std::ssize(own) : 0,
-          ks_task{own[0].a, own[0].x, y.starts()[item] + row, own[0].columns, static_cast<short>(std::min(band, rows - row)),
-                  static_cast<short>(spread), static_cast<int>(row), static_cast<int>(own.size() - 1), static_cast<int>(tables.terms.size())});
+          ks_task{own[0].a, own[0].x, y.starts()[item] + row, own[0].columns,
+                  static_cast<short>(std::min(band, rows - row)), static_cast<short>(spread), static_cast<int>(row),
+                  static_cast<int>(own.size() - 1), static_cast<int>(tables.terms.size())});
     }
     tables.terms.insert(tables.terms.end(), own.begin() + 1, own.end());
     elements += static_cast<double>(rows + 1) * static_cast<double>(length + 1) - 1;
     tables.work.flops += 2 * static_cast<double>(rows) * static_cast<double>(length);
   }
   // Long tasks go first, so that the launch does not end on one of them.
-  if (knob("S", 1)) std::stable_sort(by_length.begin(), by_length.end(), [](const auto& p, const auto& q) { return p.first / 8 > q.first / 8; });
+  std::stable_sort(by_length.begin(), by_length.end(),
+                   [](const auto& p, const auto& q) { return p.first / 8 > q.first / 8; });
   for (const auto& [length, task] : by_length) tables.tasks.push_back(task);
   tables.work.bytes = elements * static_cast<double>(size_of(y.data().dtype()));
   return tables;
@@ -162,9 +168,14 @@ Tables make_tables(const RaggedArray& y, const RaggedArray& a, const RaggedArray
 Program program_for(DType dtype, const Device& device) {
   const bool for_gpu = detail::uses_gpu_forms(device);
   const std::string head = fmt::format("typedef {} ks_value;\n", detail::value_type(dtype)) +
-      detail::define({{"KS_BLOCK", gpu_threads}, {"KS_RESIDENT", knob("O", 1)}, {"KS_ROWS", for_gpu ? gpu_rows : cpu_rows}, {"KS_DEPTH", gpu_depth}, {"KS_BUNDLE", cpu_bundle},
-                      {"KS_WARPS", device.info().has_warps}});
-  const auto write = [&] { return head + detail::kernel_file("ragged_task.h") + detail::kernel_file("ragged_gemv.cu", device); };
+                           detail::define({{"KS_BLOCK", gpu_threads},
+                                           {"KS_ROWS", for_gpu ? gpu_rows : cpu_rows},
+                                           {"KS_DEPTH", gpu_depth},
+                                           {"KS_BUNDLE", cpu_bundle},
+                                           {"KS_WARPS", device.info().has_warps}});
+  const auto write = [&] {
+    return head + detail::kernel_file("ragged_task.h") + detail::kernel_file("ragged_gemv.cu", device);
+  };
   return detail::builtin_program(fmt::format("ragged {} {}", for_gpu, head), write, true);
 }
 
@@ -181,7 +192,8 @@ std::vector<GemvTerm> one_for_each(const RaggedArray& y, const RaggedArray& a, c
 RaggedGemv::RaggedGemv(const RaggedArray& y, const RaggedArray& a, const RaggedArray& x)
     : RaggedGemv(y, a, x, one_for_each(y, a, x)) {}
 
-RaggedGemv::RaggedGemv(const RaggedArray& y, const RaggedArray& a, const RaggedArray& x, const std::vector<GemvTerm>& terms) {
+RaggedGemv::RaggedGemv(const RaggedArray& y, const RaggedArray& a, const RaggedArray& x,
+                       const std::vector<GemvTerm>& terms) {
   check_operands(y, a, x);
   check_terms(y, a, x, terms);
   check_overlaps(y, a, x, terms);
@@ -193,10 +205,16 @@ RaggedGemv::RaggedGemv(const RaggedArray& y, const RaggedArray& a, const RaggedA
   // The threads past the last task take one with no rows.
   tables.tasks.emplace_back();
   const detail::Unrecorded at_once;
-  state_ = std::make_shared<detail::GemvState>(detail::GemvState{
-      y.data(), a.data(), x.data(), asarray(tables.tasks, device), asarray(tables.terms, device), count,
-      program_for(y.data().dtype(), device),
-      {blocks, static_cast<std::int64_t>(tables.work.flops) / std::max<std::int64_t>(blocks, 1), for_gpu ? gpu_threads : 1, 0, tables.work}});
+  state_ = std::make_shared<detail::GemvState>(
+      detail::GemvState{y.data(),
+                        a.data(),
+                        x.data(),
+                        asarray(tables.tasks, device),
+                        asarray(tables.terms, device),
+                        count,
+                        program_for(y.data().dtype(), device),
+                        {blocks, static_cast<std::int64_t>(tables.work.flops) / std::max<std::int64_t>(blocks, 1),
+                         for_gpu ? gpu_threads : 1, 0, tables.work}});
 }
 
 void RaggedGemv::operator()(const Argument& alpha, const Argument& beta) const {

@@ -130,7 +130,8 @@ NodePtr within_axis(const Array& positions, int axis, std::int64_t extent, Index
   const Array outside = defer(
       call("greater_equal", DType::UInt64, DType::Bool, {cast(from_start, DType::UInt64), cast(size, DType::UInt64)}),
       positions.device());
-  if (extent > 0 && checks_in_plan(outside, fmt::format("an index was out of range for axis {} with extent {}", axis, extent))) {
+  if (extent > 0 &&
+      checks_in_plan(outside, fmt::format("an index was out of range for axis {} with extent {}", axis, extent))) {
     const NodePtr last = constant(extent - 1, DType::UInt64);
     return cast(call("minimum", DType::UInt64, DType::UInt64, {cast(from_start, DType::UInt64), last}), DType::Int64);
   }

@@ -67,7 +67,7 @@ struct Argument {
 
   Kind kind;
   const void* bytes;
-  std::size_t size;  ///< In bytes; for a Pointer, those of its array.
+  std::size_t size;  ///< In bytes; for a Pointer, those of its array, or SIZE_MAX if that has gaps.
   Region region;     ///< Of a Pointer. For Local, the offset is its place in the dynamic shared memory.
 };
 

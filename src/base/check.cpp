@@ -6,7 +6,8 @@ namespace kernsmith {
 namespace {
 
 std::string describe(const std::string& kernel, const std::vector<Finding>& findings) {
-  std::string text = fmt::format("the check of '{}' has {} finding{}:", kernel, findings.size(), findings.size() == 1 ? "" : "s");
+  std::string text =
+      fmt::format("the check of '{}' has {} finding{}:", kernel, findings.size(), findings.size() == 1 ? "" : "s");
   for (const Finding& finding : findings) {
     text += fmt::format("\n{}:{}: {}: {}", finding.file, finding.line, name_of(finding.kind), finding.message);
     if (finding.count > 1) text += fmt::format(" ({} times in all)", finding.count);

@@ -43,10 +43,13 @@ std::vector<std::string> environment_with(const std::vector<std::string>& settin
   std::vector<std::string> variables;
   for (char** variable = environ; *variable != nullptr; ++variable) {
     const std::string_view entry = *variable;
-    const auto replaces = [&](const std::string& setting) { return setting.starts_with(entry.substr(0, entry.find('=') + 1)); };
+    const auto replaces = [&](const std::string& setting) {
+      return setting.starts_with(entry.substr(0, entry.find('=') + 1));
+    };
     if (std::none_of(settings.begin(), settings.end(), replaces)) variables.emplace_back(entry);
   }
-  std::copy_if(settings.begin(), settings.end(), std::back_inserter(variables), [](const std::string& each) { return !each.ends_with('='); });
+  std::copy_if(settings.begin(), settings.end(), std::back_inserter(variables),
+               [](const std::string& each) { return !each.ends_with('='); });
   return variables;
 }
 
@@ -60,7 +63,8 @@ int wait_for(pid_t child) {
 }  // namespace
 
 ProcessResult run_process(const std::vector<std::string>& arguments, const std::string& scratch) {
-  const std::vector<std::string> variables = environment_with({"LC_ALL=C", "TMPDIR=" + scratch, "PWD=/proc/self/cwd", "LD_PRELOAD="});
+  const std::vector<std::string> variables =
+      environment_with({"LC_ALL=C", "TMPDIR=" + scratch, "PWD=/proc/self/cwd", "LD_PRELOAD="});
   // A file, not a pipe: a fork on another thread would hold a pipe open.
   const std::string log = scratch + "/output";
   posix_spawn_file_actions_t actions;
@@ -80,9 +84,11 @@ ProcessResult run_process(const std::vector<std::string>& arguments, const std::
   return result;
 }
 
-Child::Child(const std::vector<std::string>& arguments, const std::vector<std::string>& settings, const std::string& log) {
+Child::Child(const std::vector<std::string>& arguments, const std::vector<std::string>& settings,
+             const std::string& log) {
   int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) fail<FileError>("cannot run '{}': {}", arguments.at(0), errno_text(errno));
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    fail<FileError>("cannot run '{}': {}", arguments.at(0), errno_text(errno));
   socket_ = Descriptor(ends[0]);
   const Descriptor other_end(ends[1]);
   posix_spawn_file_actions_t actions;
@@ -93,8 +99,8 @@ Child::Child(const std::vector<std::string>& arguments, const std::vector<std::s
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const int error = posix_spawn(&process_, arguments.at(0).c_str(), &actions, &attributes, pointers_to(arguments).data(),
-                                pointers_to(environment_with(settings)).data());
+  const int error = posix_spawn(&process_, arguments.at(0).c_str(), &actions, &attributes,
+                                pointers_to(arguments).data(), pointers_to(environment_with(settings)).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) fail<FileError>("cannot run '{}': {}", arguments[0], errno_text(error));

@@ -12,8 +12,8 @@ struct ProcessResult {
   std::string output;  ///< Standard output and standard error together.
 };
 
-/// Runs a program, with no shell, in the C locale and with `scratch` as its TMPDIR. Its PWD is /proc/self/cwd, so that a compiler's output names no particular folder.
-/// Throws FileError if it cannot start.
+/// Runs a program, with no shell, in the C locale and with `scratch` as its TMPDIR. Its PWD is /proc/self/cwd, so that
+/// a compiler's output names no particular folder. Throws FileError if it cannot start.
 ProcessResult run_process(const std::vector<std::string>& arguments, const std::string& scratch);
 
 /// A program that runs beside this one in a process group of its own, with a socket as its standard input.

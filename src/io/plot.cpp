@@ -25,7 +25,8 @@ struct Tick {
 // Maps the values of one axis to the page.
 class Scale {
  public:
-  Scale(const PlotAxis& axis, const std::vector<double>& values, double from, double to) : axis_(axis), from_(from), to_(to) {
+  Scale(const PlotAxis& axis, const std::vector<double>& values, double from, double to)
+      : axis_(axis), from_(from), to_(to) {
     for (const double value : values) {
       if (shows(value)) low_ = std::min(low_, warp(value)), high_ = std::max(high_, warp(value));
     }
@@ -36,7 +37,9 @@ class Scale {
     }
     if (low_ > high_) low_ = high_ = 0;
     const bool is_flat = high_ - low_ <= 1e-9 * std::abs(high_) + 1e-300;
-    const double margin = !is_flat ? (high_ - low_) / 25 : axis.is_logarithmic ? 0.5 : std::max(std::abs(high_) / 10, 1.0);
+    const double margin = !is_flat              ? (high_ - low_) / 25
+                          : axis.is_logarithmic ? 0.5
+                                                : std::max(std::abs(high_) / 10, 1.0);
     low_ -= margin;
     high_ += margin;
   }
@@ -47,7 +50,8 @@ class Scale {
   std::vector<Tick> ticks() const {
     std::vector<Tick> all;
     const std::size_t count = axis_.categories.size();
-    for (std::size_t i = 0; i < count; i += (count + 11) / 12) all.push_back({static_cast<double>(i), axis_.categories[i]});
+    for (std::size_t i = 0; i < count; i += (count + 11) / 12)
+      all.push_back({static_cast<double>(i), axis_.categories[i]});
     if (count > 0) return all;
     if (axis_.is_logarithmic && high_ - low_ >= 1) return decades();
     const double low = unwarp(low_), high = unwarp(high_);
@@ -84,7 +88,8 @@ class Scale {
 };
 
 std::string text_at(double x, double y, std::string_view anchor, std::string_view text, std::string_view more = "") {
-  return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" text-anchor=\"{}\"{}>{}</text>\n", x, y, anchor, more, escape_markup(text));
+  return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" text-anchor=\"{}\"{}>{}</text>\n", x, y, anchor, more,
+                     escape_markup(text));
 }
 
 std::string draw_axes(const PlotPanel& panel, const Scale& x, const Scale& y) {
@@ -98,7 +103,8 @@ std::string draw_axes(const PlotPanel& panel, const Scale& x, const Scale& y) {
     grid += fmt::format("M{} {:.1f}H{}", left, y.place(tick.value), right);
     labels += text_at(left - 6, y.place(tick.value) + 4, "end", tick.label);
   }
-  return fmt::format("<path d=\"{}\" stroke=\"#e4e4e4\"/>\n<path d=\"M{} {}V{}H{}\" stroke=\"#777\" fill=\"none\"/>\n", grid, left, top, bottom, right) +
+  return fmt::format("<path d=\"{}\" stroke=\"#e4e4e4\"/>\n<path d=\"M{} {}V{}H{}\" stroke=\"#777\" fill=\"none\"/>\n",
+                     grid, left, top, bottom, right) +
          labels + text_at((left + right) / 2, bottom + 34, "middle", panel.x.label) +
          text_at(-(top + bottom) / 2, 16, "middle", panel.y.label, " transform=\"rotate(-90)\"");
 }
@@ -112,11 +118,13 @@ std::string draw_series(const PlotSeries& series, const Scale& x, const Scale& y
       marks += fmt::format("{}{:.1f} {:.1f}", is_joined ? 'L' : 'M', x.place(series.x[i]), y.place(series.y[i]));
     } else if (is_shown) {
       const std::string note = i < series.notes.size() ? "<title>" + escape_markup(series.notes[i]) + "</title>" : "";
-      marks += fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"3\">{}</circle>\n", x.place(series.x[i]), y.place(series.y[i]), note);
+      marks += fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"3\">{}</circle>\n", x.place(series.x[i]),
+                           y.place(series.y[i]), note);
     }
     is_joined = is_shown;
   }
-  if (series.style == PlotSeries::Line) return fmt::format("<path d=\"{}\" stroke=\"{}\" stroke-width=\"1.8\" fill=\"none\"/>\n", marks, color);
+  if (series.style == PlotSeries::Line)
+    return fmt::format("<path d=\"{}\" stroke=\"{}\" stroke-width=\"1.8\" fill=\"none\"/>\n", marks, color);
   return fmt::format("<g fill=\"{}\" fill-opacity=\"{}\">\n{}</g>\n", color, series.x.size() > 50 ? 0.4 : 1, marks);
 }
 
@@ -135,8 +143,9 @@ std::string draw_panel(const PlotPanel& panel) {
     const PlotSeries& series = panel.series[i];
     text += draw_series(series, x, y, colors[i % colors.size()]);
     if (series.name.empty()) continue;
-    legend += fmt::format("<tspan dx=\"{}\" fill=\"{}\">{}</tspan><tspan dx=\"4\">{}</tspan>", legend.empty() ? 0 : 14, colors[i % colors.size()],
-                          series.style == PlotSeries::Line ? "&#8212;" : "&#9679;", escape_markup(series.name));
+    legend += fmt::format("<tspan dx=\"{}\" fill=\"{}\">{}</tspan><tspan dx=\"4\">{}</tspan>", legend.empty() ? 0 : 14,
+                          colors[i % colors.size()], series.style == PlotSeries::Line ? "&#8212;" : "&#9679;",
+                          escape_markup(series.name));
   }
   return text + fmt::format("<text x=\"{}\" y=\"{}\">{}</text>\n", left, top - 8, legend);
 }
@@ -147,9 +156,11 @@ std::string draw_svg(const std::string& title, const std::vector<PlotPanel>& pan
   columns = std::clamp<std::size_t>(columns, 1, std::max<std::size_t>(panels.size(), 1));
   const std::size_t rows = (panels.size() + columns - 1) / columns;
   std::string text = fmt::format(
-      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1}\" viewBox=\"0 0 {0} {1}\" font-family=\"sans-serif\" "
+      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1}\" viewBox=\"0 0 {0} {1}\" "
+      "font-family=\"sans-serif\" "
       "font-size=\"12\" fill=\"#222\">\n<title>{2}</title>\n<rect width=\"{0}\" height=\"{1}\" fill=\"white\"/>\n",
-      panel_width * static_cast<double>(columns), title_height + panel_height * static_cast<double>(rows), escape_markup(title));
+      panel_width * static_cast<double>(columns), title_height + panel_height * static_cast<double>(rows),
+      escape_markup(title));
   text += text_at(16, 26, "start", title, " font-size=\"15\"");
   for (std::size_t i = 0; i < panels.size(); ++i) {
     const std::size_t row = i / columns;

@@ -24,7 +24,7 @@ struct Usage {
   Mark writer;
   std::vector<Mark> readers;                      ///< At most one for each lane.
   std::vector<std::weak_ptr<Deferred>> deferred;  ///< Guarded by its device's DeferredReads.
-  std::weak_ptr<void> owner;  ///< What a plan holds to keep the memory.
+  std::weak_ptr<void> owner;                      ///< What a plan holds to keep the memory.
 };
 
 struct Access {
@@ -73,7 +73,8 @@ struct Command {
   struct Replay {
     const backend::Graph* graph;
   };
-  using Action = std::variant<Launch, Copy, Fill, Upload, Download, CopyTexels, const backend::Gemm*, const backend::Fft*, Replay>;
+  using Action =
+      std::variant<Launch, Copy, Fill, Upload, Download, CopyTexels, const backend::Gemm*, const backend::Fft*, Replay>;
 
   std::string_view label;
   Action action;

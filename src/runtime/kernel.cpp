@@ -85,7 +85,8 @@ class Binding {
     const Parameter& parameter = kernel_.parameters[index];
     if (argument.kind() == Kind::View) {
       const View& view = argument.as_view();
-      bound_[index] = {backend::Argument::Pointer, nullptr, static_cast<std::size_t>(view.nbytes()), detail::region_of(view)};
+      const std::size_t bytes = view.is_contiguous() ? view.nbytes() : SIZE_MAX;
+      bound_[index] = {backend::Argument::Pointer, nullptr, bytes, detail::region_of(view)};
       accesses_[access_count_++] = {view.buffer().storage().usage, !parameter.is_const};
     } else if (argument.kind() == Kind::Local) {
       // Both are capped far above any device's limit, so that the sum cannot wrap.

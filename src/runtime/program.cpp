@@ -116,7 +116,8 @@ void Program::bind(std::string_view name, const Texture& texture) const {
   if (const detail::Misfit misfit = detail::check_texture(*reference, *texture.state()))
     fail<ArgumentError>("cannot bind '{}': it is a {}, and got {}", name, reference->type_name(), *misfit);
   if (state_->hold_references(device.state()).use_count() > 2)
-    fail<ArgumentError>("cannot bind '{}' while a plan samples through this program's references; use Texture::update", name);
+    fail<ArgumentError>("cannot bind '{}' while a plan samples through this program's references; use Texture::update",
+                        name);
   const detail::Unrecorded at_once;
   if (device.info().has_addresses)
     device.queue().fill(view_of_variable(module, find_variable(module->build, name, state_->file.name)),

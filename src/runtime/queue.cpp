@@ -147,7 +147,8 @@ void Queue::fill(const View& to, const Argument& number) const {
   std::size_t size = size_of(to.dtype());
   while (size > 1 && std::equal(element.begin(), element.begin() + size / 2, element.begin() + size / 2)) size /= 2;
   // A graph's own fills take no wide pattern, and twice as long to start as a kernel.
-  if (detail::Recording::current() != nullptr && lane_->device->driver->has_graphs && (size > 4 || to.size() <= 1 << 18))
+  if (detail::Recording::current() != nullptr && lane_->device->driver->has_graphs &&
+      (size > 4 || to.size() <= 1 << 18))
     return detail::fill_by_kernel(to, element);
   submit(*this, "fill", Command::Fill{region_of(to), static_cast<std::size_t>(to.nbytes()), {element.data(), size}},
          {writing(to)});

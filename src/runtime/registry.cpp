@@ -101,7 +101,8 @@ const Offer& offer_of(const backend::Backend& backend) {
 
 std::string compile_target(const DeviceInfo& device) {
   for (const backend::Backend& backend : backend::backends()) {
-    if (backend.cross_compiler != nullptr && backend.cross_compiler(device.architecture) != nullptr) return device.architecture;
+    if (backend.cross_compiler != nullptr && backend.cross_compiler(device.architecture) != nullptr)
+      return device.architecture;
   }
   return device.id;
 }

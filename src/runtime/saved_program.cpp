@@ -44,7 +44,8 @@ Program Program::deserialize(std::string_view text) {
   return detail::read_format(text, format_name, format_version, "saved kernsmith program", [](const Json& json) {
     auto files = std::make_unique<source::SourceFiles>(
         detail::load_pairs<std::map<std::string, std::string>>(json.at("files"), detail::load_text));
-    return Program(std::make_shared<detail::ProgramState>(detail::load_text(json.at("source")), detail::load_options(json), std::move(files)));
+    return Program(std::make_shared<detail::ProgramState>(detail::load_text(json.at("source")),
+                                                          detail::load_options(json), std::move(files)));
   });
 }
 

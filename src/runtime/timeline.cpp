@@ -57,7 +57,8 @@ void Timeline::after(Lane& lane, const Command& command) {
   // The ticket is drawn once the command is in the stream, so that any event recorded later covers it.
   const Mark mark{&lane, ++lane.submitted};
   if (command.touches_everything) last_unbounded_ = mark;
-  const bool runs_kernels = std::holds_alternative<Command::Launch>(command.action) || std::holds_alternative<Command::Replay>(command.action);
+  const bool runs_kernels = std::holds_alternative<Command::Launch>(command.action) ||
+                            std::holds_alternative<Command::Replay>(command.action);
   if (runs_kernels && last_kernel_ != command.label) last_kernel_ = command.label;
   for (const Access& access : command.accesses) {
     std::vector<Mark>& readers = access.usage->readers;

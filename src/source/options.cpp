@@ -70,7 +70,11 @@ CompilerOptions parse_options(const ProgramOptions& program) {
       "I D U include-path define-macro undefine-macro std arch gpu-architecture fmad ftz prec-div prec-sqrt "
       "maxrregcount Xptxas ptxas-options Xcompiler compiler-options ccbin compiler-bindir gencode generate-code code "
       "gpu-code diag-suppress diag-warn diag-error dopt");
-  CompilerOptions options{.include_dirs = program.include_dirs, .fast_math = program.fast_math, .check = program.check, .debug = program.debug, .warns_of_unused_values = program.warns_of_unused_values};
+  CompilerOptions options{.include_dirs = program.include_dirs,
+                          .fast_math = program.fast_math,
+                          .check = program.check,
+                          .debug = program.debug,
+                          .warns_of_unused_values = program.warns_of_unused_values};
   const std::vector<std::string> words = separate(program.options);
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];

@@ -48,7 +48,8 @@ Contest::Contest(Setting setting, Ledger& ledger, const std::string& folder)
 
 // A budget stretches until there is a result.
 bool Contest::is_time_up() const {
-  return options_.budget && has_reference_ && ledger_.progress.best > 0 && host_seconds() - setting_.start > (1 - finals_share) * *options_.budget;
+  return options_.budget && has_reference_ && ledger_.progress.best > 0 &&
+         host_seconds() - setting_.start > (1 - finals_share) * *options_.budget;
 }
 
 bool Contest::go_on() {
@@ -109,7 +110,8 @@ void Contest::start_compiles() {
     if (is_exhausted_ || (is_measuring_batch_ && !setting_.is_on_gpu) || ready_.size() + compiling() >= ahead) return;
     if (at_work_[worker]) continue;
     at_work_[worker] = next_entrant();
-    if (at_work_[worker]) workers_.ask(worker, {{"task", "compile"}, {"values", save_pairs(at_work_[worker]->values, save_value)}});
+    if (at_work_[worker])
+      workers_.ask(worker, {{"task", "compile"}, {"values", save_pairs(at_work_[worker]->values, save_value)}});
   }
 }
 
@@ -118,7 +120,8 @@ void Contest::start_measuring() {
   const auto earlier = [](const Entrant& a, const Entrant& b) { return a.turn < b.turn; };
   const auto next = std::min_element(ready_.begin(), ready_.end(), earlier);
   // Which candidate becomes the reference must not depend on which compiles fastest.
-  if (!has_reference_ && std::any_of(at_work_.begin(), at_work_.end(), [&](const auto& other) { return other && earlier(*other, *next); }))
+  if (!has_reference_ &&
+      std::any_of(at_work_.begin(), at_work_.end(), [&](const auto& other) { return other && earlier(*other, *next); }))
     return;
   at_work_[timer] = std::move(*next);
   ready_.erase(next);
@@ -149,13 +152,15 @@ void Contest::take(const Workers::Answer& answer) {
 void Contest::note(const Entrant& entrant, const Workers::Answer& answer) {
   const bool is_ok = answer.outcome == Outcome::Ok;
   if (!is_ok && !has_reference_ && !entrant.candidate) {
-    fail<ArgumentError>("{} cannot be the reference ({}): {}", describe(entrant.values), name_of(answer.outcome), answer.message);
+    fail<ArgumentError>("{} cannot be the reference ({}): {}", describe(entrant.values), name_of(answer.outcome),
+                        answer.message);
   }
   const double seconds = is_ok ? answer.details["seconds"].get<double>() : 0;
   if (is_ok && !std::exchange(has_reference_, true)) {
     ledger_.reference() = entrant.values;
     if (answer.details["changes_nothing"].get<bool>())
-      warn(fmt::format("the reference {} changes no array, so wrong candidates may pass; give the kernel real data", describe(entrant.values)));
+      warn(fmt::format("the reference {} changes no array, so wrong candidates may pass; give the kernel real data",
+                       describe(entrant.values)));
   }
   // One that takes so much longer than any before it is no candidate, even if it would end.
   slowest_ = std::max(slowest_, seconds);
@@ -194,13 +199,15 @@ void Contest::hold_finals() {
   const auto time = [&](Trial& trial, std::vector<double>& times) {
     const std::optional<Workers::Answer> answer = measure_now(trial.values, times.empty());
     if (answer && answer->outcome == Outcome::Ok) times.push_back(answer->details["seconds"]);
-    if (answer && answer->outcome != Outcome::Ok) ledger_.add(trial = {trial.values, answer->outcome, 0, false, answer->message});
+    if (answer && answer->outcome != Outcome::Ok)
+      ledger_.add(trial = {trial.values, answer->outcome, 0, false, answer->message});
   };
   for (Trial& trial : others) {
     if (std::exchange(trial.is_finalist, false)) ledger_.add(trial);
   }
   for (Trial& trial : others) {
-    if (is_stopped_ || (!finalists.empty() && (finalists.size() == most_finalists || trial.seconds > 1.2 * finalists[0].first.seconds || is_late())))
+    if (is_stopped_ || (!finalists.empty() && (finalists.size() == most_finalists ||
+                                               trial.seconds > 1.2 * finalists[0].first.seconds || is_late())))
       break;
     std::vector<double> times;
     time(trial, times);

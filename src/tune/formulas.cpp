@@ -27,7 +27,8 @@ bool compares_text(const Expression& part, Scope scope) {
     return value != nullptr && value->get_if<std::string>() != nullptr;
   };
   return part.kind == Kind::Operator && (part.text == "equal" || part.text == "not_equal") &&
-         std::all_of(part.operands.begin(), part.operands.end(), [](const Expression& side) { return side.kind == Kind::Name; }) &&
+         std::all_of(part.operands.begin(), part.operands.end(),
+                     [](const Expression& side) { return side.kind == Kind::Name; }) &&
          std::any_of(part.operands.begin(), part.operands.end(), is_text);
 }
 
@@ -54,7 +55,8 @@ Formula::Formula(std::string role, std::string text) : role_(std::move(role)), l
 }
 
 void Formula::refuse(const Expression& part, std::string_view message) const {
-  fail<ArgumentError>("{}: {}", role_, formula::point_at(text_.substr(1, text_.size() - 2), part.offset - (part.offset > 0), message));
+  fail<ArgumentError>("{}: {}", role_,
+                      formula::point_at(text_.substr(1, text_.size() - 2), part.offset - (part.offset > 0), message));
 }
 
 const Expression* Formula::unknown_name(const Expression& part, Scope scope) const {
@@ -75,7 +77,8 @@ void Formula::check_names(Scope scope) const {
   for (const Values* values : scope) {
     for (const auto& [each, value] : *values) known.push_back(each);
   }
-  refuse(*name, fmt::format("'{}' is neither a value nor an integer parameter; there are {}", name->text, join(known, ", ")));
+  refuse(*name,
+         fmt::format("'{}' is neither a value nor an integer parameter; there are {}", name->text, join(known, ", ")));
 }
 
 Formula::Term Formula::evaluate(const Expression& part, Scope scope) const {
@@ -94,13 +97,15 @@ Formula::Term Formula::evaluate(const Expression& part, Scope scope) const {
 
 double Formula::number(const Expression& part, Scope scope) const {
   const Term term = evaluate(part, scope);
-  if (!std::holds_alternative<double>(term)) refuse(part, fmt::format("'{}' is not a number", std::get<std::string>(term)));
+  if (!std::holds_alternative<double>(term))
+    refuse(part, fmt::format("'{}' is not a number", std::get<std::string>(term)));
   return std::get<double>(term);
 }
 
 double Formula::operate(const Expression& part, Scope scope) const {
   const std::string& name = part.text;
-  if (compares_text(part, scope)) return (evaluate(part.operands[0], scope) == evaluate(part.operands[1], scope)) == (name == "equal");
+  if (compares_text(part, scope))
+    return (evaluate(part.operands[0], scope) == evaluate(part.operands[1], scope)) == (name == "equal");
   const double a = number(part.operands[0], scope);
   if (name == "negative") return -a;
   if (name == "logical_not") return a == 0;
@@ -108,13 +113,23 @@ double Formula::operate(const Expression& part, Scope scope) const {
   if (name == "logical_or") return a != 0 ? a : number(part.operands[1], scope);
   if (part.operands.size() != 2) refuse(part, "this operator cannot be used here");
   const double b = number(part.operands[1], scope);
-  if (b == 0 && (name == "divide" || name == "floor_divide" || name == "remainder")) refuse(part, "this divides by zero");
+  if (b == 0 && (name == "divide" || name == "floor_divide" || name == "remainder"))
+    refuse(part, "this divides by zero");
   const auto bits = [](double value) { return static_cast<std::int64_t>(std::abs(value) < 0x1p62 ? value : 0); };
-  const std::pair<std::string_view, double> results[] = {
-      {"add", a + b}, {"subtract", a - b}, {"multiply", a * b}, {"divide", a / b}, {"floor_divide", std::floor(a / b)},
-      {"remainder", a - b * std::floor(a / b)}, {"equal", a == b}, {"not_equal", a != b}, {"less", a < b},
-      {"less_equal", a <= b}, {"greater", a > b}, {"greater_equal", a >= b}, {"bitwise_and", bits(a) & bits(b)},
-      {"bitwise_or", bits(a) | bits(b)}};
+  const std::pair<std::string_view, double> results[] = {{"add", a + b},
+                                                         {"subtract", a - b},
+                                                         {"multiply", a * b},
+                                                         {"divide", a / b},
+                                                         {"floor_divide", std::floor(a / b)},
+                                                         {"remainder", a - b * std::floor(a / b)},
+                                                         {"equal", a == b},
+                                                         {"not_equal", a != b},
+                                                         {"less", a < b},
+                                                         {"less_equal", a <= b},
+                                                         {"greater", a > b},
+                                                         {"greater_equal", a >= b},
+                                                         {"bitwise_and", bits(a) & bits(b)},
+                                                         {"bitwise_or", bits(a) | bits(b)}};
   for (const auto& [known, result] : results) {
     if (known == name) return result;
   }
@@ -138,7 +153,8 @@ double Formula::call(const Expression& part, Scope scope) const {
 }
 
 bool Formula::holds(Scope scope) const {
-  return std::all_of(list_.operands.begin(), list_.operands.end(), [&](const Expression& part) { return number(part, scope) != 0; });
+  return std::all_of(list_.operands.begin(), list_.operands.end(),
+                     [&](const Expression& part) { return number(part, scope) != 0; });
 }
 
 Shape Formula::counts(Scope scope, std::size_t most) const {
@@ -154,9 +170,14 @@ Shape Formula::counts(Scope scope, std::size_t most) const {
 }
 
 LaunchFormulas::LaunchFormulas(const Tunable& tunable)
-    : threads_("threads", tunable.threads), grid_("grid", tunable.grid), block_("block", tunable.block), shared_("shared", tunable.shared) {
-  if (tunable.threads.empty() == tunable.grid.empty()) fail<ArgumentError>("a tuned kernel needs either threads or a grid");
-  for (const auto& [name, text] : tunable.locals) locals_.emplace(name, Formula(fmt::format("the count of '{}'", name), text));
+    : threads_("threads", tunable.threads),
+      grid_("grid", tunable.grid),
+      block_("block", tunable.block),
+      shared_("shared", tunable.shared) {
+  if (tunable.threads.empty() == tunable.grid.empty())
+    fail<ArgumentError>("a tuned kernel needs either threads or a grid");
+  for (const auto& [name, text] : tunable.locals)
+    locals_.emplace(name, Formula(fmt::format("the count of '{}'", name), text));
 }
 
 void LaunchFormulas::check_names(Scope scope) const {
@@ -169,7 +190,8 @@ LaunchSizes LaunchFormulas::evaluate(Scope scope) const {
     const Shape counts = each.counts(scope, 1);
     return static_cast<std::size_t>(counts.empty() ? 0 : counts[0]);
   };
-  LaunchSizes sizes{{dim3_of(threads_.counts(scope, 3)), dim3_of(grid_.counts(scope, 3)), dim3_of(block_.counts(scope, 3)), one(shared_)}};
+  LaunchSizes sizes{{dim3_of(threads_.counts(scope, 3)), dim3_of(grid_.counts(scope, 3)),
+                     dim3_of(block_.counts(scope, 3)), one(shared_)}};
   for (const auto& [name, each] : locals_) sizes.locals[name] = one(each);
   return sizes;
 }
@@ -179,8 +201,10 @@ std::vector<Argument> with_locals(std::span<const Argument> arguments, const Ker
   const std::vector<Parameter>& parameters = kernel.parameters();
   for (const auto& [name, count] : sizes.locals) {
     const auto has_name = [&wanted = name](const Parameter& each) { return each.name == wanted; };
-    const auto index = static_cast<std::size_t>(std::find_if(parameters.begin(), parameters.end(), has_name) - parameters.begin());
-    if (index == parameters.size()) fail<ArgumentError>("the kernel '{}' has no __local parameter '{}'", kernel.name(), name);
+    const auto index =
+        static_cast<std::size_t>(std::find_if(parameters.begin(), parameters.end(), has_name) - parameters.begin());
+    if (index == parameters.size())
+      fail<ArgumentError>("the kernel '{}' has no __local parameter '{}'", kernel.name(), name);
     if (index < all.size()) all[index] = Local{count};
   }
   return all;

@@ -7,7 +7,9 @@
 namespace kernsmith::detail {
 namespace {
 
-auto formulas_of(const Tunable& launch) { return std::tie(launch.threads, launch.grid, launch.block, launch.shared, launch.locals); }
+auto formulas_of(const Tunable& launch) {
+  return std::tie(launch.threads, launch.grid, launch.block, launch.shared, launch.locals);
+}
 
 }  // namespace
 
@@ -18,11 +20,13 @@ Ledger::Ledger(StoredTuning tuning, const TuneOptions& options) : file_(options.
   if (!stored || options.restart) return;
   if (formulas_of(stored->launch) != formulas_of(tuning_.launch) || stored->judged_by != tuning_.judged_by) {
     warn(fmt::format("the results in '{}' for this size are measured anew, since {}", file_,
-                     stored->judged_by != tuning_.judged_by ? "the data or what counts as right has changed" : "the geometry has changed"));
+                     stored->judged_by != tuning_.judged_by ? "the data or what counts as right has changed"
+                                                            : "the geometry has changed"));
     return;
   }
   for (const Trial& trial : stored->trials) {
-    if (trial.outcome != Trial::Outcome::TimedOut || tuning_.timeout <= stored->timeout) stored_.emplace(describe(trial.values), trial);
+    if (trial.outcome != Trial::Outcome::TimedOut || tuning_.timeout <= stored->timeout)
+      stored_.emplace(describe(trial.values), trial);
   }
   tuning_.reference = stored->reference;
 }
@@ -38,9 +42,11 @@ const Trial* Ledger::resume(const Values& values) {
 void Ledger::add(Trial trial) {
   const std::string key = describe(trial.values);
   stored_.erase(key);
-  if (const auto earlier = trials_.find(key); earlier != trials_.end()) progress.failed -= earlier->second.outcome != Trial::Outcome::Ok;
+  if (const auto earlier = trials_.find(key); earlier != trials_.end())
+    progress.failed -= earlier->second.outcome != Trial::Outcome::Ok;
   if (trial.outcome != Trial::Outcome::Ok) ++progress.failed;
-  if (trial.outcome == Trial::Outcome::Ok && (progress.best == 0 || trial.seconds < progress.best)) progress.best = trial.seconds;
+  if (trial.outcome == Trial::Outcome::Ok && (progress.best == 0 || trial.seconds < progress.best))
+    progress.best = trial.seconds;
   trials_.insert_or_assign(key, std::move(trial));
   progress.done = trials_.size();
   is_saved_ = false;

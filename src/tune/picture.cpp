@@ -13,12 +13,16 @@ namespace {
 using io::PlotSeries;
 
 // For each choice of one value, a column of its candidates' times, and a line through the best.
-io::PlotPanel by_value(const std::string& name, const std::vector<Trial>& trials, const PlotSeries& all, const io::PlotAxis& times) {
+io::PlotPanel by_value(const std::string& name, const std::vector<Trial>& trials, const PlotSeries& all,
+                       const io::PlotAxis& times) {
   const auto choice_of = [&](const Trial& trial) {
     const Value& value = trial.values.at(name);
     const auto* integer = value.get_if<std::int64_t>();
     const auto* real = value.get_if<double>();
-    return std::pair(integer != nullptr ? static_cast<double>(*integer) : real != nullptr && !std::isnan(*real) ? *real : 0, describe({{"", value}}).substr(1));
+    return std::pair(integer != nullptr                      ? static_cast<double>(*integer)
+                     : real != nullptr && !std::isnan(*real) ? *real
+                                                             : 0,
+                     describe({{"", value}}).substr(1));
   };
   std::map<std::pair<double, std::string>, std::vector<std::size_t>> columns;
   for (std::size_t i = 0; i < trials.size(); ++i) columns[choice_of(trials[i])].push_back(i);
@@ -45,7 +49,8 @@ std::string Tuning::svg() const {
   std::erase_if(worked, [](const Trial& trial) { return trial.outcome != Trial::Outcome::Ok; });
   const bool in_microseconds = !worked.empty() && worked[0].seconds < 1e-3;
   const io::PlotAxis times{in_microseconds ? "time (us)" : "time (ms)", true};
-  PlotSeries all{.name = fmt::format("{} that worked; {} failed", worked.size(), trials.size() - worked.size()), .style = PlotSeries::Points};
+  PlotSeries all{.name = fmt::format("{} that worked; {} failed", worked.size(), trials.size() - worked.size()),
+                 .style = PlotSeries::Points};
   for (const Trial& trial : worked) {
     all.x.push_back(static_cast<double>(all.x.size() + 1));
     all.y.push_back(trial.seconds * (in_microseconds ? 1e6 : 1e3));

@@ -40,7 +40,8 @@ Search::Features Search::features_of(std::size_t candidate) const {
   Features features;
   for (std::size_t i = 0; i < choices.size(); ++i) features.push_back(coordinates_[i][choices[i]]);
   for (std::size_t i = 0; i < std::min(choices.size(), most_paired); ++i) {
-    for (std::size_t j = 0; j < i; ++j) features.insert(features.end(), {features[i] + features[j], features[i] - features[j]});
+    for (std::size_t j = 0; j < i; ++j)
+      features.insert(features.end(), {features[i] + features[j], features[i] - features[j]});
   }
   return features;
 }
@@ -60,20 +61,26 @@ void Search::grow(std::vector<TreeNode>& tree, std::span<const Sample*> samples)
   const std::size_t features = samples[0]->features.size();
   for (std::size_t attempt = 0; attempt < (samples.size() > 1 ? features / 3 + 2 : 0); ++attempt) {
     const std::size_t feature = generator_() % features;
-    const auto [least, most] = std::minmax_element(samples.begin(), samples.end(), [&](const Sample* a, const Sample* b) { return a->features[feature] < b->features[feature]; });
-    const float threshold = std::lerp((*least)->features[feature], (*most)->features[feature], std::generate_canonical<float, 24>(generator_));
+    const auto [least, most] = std::minmax_element(
+        samples.begin(), samples.end(),
+        [&](const Sample* a, const Sample* b) { return a->features[feature] < b->features[feature]; });
+    const float threshold = std::lerp((*least)->features[feature], (*most)->features[feature],
+                                      std::generate_canonical<float, 24>(generator_));
     double below = 0;
     double count_below = 0;
     for (const Sample* sample : samples) {
       if (sample->features[feature] <= threshold) below += sample->cost - node.cost, ++count_below;
     }
-    const double gain = count_below > 0 && count_below < count ? below * below / count_below / (count - count_below) : 0;
+    const double gain =
+        count_below > 0 && count_below < count ? below * below / count_below / (count - count_below) : 0;
     if (gain > best_gain) best_gain = gain, node = {feature, threshold, 1, node.cost};
   }
   const std::size_t at = tree.size();
   tree.push_back(node);
   if (node.above == 0) return;
-  const auto middle = std::partition(samples.begin(), samples.end(), [&](const Sample* sample) { return sample->features[node.feature] <= node.threshold; });
+  const auto middle = std::partition(samples.begin(), samples.end(), [&](const Sample* sample) {
+    return sample->features[node.feature] <= node.threshold;
+  });
   grow(tree, {samples.begin(), middle});
   tree[at].above = tree.size();
   grow(tree, {middle, samples.end()});

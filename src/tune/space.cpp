@@ -20,15 +20,18 @@ Space::Space(const Tunable& tunable, const TuneOptions& options) : fixed_(tunabl
   if (options.space.empty()) fail<ArgumentError>("there is nothing to tune: the space is empty");
   std::set<std::string> names;
   for (const auto& [name, choices] : options.space) {
-    if (!source::is_name(name)) fail<ArgumentError>("the value '{}' needs a name of letters, digits and underscores", name);
+    if (!source::is_name(name))
+      fail<ArgumentError>("the value '{}' needs a name of letters, digits and underscores", name);
     if (!names.insert(name).second) fail<ArgumentError>("'{}' is in the space twice", name);
     if (fixed_.contains(name)) fail<ArgumentError>("'{}' is in the space, and also has a fixed value", name);
     if (choices.empty()) fail<ArgumentError>("'{}' has no choices", name);
     std::set<std::string> spellings;
     for (const Value& choice : choices) {
-      if (const std::string text = describe({{name, choice}}); !spellings.insert(text).second) fail<ArgumentError>("{} is in the space twice", text);
+      if (const std::string text = describe({{name, choice}}); !spellings.insert(text).second)
+        fail<ArgumentError>("{} is in the space twice", text);
     }
-    if (choices.size() > most_combinations / size_) fail<ArgumentError>("the space has more than a million combinations");
+    if (choices.size() > most_combinations / size_)
+      fail<ArgumentError>("the space has more than a million combinations");
     size_ *= choices.size();
   }
   for (const auto& [name, value] : options.reference) {
@@ -39,7 +42,8 @@ Space::Space(const Tunable& tunable, const TuneOptions& options) : fixed_(tunabl
 
 std::vector<std::size_t> Space::choices(std::size_t number) const {
   std::vector<std::size_t> all(options_.space.size());
-  for (std::size_t i = all.size(); i-- > 0; number /= options_.space[i].second.size()) all[i] = number % options_.space[i].second.size();
+  for (std::size_t i = all.size(); i-- > 0; number /= options_.space[i].second.size())
+    all[i] = number % options_.space[i].second.size();
   return all;
 }
 
@@ -60,7 +64,8 @@ bool Space::satisfies(std::size_t number, const Values& integers, const std::vec
   if (conditions.empty()) return true;
   const Values chosen = values(number);
   try {
-    return std::all_of(conditions.begin(), conditions.end(), [&](const Formula& each) { return each.holds({&chosen, &fixed_, &integers}); });
+    return std::all_of(conditions.begin(), conditions.end(),
+                       [&](const Formula& each) { return each.holds({&chosen, &fixed_, &integers}); });
   } catch (const ArgumentError& error) {
     fail<ArgumentError>("with {}, {}", describe(chosen), error.what());
   }

@@ -15,7 +15,8 @@ namespace kernsmith {
 namespace detail {
 namespace {
 
-const source::KernelInfo& find_kernel(const source::Translation& translation, const std::string& name, const std::string& file) {
+const source::KernelInfo& find_kernel(const source::Translation& translation, const std::string& name,
+                                      const std::string& file) {
   const std::vector<source::KernelInfo>& kernels = translation.kernels;
   const bool is_instance = name.find('<') != std::string::npos;
   if (kernels.size() == 1 && (is_instance || (name.empty() && translation.templates.empty()))) return kernels[0];
@@ -36,7 +37,8 @@ std::string spell(const Value& value) {
   std::vector<std::string> items;
   if (const auto* truth = value.get_if<bool>()) return *truth ? "true" : "false";
   if (const auto* integer = value.get_if<std::int64_t>()) return std::to_string(*integer);
-  if (const auto* real = value.get_if<double>()) return fmt::format(fmt::runtime(std::abs(*real) < 1e15 && *real == std::floor(*real) ? "{:.1f}" : "{}"), *real);
+  if (const auto* real = value.get_if<double>())
+    return fmt::format(fmt::runtime(std::abs(*real) < 1e15 && *real == std::floor(*real) ? "{:.1f}" : "{}"), *real);
   if (const auto* text = value.get_if<std::string>()) return *text;
   if (const auto* list = value.get_if<Value::List>()) {
     for (const Value& item : *list) items.push_back(spell(item));
@@ -53,12 +55,15 @@ std::string fingerprint_of(const Tunable& tunable, const source::SourceFile& fil
   std::vector<std::string> headers;
   for (const auto& [path, text] : files.snapshot()) headers.push_back(digest({text}));
   std::sort(headers.begin(), headers.end());
-  const std::string flags = fmt::format("{} {}", options.precision ? static_cast<int>(*options.precision) : -1, options.fast_math);
+  const std::string flags =
+      fmt::format("{} {}", options.precision ? static_cast<int>(*options.precision) : -1, options.fast_math);
   return digest({file.text, join(headers, " "), describe(options.values), join(options.options, "\n"), flags});
 }
 
 std::vector<std::string> unused_values(const Tunable& tunable, const Values& values, source::SourceFiles& files) {
-  std::string text = join(std::array{tunable.source, tunable.kernel, tunable.threads, tunable.grid, tunable.block, tunable.shared, join(tunable.options.options, " ")}, " ");
+  std::string text = join(std::array{tunable.source, tunable.kernel, tunable.threads, tunable.grid, tunable.block,
+                                     tunable.shared, join(tunable.options.options, " ")},
+                          " ");
   for (const auto& [path, header] : files.snapshot()) text += " " + header;
   for (const auto& [name, count] : tunable.locals) text += " " + count;
   for (const auto& [name, value] : values) text += " " + spell(value);
@@ -101,10 +106,12 @@ Outline outline_of(const Tunable& tunable, const Values& values) {
   source::gather_headers(files, {file.name, input.rendered.text}, input.options.include_dirs);
   // This dialect refuses the least.
   const bool is_instance = tunable.kernel.find('<') != std::string::npos;
-  const source::Translation translation = source::translate(input, files, {.dialect = source::Dialect::CudaCxx}, is_instance ? tunable.kernel : "");
+  const source::Translation translation =
+      source::translate(input, files, {.dialect = source::Dialect::CudaCxx}, is_instance ? tunable.kernel : "");
   const source::KernelInfo& kernel = find_kernel(translation, tunable.kernel, file.name);
   if (!kernel.refusal.empty()) throw CompileError(kernel.refusal);
-  Outline outline{.kernel = is_instance ? tunable.kernel : kernel.name, .fingerprint = fingerprint_of(tunable, file, files)};
+  Outline outline{.kernel = is_instance ? tunable.kernel : kernel.name,
+                  .fingerprint = fingerprint_of(tunable, file, files)};
   for (const std::string& name : kernel.parameter_names)
     outline.parameters.push_back(name.empty() ? fmt::format("#{}", outline.parameters.size() + 1) : name);
   for (const source::VariableInfo& variable : translation.variables) outline.variables.push_back(variable.name);
@@ -119,7 +126,8 @@ std::string device_key(const Device& device) {
 
 ProblemSize size_of_problem(const Outline& outline, std::span<const Argument> arguments) {
   if (arguments.size() != outline.parameters.size()) {
-    fail<ArgumentError>("'{}' takes {} arguments ({}), and got {}", outline.kernel, outline.parameters.size(), join(outline.parameters, ", "), arguments.size());
+    fail<ArgumentError>("'{}' takes {} arguments ({}), and got {}", outline.kernel, outline.parameters.size(),
+                        join(outline.parameters, ", "), arguments.size());
   }
   ProblemSize size;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -131,7 +139,8 @@ ProblemSize size_of_problem(const Outline& outline, std::span<const Argument> ar
       size.push_back({name, std::string(name_of(argument.as_view().dtype())), argument.as_view().shape()});
     } else if (argument.kind() == Argument::Kind::Texture) {
       size.push_back({name, std::string(name_of(argument.as_texture().dtype())), argument.as_texture().shape()});
-    } else if (is_number && argument.count() == 1 && is_integer(argument.dtype()) && convert_number(argument.dtype(), argument.data(), DType::Int64, &integer)) {
+    } else if (is_number && argument.count() == 1 && is_integer(argument.dtype()) &&
+               convert_number(argument.dtype(), argument.data(), DType::Int64, &integer)) {
       size.push_back({name, "", {integer}});
     }
   }
@@ -159,8 +168,9 @@ std::string describe_difference(const ProblemSize& size, const ProblemSize& othe
   std::vector<std::string> parts;
   for (const SizeEntry& entry : size) {
     if (std::count(other.begin(), other.end(), entry) > 0) continue;
-    parts.push_back(entry.dtype.empty() ? fmt::format("{}={}", entry.name, entry.extents.at(0))
-                                        : fmt::format("{} {} {}", entry.name, entry.dtype, format_shape(entry.extents)));
+    parts.push_back(entry.dtype.empty()
+                        ? fmt::format("{}={}", entry.name, entry.extents.at(0))
+                        : fmt::format("{} {} {}", entry.name, entry.dtype, format_shape(entry.extents)));
   }
   return join(parts, ", ");
 }

@@ -21,7 +21,8 @@ void check_options(const Tunable& tunable, const TuneOptions& options) {
   check("timeout", options.timeout, options.timeout > 0, "seconds above 0");
   check("tolerance", tolerance, tolerance >= 0 && tolerance < 1e30, "a number from 0");
   check("count of jobs", options.jobs, options.jobs >= 0 && options.jobs <= 256, "at most 256");
-  if (tunable.options.check || tunable.options.debug) fail<ArgumentError>("a kernel that is checked or debugged is too slow to be tuned");
+  if (tunable.options.check || tunable.options.debug)
+    fail<ArgumentError>("a kernel that is checked or debugged is too slow to be tuned");
   if (detail::Recording::current() != nullptr) fail<ArgumentError>("a plan cannot record a tuning");
 }
 
@@ -35,27 +36,38 @@ Device device_for(const TuneOptions& options, std::span<const Argument> argument
 
 void check_outputs(const TuneOptions& options, const detail::Outline& outline, const detail::ProblemSize& size) {
   for (const auto& [name, view] : options.expected) {
-    const auto has_name = [&wanted = name](const detail::SizeEntry& entry) { return entry.name == wanted && !entry.dtype.empty(); };
+    const auto has_name = [&wanted = name](const detail::SizeEntry& entry) {
+      return entry.name == wanted && !entry.dtype.empty();
+    };
     const auto array = std::find_if(size.begin(), size.end(), has_name);
-    if (array == size.end()) fail<ArgumentError>("a result is expected for '{}', which is not an array of '{}'", name, outline.kernel);
-    if (array->dtype != name_of(view.dtype()) || byte_size(view.dtype(), array->extents) != byte_size(view.dtype(), view.shape())) {
-      fail<ArgumentError>("'{}' is {} with shape {}, and what is expected of it is {} with shape {}", name, array->dtype,
-                          format_shape(array->extents), name_of(view.dtype()), format_shape(view.shape()));
+    if (array == size.end())
+      fail<ArgumentError>("a result is expected for '{}', which is not an array of '{}'", name, outline.kernel);
+    if (array->dtype != name_of(view.dtype()) ||
+        byte_size(view.dtype(), array->extents) != byte_size(view.dtype(), view.shape())) {
+      fail<ArgumentError>("'{}' is {} with shape {}, and what is expected of it is {} with shape {}", name,
+                          array->dtype, format_shape(array->extents), name_of(view.dtype()),
+                          format_shape(view.shape()));
     }
   }
   for (const std::string& name : options.ignore) {
-    if (std::count(outline.parameters.begin(), outline.parameters.end(), name) + std::count(outline.variables.begin(), outline.variables.end(), name) == 0)
-      fail<ArgumentError>("cannot ignore '{}', which is neither a parameter of '{}' nor a variable", name, outline.kernel);
+    if (std::count(outline.parameters.begin(), outline.parameters.end(), name) +
+            std::count(outline.variables.begin(), outline.variables.end(), name) ==
+        0)
+      fail<ArgumentError>("cannot ignore '{}', which is neither a parameter of '{}' nor a variable", name,
+                          outline.kernel);
   }
 }
 
 void warn_of_a_lone_reference(const Tuning& tuning, const Values& reference) {
   const auto count = [&](Trial::Outcome outcome) {
-    return std::count_if(tuning.trials.begin(), tuning.trials.end(), [&](const Trial& trial) { return trial.outcome == outcome; });
+    return std::count_if(tuning.trials.begin(), tuning.trials.end(),
+                         [&](const Trial& trial) { return trial.outcome == outcome; });
   };
   if (count(Trial::Outcome::Wrong) <= count(Trial::Outcome::Ok) || reference.empty()) return;
-  warn(fmt::format("most candidates differ from the reference {}. If that is the wrong one, name another or give the expected results",
-                   describe(reference)));
+  warn(
+      fmt::format("most candidates differ from the reference {}. If that is the wrong one, name another or give the "
+                  "expected results",
+                  describe(reference)));
 }
 
 }  // namespace
@@ -76,7 +88,8 @@ Tuning tune(const Tunable& given, const TuneOptions& options, std::span<const Ar
   const detail::LaunchFormulas formulas(given);
   detail::Outline outline;
   space.try_some([&](const Values& values) { outline = detail::outline_of(given, values); });
-  for (const std::string& name : outline.unused_values) warn(fmt::format("the value '{}' is used neither in the source nor in the geometry", name));
+  for (const std::string& name : outline.unused_values)
+    warn(fmt::format("the value '{}' is used neither in the source nor in the geometry", name));
   Tunable tunable = given;
   tunable.kernel = outline.kernel;
 
@@ -90,14 +103,20 @@ Tuning tune(const Tunable& given, const TuneOptions& options, std::span<const Ar
   check_outputs(options, outline, size);
 
   const TemporaryFolder folder;
-  detail::Ledger ledger({.kernel = outline.kernel,
-                         .source = outline.fingerprint,
-                         .device = detail::device_key(device),
-                         .size = size,
-                         .launch = {.threads = given.threads, .grid = given.grid, .block = given.block, .shared = given.shared, .locals = given.locals},
-                         .where = options.where,
-                         .judged_by = detail::write_job(folder.path(), tunable, options, device, outline.parameters, arguments), .timeout = options.timeout},
-                        options);
+  detail::Ledger ledger(
+      {.kernel = outline.kernel,
+       .source = outline.fingerprint,
+       .device = detail::device_key(device),
+       .size = size,
+       .launch = {.threads = given.threads,
+                  .grid = given.grid,
+                  .block = given.block,
+                  .shared = given.shared,
+                  .locals = given.locals},
+       .where = options.where,
+       .judged_by = detail::write_job(folder.path(), tunable, options, device, outline.parameters, arguments),
+       .timeout = options.timeout},
+      options);
   Tuning tuning{.kernel = outline.kernel, .device = device.id(), .candidates = numbers.size()};
   for (const auto& [name, choices] : options.space) tuning.names.push_back(name);
   try {
@@ -119,7 +138,8 @@ Tuning tune(const Tunable& given, const TuneOptions& options, std::span<const Ar
 const Trial& Tuning::best() const {
   if (trials.empty()) fail<ArgumentError>("no candidate of '{}' was tried", kernel);
   if (trials[0].outcome == Trial::Outcome::Ok) return trials[0];
-  fail<ArgumentError>("no candidate of '{}' worked; {} ({}): {}", kernel, describe(trials[0].values), name_of(trials[0].outcome), trials[0].message);
+  fail<ArgumentError>("no candidate of '{}' worked; {} ({}): {}", kernel, describe(trials[0].values),
+                      name_of(trials[0].outcome), trials[0].message);
 }
 
 }  // namespace kernsmith

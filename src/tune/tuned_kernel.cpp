@@ -19,7 +19,8 @@ class TunedState {
     std::size_t tuning;
   };
 
-  TunedState(Tunable given, std::string path, const Device& on) : tunable_(std::move(given)), file_(std::move(path)), device_(on) {
+  TunedState(Tunable given, std::string path, const Device& on)
+      : tunable_(std::move(given)), file_(std::move(path)), device_(on) {
     std::exception_ptr first_error;
     for (StoredTuning& tuning : read_tunings(file_)) {
       rank_trials(tuning.trials);
@@ -29,14 +30,17 @@ class TunedState {
         const Outline outline = outline_of(tunable_, tuning.reference);
         if (outline.kernel != tuning.kernel) continue;
         outline_ = outline;
-        known_.push_back({outline.fingerprint != tuning.source, tuning.device != device_key(device_), std::move(tuning)});
+        known_.push_back(
+            {outline.fingerprint != tuning.source, tuning.device != device_key(device_), std::move(tuning)});
       } catch (const Error&) {
         // It may be another source's, with other values.
         if (!first_error) first_error = std::current_exception();
       }
     }
     if (known_.empty() && first_error) std::rethrow_exception(first_error);
-    if (known_.empty()) fail<FileError>("'{}' has no result for {}", file_, tunable_.kernel.empty() ? "this kernel" : "'" + tunable_.kernel + "'");
+    if (known_.empty())
+      fail<FileError>("'{}' has no result for {}", file_,
+                      tunable_.kernel.empty() ? "this kernel" : "'" + tunable_.kernel + "'");
     // The latest wins a tie.
     std::reverse(known_.begin(), known_.end());
   }
@@ -55,7 +59,8 @@ class TunedState {
     std::unique_lock lock(mutex_);
     if (selection.choice.mismatch.empty() || !warned_.insert(selection.tuning).second) return;
     lock.unlock();
-    warn(fmt::format("'{}' runs with {}, from a tuning {}", outline_.kernel, describe(selection.choice.values), selection.choice.mismatch));
+    warn(fmt::format("'{}' runs with {}, from a tuning {}", outline_.kernel, describe(selection.choice.values),
+                     selection.choice.mismatch));
   }
 
   // A plan would keep the geometry of the scalar's first value.
@@ -64,12 +69,15 @@ class TunedState {
     const std::vector<std::string_view> words = split(formulas, " \t+-*/%^(),<>=!&|");
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       if (std::count(words.begin(), words.end(), outline_.parameters[i]) > 0 && arguments[i].scalar() != nullptr)
-        fail<ArgumentError>("a plan cannot follow the Scalar for '{}', on which the launch's geometry depends", outline_.parameters[i]);
+        fail<ArgumentError>("a plan cannot follow the Scalar for '{}', on which the launch's geometry depends",
+                            outline_.parameters[i]);
     }
   }
 
   Program sample() const {
-    const auto best = std::min_element(known_.begin(), known_.end(), [](const Known& a, const Known& b) { return a.has_other_source < b.has_other_source; });
+    const auto best = std::min_element(known_.begin(), known_.end(), [](const Known& a, const Known& b) {
+      return a.has_other_source < b.has_other_source;
+    });
     return Program(tunable_.source, options_with(tunable_, best->tuning.reference));
   }
 
@@ -82,7 +90,9 @@ class TunedState {
 
   Selection select_anew(const ProblemSize& size) {
     std::vector<std::tuple<bool, bool, double, std::size_t>> nearest;
-    for (const Known& each : known_) nearest.emplace_back(each.has_other_source, each.has_other_device, distance(size, each.tuning.size), nearest.size());
+    for (const Known& each : known_)
+      nearest.emplace_back(each.has_other_source, each.has_other_device, distance(size, each.tuning.size),
+                           nearest.size());
     std::sort(nearest.begin(), nearest.end());
     for (const auto& entry : nearest) {
       const std::size_t index = std::get<3>(entry);
@@ -90,16 +100,23 @@ class TunedState {
       for (const std::string& text : known_[index].tuning.where) conditions.emplace_back("where", text);
       const Values integers = integers_of(size);
       for (const Trial& trial : known_[index].tuning.trials) {
-        const auto holds = [&](const Formula& each) { return each.holds({&trial.values, &tunable_.options.values, &integers}); };
+        const auto holds = [&](const Formula& each) {
+          return each.holds({&trial.values, &tunable_.options.values, &integers});
+        };
         if (std::all_of(conditions.begin(), conditions.end(), holds)) return selection_of(index, trial.values, size);
       }
     }
-    fail<ArgumentError>("no candidate of '{}' in '{}' satisfies its conditions with {}; tune it for this size", outline_.kernel, file_, describe_difference(size, {}));
+    fail<ArgumentError>("no candidate of '{}' in '{}' satisfies its conditions with {}; tune it for this size",
+                        outline_.kernel, file_, describe_difference(size, {}));
   }
 
   Selection selection_of(std::size_t index, const Values& values, const ProblemSize& size) {
     const auto& [has_other_source, has_other_device, tuning] = known_[index];
-    Tunable launch{.threads = tunable_.threads, .grid = tunable_.grid, .block = tunable_.block, .shared = tunable_.shared, .locals = tunable_.locals};
+    Tunable launch{.threads = tunable_.threads,
+                   .grid = tunable_.grid,
+                   .block = tunable_.block,
+                   .shared = tunable_.shared,
+                   .locals = tunable_.locals};
     if (launch.block.empty()) launch.block = tuning.launch.block;
     if (launch.shared.empty()) launch.shared = tuning.launch.shared;
     launch.locals.insert(tuning.launch.locals.begin(), tuning.launch.locals.end());
@@ -120,8 +137,12 @@ class TunedState {
     if (has_other_device) differences.push_back("on " + tuning.device);
     if (size != tuning.size) differences.push_back("for another size: " + describe_difference(tuning.size, size));
     const auto compact = [](const std::string& text) { return replace_all(text, " ", ""); };
-    if (compact(launch.block) != compact(tuning.launch.block)) differences.push_back(fmt::format("with the block '{}'", tuning.launch.block));
-    return {{values, program->second, program->second.kernel(outline_.kernel, device_), sizes.geometry, join(differences, ", and ")}, sizes, index};
+    if (compact(launch.block) != compact(tuning.launch.block))
+      differences.push_back(fmt::format("with the block '{}'", tuning.launch.block));
+    return {{values, program->second, program->second.kernel(outline_.kernel, device_), sizes.geometry,
+             join(differences, ", and ")},
+            sizes,
+            index};
   }
 
   const Tunable tunable_;
@@ -140,7 +161,9 @@ class TunedState {
 TunedKernel::TunedKernel(Tunable tunable, const std::string& file, const Device& device)
     : state_(std::make_shared<detail::TunedState>(std::move(tunable), file, device)) {}
 
-TunedKernel::Choice TunedKernel::choose(std::span<const Argument> arguments) const { return state_->select(arguments)->choice; }
+TunedKernel::Choice TunedKernel::choose(std::span<const Argument> arguments) const {
+  return state_->select(arguments)->choice;
+}
 
 Program TunedKernel::sample_program() const { return state_->sample(); }
 

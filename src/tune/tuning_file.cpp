@@ -51,7 +51,8 @@ Trial load_trial(const Json& json) {
   const auto outcome = std::find(outcomes.begin(), outcomes.end(), json.at("outcome").get<std::string>());
   if (outcome == outcomes.end()) fail<FileError>("it is damaged: {} is not an outcome", json["outcome"].dump());
   const double seconds = outcome == outcomes.begin() ? json.at("seconds").get<double>() : 0;
-  if (outcome == outcomes.begin() && !(seconds > 0)) fail<FileError>("it is damaged: a trial takes {} seconds", seconds);
+  if (outcome == outcomes.begin() && !(seconds > 0))
+    fail<FileError>("it is damaged: a trial takes {} seconds", seconds);
   return {load_values(json.at("values")), static_cast<Trial::Outcome>(outcome - outcomes.begin()), seconds,
           json.value("finalist", false), json.value("message", "")};
 }
@@ -69,24 +70,42 @@ SizeEntry load_size(const Json& json) {
 
 StoredTuning load_tuning(const Json& json) {
   const auto text = [&](const char* key) { return json.at(key).get<std::string>(); };
-  return {text("kernel"), text("source"), text("device"),
+  return {text("kernel"),
+          text("source"),
+          text("device"),
           each_of<SizeEntry>(json.at("size").get_ref<const Json::array_t&>(), load_size),
-          {.threads = text("threads"), .grid = text("grid"), .block = text("block"), .shared = text("shared"),
+          {.threads = text("threads"),
+           .grid = text("grid"),
+           .block = text("block"),
+           .shared = text("shared"),
            .locals = json.at("locals").get<std::map<std::string, std::string>>()},
-          json.at("where").get<std::vector<std::string>>(), load_values(json.at("reference")), text("judged_by"), json.at("timeout").get<double>(),
+          json.at("where").get<std::vector<std::string>>(),
+          load_values(json.at("reference")),
+          text("judged_by"),
+          json.at("timeout").get<double>(),
           each_of<Trial>(json.at("trials").get_ref<const Json::array_t&>(), load_trial)};
 }
 
 // One line for each trial, so that the file can be read, and compared with an earlier one.
 std::string write_tuning(const StoredTuning& tuning) {
   const auto dump = [](const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); };
-  const Json head{{"kernel", tuning.kernel},        {"source", tuning.source},        {"device", tuning.device},
-                  {"size", each_of<Json>(tuning.size, save_size)}, {"threads", tuning.launch.threads}, {"grid", tuning.launch.grid},
-                  {"block", tuning.launch.block},   {"shared", tuning.launch.shared}, {"locals", tuning.launch.locals},
-                  {"where", tuning.where},          {"reference", save_values(tuning.reference)}, {"judged_by", tuning.judged_by}, {"timeout", tuning.timeout}};
+  const Json head{{"kernel", tuning.kernel},
+                  {"source", tuning.source},
+                  {"device", tuning.device},
+                  {"size", each_of<Json>(tuning.size, save_size)},
+                  {"threads", tuning.launch.threads},
+                  {"grid", tuning.launch.grid},
+                  {"block", tuning.launch.block},
+                  {"shared", tuning.launch.shared},
+                  {"locals", tuning.launch.locals},
+                  {"where", tuning.where},
+                  {"reference", save_values(tuning.reference)},
+                  {"judged_by", tuning.judged_by},
+                  {"timeout", tuning.timeout}};
   std::string text = " {\n";
   for (const auto& field : head.items()) text += fmt::format("  \"{}\": {},\n", field.key(), dump(field.value()));
-  const auto lines = each_of<std::string>(tuning.trials, [&](const Trial& trial) { return "   " + dump(save_trial(trial)); });
+  const auto lines =
+      each_of<std::string>(tuning.trials, [&](const Trial& trial) { return "   " + dump(save_trial(trial)); });
   return text + "  \"trials\": [\n" + join(lines, ",\n") + "\n  ]\n }";
 }
 
@@ -98,7 +117,8 @@ std::vector<StoredTuning> read_if_present(const std::string& path) {
 // The folder is locked, since the file is replaced. One that cannot be locked is written to all the same.
 Descriptor lock_folder_of(const std::string& path) {
   Descriptor folder(open(std::filesystem::absolute(path).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  for (int tries = 0; folder && flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK && tries < 1000; ++tries)
+  for (int tries = 0; folder && flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK && tries < 1000;
+       ++tries)
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   return folder;
 }
@@ -128,8 +148,8 @@ void store_tuning(const std::string& path, const StoredTuning& tuning) {
   std::vector<StoredTuning> all = read_if_present(path);
   std::erase_if(all, [&](const StoredTuning& each) { return each.has_same_subject(tuning); });
   all.push_back(tuning);
-  write_file(path, fmt::format("{{\"format\": \"{}\", \"version\": {}, \"tunings\": [\n{}\n]}}\n", format_name, format_version,
-                               join(each_of<std::string>(all, write_tuning), ",\n")));
+  write_file(path, fmt::format("{{\"format\": \"{}\", \"version\": {}, \"tunings\": [\n{}\n]}}\n", format_name,
+                               format_version, join(each_of<std::string>(all, write_tuning), ",\n")));
 }
 
 void rank_trials(std::vector<Trial>& trials) {

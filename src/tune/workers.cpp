@@ -16,7 +16,9 @@ namespace {
 std::string find_library() noexcept {
   Dl_info place{};
   std::error_code ignored;
-  return dladdr(reinterpret_cast<void*>(&find_library), &place) != 0 ? std::filesystem::canonical(place.dli_fname, ignored).string() : "";
+  return dladdr(reinterpret_cast<void*>(&find_library), &place) != 0
+             ? std::filesystem::canonical(place.dli_fname, ignored).string()
+             : "";
 }
 
 const std::string& library_path = *new std::string(find_library());
@@ -31,7 +33,8 @@ Workers::Workers(std::string folder, std::size_t count, double timeout)
       // With the job's folder as theirs, what a killed compiler leaves behind is removed too.
       settings_{"KERNSMITH_PROFILE=", "TMPDIR=" + folder_},
       workers_(count) {
-  if (find_program(command_[0]).empty()) fail<FileError>("the tuner needs the program '{}', which is missing", command_[0]);
+  if (find_program(command_[0]).empty())
+    fail<FileError>("the tuner needs the program '{}', which is missing", command_[0]);
   // Compiled candidates reach the worker that times them through the cache.
   if (const CacheInfo cache = cache_info(); !cache.problem.empty() || cache.max_bytes < (64 << 20))
     settings_.insert(settings_.end(), {"KERNSMITH_CACHE_DIR=" + folder_ + "/cache", "KERNSMITH_CACHE_SIZE="});
@@ -77,10 +80,13 @@ std::optional<Workers::Answer> Workers::answer_of(std::size_t index, bool is_rea
   const std::string end = worker.process->end();
   const std::string doing = worker.is_launching ? "a launch" : "the compiler or the driver";
   dismiss(index);
-  if (!has_ended) return Answer{index, Trial::Outcome::TimedOut, fmt::format("{} took more than {}", doing, format_seconds(limit))};
+  if (!has_ended)
+    return Answer{index, Trial::Outcome::TimedOut, fmt::format("{} took more than {}", doing, format_seconds(limit))};
   const std::string log = read_file_if_present(log_of(index)).value_or("");
   const std::vector<std::string_view> lines = split(log, "\n");
-  return Answer{index, Trial::Outcome::Crashed, fmt::format("its process ended with {}{}{}", end, lines.empty() ? "" : ": ", lines.empty() ? "" : lines.back().substr(0, 400))};
+  return Answer{index, Trial::Outcome::Crashed,
+                fmt::format("its process ended with {}{}{}", end, lines.empty() ? "" : ": ",
+                            lines.empty() ? "" : lines.back().substr(0, 400))};
 }
 
 std::vector<Workers::Answer> Workers::wait(double seconds) {

@@ -30,13 +30,15 @@ class File {
   /// The line that ends in the comment `mark`.
   int line(const std::string& mark) const {
     const std::string& source = program.source();
-    return 1 + static_cast<int>(std::count(source.begin(), source.begin() + static_cast<long>(source.find("// " + mark + "\n")), '\n'));
+    return 1 + static_cast<int>(std::count(source.begin(),
+                                           source.begin() + static_cast<long>(source.find("// " + mark + "\n")), '\n'));
   }
 
   auto finding(Kind kind, const std::string& mark, const std::string& message) const {
     using ::testing::Field;
     return AllOf(Field("kind", &ks::Finding::kind, kind), Field("file", &ks::Finding::file, program.options().name),
-                 Field("line", &ks::Finding::line, line(mark)), Field("message", &ks::Finding::message, HasSubstr(message)));
+                 Field("line", &ks::Finding::line, line(mark)),
+                 Field("message", &ks::Finding::message, HasSubstr(message)));
   }
 
   ks::Program program;
@@ -45,8 +47,10 @@ class File {
 }  // namespace
 
 namespace kernsmith {
-void PrintTo(const Finding& finding, std::ostream* to) { *to << finding.file << ":" << finding.line << ": " << finding.message; }  // NOLINT
-}
+void PrintTo(const Finding& finding, std::ostream* to) {
+  *to << finding.file << ":" << finding.line << ": " << finding.message;
+}  // NOLINT
+}  // namespace kernsmith
 
 namespace {
 
@@ -96,12 +100,17 @@ TEST(Checker, FindsAccessesOutOfBounds) {
     __global__ void stored(Pointers p) {
       p.y[threadIdx.x] = 1; // stored
     }
+    __global__ void keeps(Pointers* p, int* y, int reads) {
+      p->y = reads ? p->y : y + 1;
+      *p->y += 10; // keeps
+    }
     __global__ void faults(int* y) {
       if (threadIdx.x == 3) *y = 1; // null
     })");
   const ks::Array y = numbers(100);
   const auto past = file.check("unguarded", {.grid = 4, .block = 32}, y);
-  ASSERT_THAT(past, ElementsAre(file.finding(Kind::OutOfBounds, "unguarded", "thread 4 of block 3 writes element 100 of 'y', which has 100")));
+  ASSERT_THAT(past, ElementsAre(file.finding(Kind::OutOfBounds, "unguarded",
+                                             "thread 4 of block 3 writes element 100 of 'y', which has 100")));
   EXPECT_EQ(past[0].count, 28);
   EXPECT_THAT(past[0].thread, ElementsAre(4, 0, 0));
   EXPECT_EQ(y.to_vector<int>(), std::vector<int>(100, 7));
@@ -111,28 +120,46 @@ TEST(Checker, FindsAccessesOutOfBounds) {
   EXPECT_EQ(file.check("unguarded", {.threads = 51}, whole.slice(0, 0, 50)).size(), 1);
   EXPECT_EQ(whole[50].item<int>(), 50);
 
-  EXPECT_THAT(file.check("before", {.threads = 9}, y, numbers(9)), ElementsAre(file.finding(Kind::OutOfBounds, "helper", "reads element -1 of 'x'")));
-  EXPECT_THAT(file.check("wrapped", {.threads = 9}, y, numbers(9)), ElementsAre(file.finding(Kind::OutOfBounds, "wrapped", "element 4294967295 of 'x'")));
+  EXPECT_THAT(file.check("before", {.threads = 9}, y, numbers(9)),
+              ElementsAre(file.finding(Kind::OutOfBounds, "helper", "reads element -1 of 'x'")));
+  EXPECT_THAT(file.check("wrapped", {.threads = 9}, y, numbers(9)),
+              ElementsAre(file.finding(Kind::OutOfBounds, "wrapped", "element 4294967295 of 'x'")));
   for (int launch = 0; launch < 2; ++launch) {
     EXPECT_THAT(file.check("halo", {.grid = 1, .block = 32}, y),
-                ElementsAre(file.finding(Kind::OutOfBounds, "halo before", "thread 0 of block 0 reads element 4294967295 of the shared 'b'"),
+                ElementsAre(file.finding(Kind::OutOfBounds, "halo before",
+                                         "thread 0 of block 0 reads element 4294967295 of the shared 'b'"),
                             file.finding(Kind::OutOfBounds, "outside", "element 8 of the shared 'outside'"),
-                            file.finding(Kind::OutOfBounds, "halo", "thread 31 of block 0 reads element 32 of the shared 'a', which has 32")));
+                            file.finding(Kind::OutOfBounds, "halo",
+                                         "thread 31 of block 0 reads element 32 of the shared 'a', which has 32")));
   }
   EXPECT_THAT(file.check("dynamic", {.grid = 1, .block = 8, .shared = 32}, y), ElementsAre());
-  EXPECT_THAT(file.check("dynamic", {.grid = 1, .block = 8, .shared = 28}, y), ElementsAre(file.finding(Kind::OutOfBounds, "dynamic", "element 7 of the dynamic shared memory")));
+  EXPECT_THAT(file.check("dynamic", {.grid = 1, .block = 8, .shared = 28}, y),
+              ElementsAre(file.finding(Kind::OutOfBounds, "dynamic", "element 7 of the dynamic shared memory")));
   EXPECT_THAT(file.check("declared", {.grid = 1, .block = 1}, y, 4),
-              ElementsAre(file.finding(Kind::OutOfBounds, "row", "the index 4"), file.finding(Kind::OutOfBounds, "table", "the index 4")));
+              ElementsAre(file.finding(Kind::OutOfBounds, "row", "the index 4"),
+                          file.finding(Kind::OutOfBounds, "table", "the index 4")));
   EXPECT_THAT(file.check("wide", {.grid = 1, .block = 3}, numbers(8), numbers(2)),
-              ::testing::IsSupersetOf({file.finding(Kind::OutOfBounds, "wide", "element 2 of 'y', which has 2"), file.finding(Kind::OutOfBounds, "atomic", "'counts'"),
+              ::testing::IsSupersetOf({file.finding(Kind::OutOfBounds, "wide", "element 2 of 'y', which has 2"),
+                                       file.finding(Kind::OutOfBounds, "atomic", "'counts'"),
                                        file.finding(Kind::OutOfBounds, "memset", "elements 1 to 2 of 'counts'")}));
   EXPECT_THAT(file.check("bodies", {.grid = 1, .block = 3}, numbers(16), numbers(16)),
-              ElementsAre(file.finding(Kind::OutOfBounds, "bodies", "reads element 2 of 'from'"), file.finding(Kind::OutOfBounds, "bodies", "writes element 2 of 'to'")));
+              ElementsAre(file.finding(Kind::OutOfBounds, "bodies", "reads element 2 of 'from'"),
+                          file.finding(Kind::OutOfBounds, "bodies", "writes element 2 of 'to'")));
   const ks::Array far = numbers(10);
-  const struct { std::uint64_t y; } pointers{far.view().address()};
+  const struct {
+    std::uint64_t y;
+  } pointers{far.view().address()};
   EXPECT_THAT(file.check("stored", {.grid = 1, .block = 10}, pointers), ElementsAre());
-  EXPECT_THAT(file.check("stored", {.grid = 1, .block = 11}, pointers), ElementsAre(file.finding(Kind::OutOfBounds, "stored", "element 10 of an array")));
-  EXPECT_THAT(file.check("faults", {.grid = 1, .block = 8}, nullptr), ElementsAre(file.finding(Kind::Fault, "null", "thread 3 of block 0 was stopped")));
+  EXPECT_THAT(file.check("stored", {.grid = 1, .block = 11}, pointers),
+              ElementsAre(file.finding(Kind::OutOfBounds, "stored", "element 10 of an array")));
+  const ks::Array holder = ks::zeros({1, 8}, ks::DType::UInt8, cpu()), kept = numbers(2);
+  EXPECT_THAT(file.check("keeps", {.threads = 1}, holder, kept, 0), ElementsAre());
+  EXPECT_THAT(file.check("keeps", {.threads = 1}, holder, nullptr, 1), ElementsAre());
+  EXPECT_THAT(kept.to_vector<int>(), ElementsAre(0, 21));
+  EXPECT_THAT(file.check("keeps", {.threads = 1}, holder, kept, 1),
+              ElementsAre(file.finding(Kind::Fault, "keeps", "View::address()")));
+  EXPECT_THAT(file.check("faults", {.grid = 1, .block = 8}, nullptr),
+              ElementsAre(file.finding(Kind::Fault, "null", "thread 3 of block 0 was stopped")));
 }
 
 TEST(Checker, FindsBarriersAndRaces) {
@@ -190,20 +217,32 @@ TEST(Checker, FindsBarriersAndRaces) {
     })");
   const ks::Geometry block{.grid = 1, .block = 64};
   const ks::Array y = numbers(64);
-  EXPECT_THAT(file.check("some", block, y), ElementsAre(file.finding(Kind::Barrier, "some", "only 16 of the block's 64 threads reach; thread 16 has ended")));
-  EXPECT_THAT(file.check("two", block, y), ElementsAre(file.finding(Kind::Barrier, "even", "thread 1 waits at line " + std::to_string(file.line("odd")))));
+  EXPECT_THAT(
+      file.check("some", block, y),
+      ElementsAre(file.finding(Kind::Barrier, "some", "only 16 of the block's 64 threads reach; thread 16 has ended")));
+  EXPECT_THAT(
+      file.check("two", block, y),
+      ElementsAre(file.finding(Kind::Barrier, "even", "thread 1 waits at line " + std::to_string(file.line("odd")))));
   EXPECT_THAT(file.check("mirror", block, y, 3), ElementsAre());
-  EXPECT_THAT(file.check("mirror", block, y, 2), ElementsAre(file.finding(Kind::Race, "store", "thread 32 of block 0 writes element 32 of the shared 's', which thread 31 reads at line " + std::to_string(file.line("load")))));
+  EXPECT_THAT(file.check("mirror", block, y, 2),
+              ElementsAre(file.finding(
+                  Kind::Race, "store",
+                  "thread 32 of block 0 writes element 32 of the shared 's', which thread 31 reads at line " +
+                      std::to_string(file.line("load")))));
   EXPECT_THAT(file.check("mirror", block, y, 1), ElementsAre(::testing::Field(&ks::Finding::kind, Kind::Race)));
   EXPECT_THAT(file.check("lock_step", block, y, 32), ElementsAre());
   EXPECT_THAT(file.check("lock_step", block, y, 0), ElementsAre(file.finding(Kind::Race, "fold", "no barrier")));
   EXPECT_THAT(file.check("shift", {.grid = 8, .block = 1}, y, numbers(9)), ElementsAre());
-  EXPECT_THAT(file.check("shift", {.grid = 8, .block = 1}, y, y), ElementsAre(file.finding(Kind::Race, "shift", "blocks run in any order")));
+  EXPECT_THAT(file.check("shift", {.grid = 8, .block = 1}, y, y),
+              ElementsAre(file.finding(Kind::Race, "shift", "blocks run in any order")));
   const ks::Array bytes = ks::zeros({9}, ks::DType::UInt8, cpu());
   EXPECT_THAT(file.check("last_wins", {.grid = 9, .block = 4}, bytes, 0), ElementsAre());
-  EXPECT_THAT(file.check("last_wins", {.grid = 9, .block = 4}, bytes, 1), ElementsAre(file.finding(Kind::Race, "last", "with another value")));
-  EXPECT_THAT(file.check("cleared", {.grid = 2, .block = 1}, y), ElementsAre(file.finding(Kind::Race, "cleared", "atomically changes")));
-  EXPECT_THAT(file.check("early_flush", block, y), ElementsAre(::testing::Field(&ks::Finding::message, HasSubstr("'bins'"))));
+  EXPECT_THAT(file.check("last_wins", {.grid = 9, .block = 4}, bytes, 1),
+              ElementsAre(file.finding(Kind::Race, "last", "with another value")));
+  EXPECT_THAT(file.check("cleared", {.grid = 2, .block = 1}, y),
+              ElementsAre(file.finding(Kind::Race, "cleared", "atomically changes")));
+  EXPECT_THAT(file.check("early_flush", block, y),
+              ElementsAre(::testing::Field(&ks::Finding::message, HasSubstr("'bins'"))));
   EXPECT_THAT(file.check("counts", {.threads = 2}, y), ElementsAre(file.finding(Kind::Race, "total", "'total'")));
 }
 
@@ -257,14 +296,17 @@ TEST(Checker, FindsNothingInCorrectKernels) {
       if (T < 4) items[T].tag = 4; else items[T - 4].count = 5;
       bytes[T] = T;
     })");
-  const ks::Array x = numbers(256), out = ks::zeros({8}, ks::DType::Int32, cpu()), sum = ks::zeros({1}, ks::DType::Float64, cpu());
+  const ks::Array x = numbers(256), out = ks::zeros({8}, ks::DType::Int32, cpu()),
+                  sum = ks::zeros({1}, ks::DType::Float64, cpu());
   EXPECT_THAT(file.check("atomics", {.grid = 4, .block = 64}, x, out, sum), ElementsAre());
   EXPECT_THAT(out.to_vector<int>(), ElementsAre(255, 1, 3, 4, 1, 1, 1, 0));
   EXPECT_EQ(sum.item<double>(), 255 * 128);
   out.assign(0);
   EXPECT_THAT(file.check("last_block_sums", {.grid = 4, .block = 64}, x, out), ElementsAre());
   EXPECT_EQ(out[0].item<int>(), 255 * 128);
-  EXPECT_THAT(file.check("fields", {.grid = 1, .block = 8}, ks::zeros({4, 8}, ks::DType::UInt8, cpu()), ks::zeros({8}, ks::DType::Int8, cpu())), ElementsAre());
+  EXPECT_THAT(file.check("fields", {.grid = 1, .block = 8}, ks::zeros({4, 8}, ks::DType::UInt8, cpu()),
+                         ks::zeros({8}, ks::DType::Int8, cpu())),
+              ElementsAre());
 }
 
 TEST(Checker, ReadsOpenclAndWorksInPlans) {
@@ -280,10 +322,12 @@ TEST(Checker, ReadsOpenclAndWorksInPlans) {
   const ks::Array y = ks::zeros({16}, ks::DType::Float32, cpu());
   const ks::Geometry group{.threads = 4, .block = 4};
   EXPECT_THAT(file.check("k", group, y, ks::Local{4}, ks::Local{4}, 1), ElementsAre());
-  EXPECT_THAT(file.check("k", group, y, ks::Local{3}, ks::Local{4}, 1), ElementsAre(file.finding(Kind::OutOfBounds, "a", "element 3 of the shared 'a'")));
+  EXPECT_THAT(file.check("k", group, y, ks::Local{3}, ks::Local{4}, 1),
+              ElementsAre(file.finding(Kind::OutOfBounds, "a", "element 3 of the shared 'a'")));
   const ks::Plan plan(cpu());
   plan.record([&] { file.program.kernel("k", cpu())(group, y, ks::Local{4}, ks::Local{4}, 0); });
-  EXPECT_THAT(message_of<ks::CheckError>([&] { plan.run(); }), AllOf(HasSubstr("has 2 findings:\nlocal.cl:6: race: "), HasSubstr("'b'"), HasSubstr("'own'")));
+  EXPECT_THAT(message_of<ks::CheckError>([&] { plan.run(); }),
+              AllOf(HasSubstr("has 2 findings:\nlocal.cl:6: race: "), HasSubstr("'b'"), HasSubstr("'own'")));
   EXPECT_THAT(message_of<ks::UnsupportedError>([&] { file.program.compile("sm_90"); }), HasSubstr("checked on cpu"));
   EXPECT_TRUE(ks::Program::deserialize(file.program.serialize()).options().check);
 }
@@ -304,17 +348,23 @@ TEST(Checker, AgreesWithAllPairsOnRandomAccesses) {
   constexpr int threads = 3, count = 2 * 2 * threads;
   std::array<int, 2> verdicts{};
   for (unsigned seed = 0; seed < 120; ++seed) {
-    const std::vector<int> places = random_values<int>(count, 0, 24, seed), acts = random_values<int>(count, 0, 3, seed + 1000);
+    const std::vector<int> places = random_values<int>(count, 0, 24, seed),
+                           acts = random_values<int>(count, 0, 3, seed + 1000);
     const auto acts_at = [&](int i) { return acts[i] != 2 || i / threads % 2 == 0; };
     bool races = false;
     for (int i = 0; i < count; ++i) {
       for (int j = 0; j < i; ++j) {
         const bool is_ordered = i / (2 * threads) == j / (2 * threads) && i / threads != j / threads;
-        races |= acts_at(i) && acts_at(j) && places[i] == places[j] && !is_ordered && (acts[i] != acts[j] || acts[i] == 1);
+        races |=
+            acts_at(i) && acts_at(j) && places[i] == places[j] && !is_ordered && (acts[i] != acts[j] || acts[i] == 1);
       }
     }
     ++verdicts[races];
-    EXPECT_EQ(!file.check("k", {.grid = 2, .block = threads}, numbers(24), ks::asarray(places, cpu()), ks::asarray(acts, cpu())).empty(), races) << seed;
+    EXPECT_EQ(!file.check("k", {.grid = 2, .block = threads}, numbers(24), ks::asarray(places, cpu()),
+                          ks::asarray(acts, cpu()))
+                   .empty(),
+              races)
+        << seed;
   }
   EXPECT_GT(std::min(verdicts[0], verdicts[1]), 20);
 }

@@ -110,7 +110,8 @@ TEST_P(Plans, ScalarsChangeWithoutARebuild) {
   EXPECT_THAT(message_of([&] { a.set(0.5); }), HasSubstr("a scalar of int64 cannot take"));
   a.set(std::int64_t{1} << 40);
   EXPECT_THAT(message_of([&] { plan.run(); }), AllOf(HasSubstr("'a'"), HasSubstr("1099511627776")));
-  EXPECT_THAT(message_of([&] { ks::Plan(device()).record([&] { device().queue().fill(z, b); }); }), HasSubstr("assign"));
+  EXPECT_THAT(message_of([&] { ks::Plan(device()).record([&] { device().queue().fill(z, b); }); }),
+              HasSubstr("assign"));
   EXPECT_THAT(message_of([&] { ks::Plan(device()).record([&] { b.set(1); }); }), HasSubstr("between runs"));
 }
 
@@ -208,7 +209,8 @@ TEST_P(Plans, ProbesSampleAnyLayoutInBoundedMemory) {
   });
   const ks::Array part = x[{ks::Slice{}, ks::Slice{{}, {}, -2}, ks::Slice{1, 3}}].transpose();
   const ks::Probe strided = plan.probe(part, {.every = 7, .device_bytes = 1}), small = plan.probe(bytes, {.every = 40});
-  const ks::Probe complex = plan.probe(waves[ks::Slice{0, 4, 2}], {.device_bytes = 4096}), none = plan.probe(x[ks::Slice{0, 0}]);
+  const ks::Probe complex = plan.probe(waves[ks::Slice{0, 4, 2}], {.device_bytes = 4096}),
+                  none = plan.probe(x[ks::Slice{0, 0}]);
   const std::vector<int> start = part.to_vector<int>();
   plan.run(100);
   EXPECT_EQ(total->samples().shape(), ks::Shape{33});
@@ -290,8 +292,9 @@ TEST_P(Plans, AreInterruptedBetweenSteps) {
   EXPECT_EQ(y.item<std::int64_t>(), 2 * plan.steps());
   EXPECT_EQ(probe.samples().size(), plan.steps() / 20);
   outer.record([&] { plan.run_until(never); });
-  EXPECT_THAT(message_of<ks::InterruptedError>([&] { outer.run(1, {.progress = [&](std::int64_t) { outer.interrupt(); }}); }),
-              HasSubstr("inside the next"));
+  EXPECT_THAT(
+      message_of<ks::InterruptedError>([&] { outer.run(1, {.progress = [&](std::int64_t) { outer.interrupt(); }}); }),
+      HasSubstr("inside the next"));
   plan.run(3);
   EXPECT_EQ(x.item<std::int64_t>(), plan.steps());
 }
@@ -344,7 +347,8 @@ TEST_P(Plans, MistakesAreNamed) {
   EXPECT_THAT(message_of([&] { plan.record([&] { plan.run(); }); }), HasSubstr("while it is recorded"));
   EXPECT_THAT(message_of([&] { plan.host([] {}); }), HasSubstr("inside its record()"));
   if (!on("cpu")) {
-    EXPECT_THAT(message_of([&] { plan.record([] { ks::zeros({1}, ks::DType::Int32, ks::Device("cpu")); }); }), HasSubstr("cannot record work on cpu"));
+    EXPECT_THAT(message_of([&] { plan.record([] { ks::zeros({1}, ks::DType::Int32, ks::Device("cpu")); }); }),
+                HasSubstr("cannot record work on cpu"));
   }
   EXPECT_EQ(x.item<int>(), 1);
   const Warnings warnings;
@@ -372,7 +376,8 @@ TEST_P(Plans, AreDrawnWithOnlyTheNeededEdges) {
   });
   const std::string dot = plan.dot();
   std::vector<std::string> edges;
-  for (std::size_t at = 0; (at = dot.find(" -> n", at + 1)) != std::string::npos;) edges.push_back(dot.substr(at - 1, 1) + dot[at + 7]);
+  for (std::size_t at = 0; (at = dot.find(" -> n", at + 1)) != std::string::npos;)
+    edges.push_back(dot.substr(at - 1, 1) + dot[at + 7]);
   EXPECT_THAT(edges, ::testing::UnorderedElementsAre("01", "02", "13", "23", "34"));
   EXPECT_THAT(dot, AllOf(HasSubstr("label=\"top\""), HasSubstr(R"(label="in\"ner x 4")"), HasSubstr("map(add)")));
 }

@@ -15,7 +15,8 @@ ks::ProfileRow row_of(const ks::Profiler& profiler, const std::string& label) {
   return {};
 }
 
-const char* const twice = "__global__ void k(float* y, const float* x) { int i = blockIdx.x * blockDim.x + threadIdx.x; y[i] = 2 * x[i]; }";
+const char* const twice =
+    "__global__ void k(float* y, const float* x) { int i = blockIdx.x * blockDim.x + threadIdx.x; y[i] = 2 * x[i]; }";
 
 TEST_P(Profiles, CountCallsAndWorkUnderLabels) {
   const ks::Array x = zeros<float>(1000), y = zeros<float>(1000);
@@ -51,7 +52,8 @@ TEST_P(Profiles, CountCallsAndWorkUnderLabels) {
 
 // Only an order that holds on any machine: the host's clock encloses the device's.
 TEST_P(Profiles, TimesLieWithinTheHosts) {
-  const ks::Kernel spin = kernel("__global__ void k(unsigned* y, int n) { unsigned v = *y; for (int i = 0; i < n; ++i) v = v * v + i; *y = v; }");
+  const ks::Kernel spin = kernel(
+      "__global__ void k(unsigned* y, int n) { unsigned v = *y; for (int i = 0; i < n; ++i) v = v * v + i; *y = v; }");
   const ks::Array y = zeros<unsigned>(1);
   spin({.grid = 1, .block = 1}, y, 1);
   const ks::Profiler profiler;

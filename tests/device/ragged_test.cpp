@@ -5,7 +5,8 @@ namespace {
 ON_EVERY_DEVICE(Ragged);
 
 TEST_P(Ragged, ItemsShareTheFlatArray) {
-  const ks::RaggedArray items({array<int>({1, 2, 3, 4, 5, 6}).reshape({2, 3}).transpose(), zeros<int>(0), array<int>({7}).reshape({})});
+  const ks::RaggedArray items(
+      {array<int>({1, 2, 3, 4, 5, 6}).reshape({2, 3}).transpose(), zeros<int>(0), array<int>({7}).reshape({})});
   EXPECT_THAT(items.data().to_vector<int>(), ElementsAre(1, 4, 2, 5, 3, 6, 7));
   EXPECT_THAT(items.layout().to_vector<std::int64_t>(), ElementsAre(0, 3, 2, 6, 0, 1, 6, 1, 1));
   items[-1] += 10;
@@ -21,7 +22,9 @@ TEST_P(Ragged, ItemsShareTheFlatArray) {
 template <class T>
 void compare_with_loops(const ks::Device& device, unsigned seed) {
   std::mt19937 generator(seed);
-  const auto side = [&]() -> std::int64_t { return generator() % std::array{3U, 10U, 70U, 70U, 600U}[generator() % 5]; };
+  const auto side = [&]() -> std::int64_t {
+    return generator() % std::array{3U, 10U, 70U, 70U, 600U}[generator() % 5];
+  };
   const auto filled = [&](const std::vector<ks::Shape>& shapes) {
     const ks::RaggedArray ragged(shapes, ks::dtype_of<T>(), device);
     std::vector<T> values(ragged.data().size());
@@ -45,7 +48,8 @@ void compare_with_loops(const ks::Device& device, unsigned seed) {
   for (const ks::GemvTerm& term : terms) {
     const std::int64_t columns = matrices[term.a][1];
     for (std::int64_t i = 0; i < matrices[term.a][0] * columns; ++i)
-      sums[y.starts()[term.y] + i / columns] += a_values[a.starts()[term.a] + i] * x_values[x.starts()[term.x] + i % columns];
+      sums[y.starts()[term.y] + i / columns] +=
+          a_values[a.starts()[term.a] + i] * x_values[x.starts()[term.x] + i % columns];
   }
   const ks::RaggedGemv gemv(y, a, x, terms);
   const ks::Scalar alpha(1.0, device);
@@ -71,8 +75,10 @@ TEST_P(Ragged, ProductsWorkInOneBufferAndKeepNanToItsRow) {
   const ks::RaggedArray a(all, {{3, 2}}, {0}), x(all, {{2}}, {7}), y(all, {{3}}, {9});
   ks::RaggedGemv(y, a, x)();
   EXPECT_THAT(y[0].to_vector<float>(), ElementsAre(210, ::testing::IsNan(), 650));
-  EXPECT_THAT(message_of([&] { ks::RaggedGemv(ks::RaggedArray(all, {{3}}, {8}), a, x); }), HasSubstr("x[0] overlaps y[0]"));
-  EXPECT_THAT(message_of([&] { ks::RaggedGemv(ks::RaggedArray(all, {{3}, {1}}, {9, 11}), a, x, {}); }), HasSubstr("y[0] overlaps y[1]"));
+  EXPECT_THAT(message_of([&] { ks::RaggedGemv(ks::RaggedArray(all, {{3}}, {8}), a, x); }),
+              HasSubstr("x[0] overlaps y[0]"));
+  EXPECT_THAT(message_of([&] { ks::RaggedGemv(ks::RaggedArray(all, {{3}, {1}}, {9, 11}), a, x, {}); }),
+              HasSubstr("y[0] overlaps y[1]"));
   EXPECT_THAT(message_of([&] { ks::RaggedGemv(x, a, y); }), HasSubstr("y[0] (2,) = a[0] (3, 2) @ x[0] (3,)"));
   EXPECT_THAT(message_of([&] { ks::RaggedGemv(y, a, x, {{0, 1, 0}}); }), HasSubstr("names a[1]"));
   const ks::RaggedArray none(std::vector<ks::Shape>(), ks::DType::Float32, device());

@@ -29,9 +29,13 @@ __global__ void k(float* y, const float* same, Step step, cudaTextureObject_t ta
 TEST_P(Tunings, JudgeCandidatesOnCopiesAndAreUsedAfterwards) {
   const ks::TemporaryFolder folder;
   const std::string file = folder.path() + "/tuned.json";
-  const ks::Tunable tunable{.source = source, .grid = "ceil(n / B)", .block = "B", .variables = {{"offset", array<float>({10})}}};
+  const ks::Tunable tunable{
+      .source = source, .grid = "ceil(n / B)", .block = "B", .variables = {{"offset", array<float>({10})}}};
   const ks::Array whole = array(counting<float>(203)), y = whole.slice(0, 3, 203);
-  const struct { float by; int unused; } step{1, 0};
+  const struct {
+    float by;
+    int unused;
+  } step{1, 0};
   const ks::Texture table(array<float>({100}));
   const ks::TuneOptions options{.space = {{"MODE", {0, 1, 2, 3}}, {"B", {32, 4096000}}},
                                 .where = {"MODE == 0 or B < n"},
@@ -57,20 +61,25 @@ TEST_P(Tunings, JudgeCandidatesOnCopiesAndAreUsedAfterwards) {
   tuned(longer, longer, step, table, 1000);
   tuned(longer, longer, step, table, 999);
   EXPECT_THAT(longer.slice(0, 998, 1000).to_vector<float>(), ElementsAre(666, 222));
-  EXPECT_EQ(warnings.text, "'k' runs with B=32 MODE=0, from a tuning for another size: y float32 (200,), same float32 (200,), n=200\n");
+  EXPECT_EQ(
+      warnings.text,
+      "'k' runs with B=32 MODE=0, from a tuning for another size: y float32 (200,), same float32 (200,), n=200\n");
 }
 
 TEST(Tuner, NamesMistakesBeforeAnyWork) {
   const ks::Device cpu("cpu");
   const ks::Array y = ks::zeros({4}, ks::DType::Float32, cpu);
   const auto refusal = [&](const ks::TuneOptions& options, const std::string& block = "B") {
-    return message_of([&] { ks::tune({.source = "__global__ void k(float* y, int n) {}", .threads = "n", .block = block}, options, y, 4); });
+    return message_of([&] {
+      ks::tune({.source = "__global__ void k(float* y, int n) {}", .threads = "n", .block = block}, options, y, 4);
+    });
   };
   const decltype(ks::TuneOptions::space) space{{"B", {1, 2}}};
   EXPECT_THAT(refusal({}), HasSubstr("the space is empty"));
   EXPECT_THAT(refusal({.space = {{"B", {1, 1}}}}), HasSubstr("B=1 is in the space twice"));
   EXPECT_THAT(refusal({.space = space, .where = {"B > n"}}), HasSubstr("none of the 2 combinations"));
-  EXPECT_THAT(refusal({.space = space, .where = {"C > 1"}}), HasSubstr("'C' is neither a value nor an integer parameter; there are B, n"));
+  EXPECT_THAT(refusal({.space = space, .where = {"C > 1"}}),
+              HasSubstr("'C' is neither a value nor an integer parameter; there are B, n"));
   EXPECT_THAT(refusal({.space = space, .where = {"1 / (B - 1)"}}), HasSubstr("with B=1, where: "));
   EXPECT_THAT(refusal({.space = space}, "B *"), HasSubstr("block: "));
   EXPECT_THAT(refusal({.space = space, .budget = 0}), HasSubstr("the budget is 0"));

@@ -52,7 +52,7 @@ def test_an_unchanged_program_is_profiled_by_a_setting(work):
 
 
 def test_labels_stay_text_and_ranges_reach_a_tool(work, bin_dir):
-    label = "<b>\"x\" & y</b>"
+    label = '<b>"x" & y</b>'
     work.env.update(KERNSMITH_PROFILE="p.html", NVTX_INJECTION64_PATH=str(bin_dir.parent / "lib/libtest_nvtx_tool.so"))
     ranges = work.run(f"test_labels '{label}'").stdout.splitlines()
     assert ranges[-6:] == [f"push {label}", "push plan", "push fill", "pop", "pop", "pop"]
@@ -104,7 +104,9 @@ def test_gdb_stops_at_a_line_of_the_kernel(work):
         pytest.skip("gdb is not installed")
     work.write("s.cu", SCALE)
     steps = ["set breakpoint pending on", "break s.cu:4 if i == 2", "run", "print twice", "print threadIdx.x", "cont"]
-    out = work.run(f"gdb -nx -batch {' '.join(f'-ex {step!r}' for step in steps)} --args {RUN} --debug --threads 4").stdout
+    out = work.run(
+        f"gdb -nx -batch {' '.join(f'-ex {step!r}' for step in steps)} --args {RUN} --debug --threads 4"
+    ).stdout
     assert "y[i] = twice;" in out
     assert "$1 = 6\n$2 = 2\n" in out
     assert "exited normally" in out

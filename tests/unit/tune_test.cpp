@@ -20,7 +20,8 @@ TEST(Formulas, FollowPythonsRules) {
   EXPECT_THAT(counts("ceil(100 / B), 100 // B, -7 % 3, 2 ** 3 << 1, B & 16, min(B, 3, 9), on + (T == float), log2(8)"),
               ElementsAre(3, 2, 2, 16, 16, 3, 2, 3));
   EXPECT_THAT(counts("B < 0 && 1 / 0, not T != double || B > 1"), ElementsAre(0, 1));
-  for (const char* bad : {"100 / B", "-1", "T + 1", "f(1)", "1], [2", "B[0]", "1e300"}) EXPECT_THROW(counts(bad), ks::ArgumentError) << bad;
+  for (const char* bad : {"100 / B", "-1", "T + 1", "f(1)", "1], [2", "B[0]", "1e300"})
+    EXPECT_THROW(counts(bad), ks::ArgumentError) << bad;
 }
 
 // A smooth valley with a cliff of failures beside its lowest point, which lies elsewhere for each seed.
@@ -38,7 +39,8 @@ TEST(Search, FindsTheBestOfAThousandInAHundredTrials) {
       const std::size_t candidate = search.next().value();
       const std::vector<std::size_t> chosen = space.choices(candidate);
       double seconds = 1;
-      for (int i = 0; i < 4; ++i) seconds += 0.1 * std::pow(static_cast<double>(chosen[i]) - static_cast<double>(best[i]), 2);
+      for (int i = 0; i < 4; ++i)
+        seconds += 0.1 * std::pow(static_cast<double>(chosen[i]) - static_cast<double>(best[i]), 2);
       search.report(candidate, chosen[0] + chosen[1] > best[0] + best[1] + 1 ? std::nullopt : std::optional(seconds));
       is_found = chosen == best;
     }

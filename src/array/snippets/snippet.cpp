@@ -43,7 +43,9 @@ ProgramOptions program_options(const SnippetOptions& options, const std::string&
           .options = options.options,
           .fast_math = options.fast_math,
           .language = options.language,
-          .name = "<" + name + ">", .check = options.check, .debug = options.debug};
+          .name = "<" + name + ">",
+          .check = options.check,
+          .debug = options.debug};
 }
 
 }  // namespace

@@ -34,12 +34,15 @@ std::string find_compiler() {
 
 // See prelude/check.h.
 void add_check_flags(std::vector<std::string>& flags, bool clang) {
-  flags.insert(flags.end(), {"-fsanitize=thread", "-fno-builtin-memcpy", "-fno-builtin-memset", "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",
-                             "-nodefaultlibs", "-lstdc++", "-lm", "-lc", "-lgcc_s"});
+  flags.insert(flags.end(), {"-fsanitize=thread", "-fno-builtin-memcpy", "-fno-builtin-memset",
+                             "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset", "-nodefaultlibs", "-lstdc++", "-lm",
+                             "-lc", "-lgcc_s"});
   if (clang) {
-    flags.insert(flags.end(), {"-fsanitize=array-bounds", "-fno-sanitize-link-runtime", "-mllvm", "-tsan-distinguish-volatile", "-mllvm", "-tsan-instrument-read-before-write"});
+    flags.insert(flags.end(), {"-fsanitize=array-bounds", "-fno-sanitize-link-runtime", "-mllvm",
+                               "-tsan-distinguish-volatile", "-mllvm", "-tsan-instrument-read-before-write"});
   } else {
-    flags.insert(flags.end(), {"-fsanitize=bounds", "--param=tsan-distinguish-volatile=1", "-Wno-tsan", "-Wno-builtin-declaration-mismatch"});
+    flags.insert(flags.end(), {"-fsanitize=bounds", "--param=tsan-distinguish-volatile=1", "-Wno-tsan",
+                               "-Wno-builtin-declaration-mismatch"});
   }
 }
 
@@ -47,7 +50,9 @@ std::vector<std::string> flags_for(bool clang, int standard, const source::Compi
   // Kernels read memory through other types freely, and nothing looks at errno or at floating-point traps. A function
   // that ends without its value traps, where the compiler would otherwise run on into other code.
   std::vector<std::string> flags{fmt::format("-std=gnu++{}", standard),
-                                 options.check && !clang ? "-Og" : options.check || options.debug ? "-O0" : "-O3",
+                                 options.check && !clang          ? "-Og"
+                                 : options.check || options.debug ? "-O0"
+                                                                  : "-O3",
                                  "-march=native",
                                  "-shared",
                                  "-fPIC",
@@ -119,7 +124,7 @@ std::string entry_points(const source::Translation& translation) {
     if (!kernel.refusal.empty()) continue;
     // A checker or a debugger must see each thread run once, as it is written.
     const bool as_fibers = kernel.cooperative || translation.is_checked || translation.is_for_debugger;
-    const char* runner = as_fibers ? "ks_run_fibers"
+    const char* runner = as_fibers                                        ? "ks_run_fibers"
                          : kernel.block_rule == source::BlockRule::Single ? "ks_run_alike"
                                                                           : "ks_run_loops";
     text += fmt::format("KS_ENTRY(ks_symbol_{}, {}, {})\n", index, runner, kernel.symbol);
@@ -177,11 +182,11 @@ class HostCompiler final : public Compiler {
             .identity = fmt::format("{}\n{}\nglibc {}", identity, processor_, gnu_get_libc_version())};
     job.flags.insert(job.flags.begin(), compiler);
     job.text = join(
-        std::initializer_list<std::string_view>{"#line 1 \"<kernsmith>\"\n", standard_includes(translation),
-                                                embedded_file("backend/cpu/prelude/abi.h"), library,
-translation.is_checked ? embedded_file("backend/cpu/prelude/check.h") : "",
-                                                "namespace ks_device {\n", types, before_types, launch,
-                                                translation.prelude, after_types, translation.code, entries, "}\n"},
+        std::initializer_list<std::string_view>{
+            "#line 1 \"<kernsmith>\"\n", standard_includes(translation), embedded_file("backend/cpu/prelude/abi.h"),
+            library, translation.is_checked ? embedded_file("backend/cpu/prelude/check.h") : "",
+            "namespace ks_device {\n", types, before_types, launch, translation.prelude, after_types, translation.code,
+            entries, "}\n"},
         "");
     return job;
   }
@@ -193,7 +198,8 @@ translation.is_checked ? embedded_file("backend/cpu/prelude/check.h") : "",
     write_scratch_file(input, job.text);
     std::vector<std::string> command = job.flags;
     command.insert(command.end(), {input, "-o", output});
-    std::stable_partition(command.begin(), command.end(), [](const std::string& word) { return !word.starts_with("-l"); });
+    std::stable_partition(command.begin(), command.end(),
+                          [](const std::string& word) { return !word.starts_with("-l"); });
     const ProcessResult result = run_process(command, folder.path());
     const std::string log = replace_all(replace_all(result.output, "ks_device::", ""), "ks_opencl::", "");
     std::optional<std::string> code = read_file_if_present(output);

@@ -83,7 +83,8 @@ class HostModule final : public Module {
     for (std::size_t i = 0; i < translation.variables.size(); ++i) {
       const std::vector<source::TypeCode>& type = types_[first_variable_ + i];
       const std::uint64_t address = variable(i)->address;
-      checked_->variables.push_back({translation.variables[i].name, address, address + type.at(1), source::type_code::decode(type[0]).size});
+      checked_->variables.push_back(
+          {translation.variables[i].name, address, address + type.at(1), source::type_code::decode(type[0]).size});
     }
   }
 

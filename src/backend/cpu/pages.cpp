@@ -19,7 +19,8 @@ std::size_t round_up(std::size_t value, std::size_t step) { return (value + step
 Pages::Pages(std::size_t bytes, bool is_dense) {
   const auto page = static_cast<std::size_t>(getpagesize());
   const std::size_t usable = round_up(bytes, page);
-  void* mapping = mmap(nullptr, usable + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | (is_dense ? 0 : MAP_NORESERVE), -1, 0);
+  void* mapping = mmap(nullptr, usable + page, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | (is_dense ? 0 : MAP_NORESERVE), -1, 0);
   if (mapping == MAP_FAILED) return;
   mapping_ = mapping;
   length_ = usable + page;

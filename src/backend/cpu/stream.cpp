@@ -85,8 +85,9 @@ class HostStream final : public Stream {
         return run.fault;
       });
     }
-    const unsigned limit = run.function.on_one_thread ? 1 :
-        run.function.cooperative ? max_fibers / (shape.block[0] * shape.block[1] * shape.block[2]) : UINT_MAX;
+    const unsigned limit = run.function.on_one_thread ? 1
+                           : run.function.cooperative ? max_fibers / (shape.block[0] * shape.block[1] * shape.block[2])
+                                                      : UINT_MAX;
     workers_.run(std::uint64_t{shape.grid[0]} * shape.grid[1] * shape.grid[2], limit,
                  [&run](std::uint64_t first, std::uint64_t end) { return run.blocks(first, end); });
     if (run.fault) throw KernelFaultError(*run.fault);

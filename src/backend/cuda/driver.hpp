@@ -78,7 +78,7 @@ constexpr Result not_ready = 600;
   X(destroy_sampler, cuTexObjectDestroy, std::uint64_t)                                                           \
   X(create_surface, cuSurfObjectCreate, std::uint64_t*, const void*)                                              \
   X(destroy_surface, cuSurfObjectDestroy, std::uint64_t)                                                          \
-  X(copy_box, cuMemcpy3DAsync_v2, const BoxCopy*, StreamHandle)                                                      \
+  X(copy_box, cuMemcpy3DAsync_v2, const BoxCopy*, StreamHandle)                                                   \
   X(create_stream, cuStreamCreate, StreamHandle*, unsigned)                                                       \
   X(destroy_stream, cuStreamDestroy_v2, StreamHandle)                                                             \
   X(synchronize_stream, cuStreamSynchronize, StreamHandle)                                                        \
@@ -88,18 +88,20 @@ constexpr Result not_ready = 600;
   X(record_event, cuEventRecord, EventHandle, StreamHandle)                                                       \
   X(query_event, cuEventQuery, EventHandle)                                                                       \
   X(synchronize_event, cuEventSynchronize, EventHandle)                                                           \
-  X(elapsed, cuEventElapsedTime, float*, EventHandle, EventHandle) \
-  X(create_graph, cuGraphCreate, GraphHandle*, unsigned) \
-  X(destroy_graph, cuGraphDestroy, GraphHandle) \
-  X(add_launch, cuGraphAddKernelNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t, const void*) \
-  X(add_copy, cuGraphAddMemcpyNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t, const BoxCopy*, ContextHandle) \
-  X(add_fill, cuGraphAddMemsetNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t, const void*, ContextHandle) \
-  X(add_graph, cuGraphAddChildGraphNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t, GraphHandle) \
-  X(instantiate, cuGraphInstantiateWithFlags, ExecutableHandle*, GraphHandle, unsigned long long) \
-  X(destroy_executable, cuGraphExecDestroy, ExecutableHandle) \
-  X(update_launch, cuGraphExecKernelNodeSetParams, ExecutableHandle, NodeHandle, const void*) \
-  X(replay, cuGraphLaunch, ExecutableHandle, StreamHandle) \
-  X(begin_capture, cuStreamBeginCapture_v2, StreamHandle, int) \
+  X(elapsed, cuEventElapsedTime, float*, EventHandle, EventHandle)                                                \
+  X(create_graph, cuGraphCreate, GraphHandle*, unsigned)                                                          \
+  X(destroy_graph, cuGraphDestroy, GraphHandle)                                                                   \
+  X(add_launch, cuGraphAddKernelNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t, const void*)      \
+  X(add_copy, cuGraphAddMemcpyNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t, const BoxCopy*,     \
+    ContextHandle)                                                                                                \
+  X(add_fill, cuGraphAddMemsetNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t, const void*,        \
+    ContextHandle)                                                                                                \
+  X(add_graph, cuGraphAddChildGraphNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t, GraphHandle)   \
+  X(instantiate, cuGraphInstantiateWithFlags, ExecutableHandle*, GraphHandle, unsigned long long)                 \
+  X(destroy_executable, cuGraphExecDestroy, ExecutableHandle)                                                     \
+  X(update_launch, cuGraphExecKernelNodeSetParams, ExecutableHandle, NodeHandle, const void*)                     \
+  X(replay, cuGraphLaunch, ExecutableHandle, StreamHandle)                                                        \
+  X(begin_capture, cuStreamBeginCapture_v2, StreamHandle, int)                                                    \
   X(end_capture, cuStreamEndCapture, StreamHandle, GraphHandle*)
 
 struct Driver {

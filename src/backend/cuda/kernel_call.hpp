@@ -8,7 +8,8 @@ namespace kernsmith::backend::cuda {
 /// A launch as the driver takes it. It points into `arguments`.
 class KernelCall {
  public:
-  [[gnu::always_inline]] KernelCall(const Function& kernel, const LaunchShape& shape, std::span<const Argument> arguments)
+  [[gnu::always_inline]] KernelCall(const Function& kernel, const LaunchShape& shape,
+                                    std::span<const Argument> arguments)
       : function(static_cast<const CudaFunction&>(kernel).handle),
         shared(static_cast<const CudaFunction&>(kernel).stops_extra_threads ? extra_threads(shape) : shape.shared),
         addresses_(arguments.size()),
@@ -26,13 +27,13 @@ class KernelCall {
   unsigned shared;
 
  private:
-// How many threads of the last block on each axis are past the end, packed as prelude/threads.h reads it.
-static unsigned extra_threads(const LaunchShape& shape) {
-  const auto extra = [&](int axis) {
-    return shape.grid[axis] * shape.block[axis] - static_cast<unsigned>(shape.threads[axis]);
-  };
-  return (extra(2) * shape.block[1] + extra(1)) * shape.block[0] + extra(0);
-}
+  // How many threads of the last block on each axis are past the end, packed as prelude/threads.h reads it.
+  static unsigned extra_threads(const LaunchShape& shape) {
+    const auto extra = [&](int axis) {
+      return shape.grid[axis] * shape.block[axis] - static_cast<unsigned>(shape.threads[axis]);
+    };
+    return (extra(2) * shape.block[1] + extra(1)) * shape.block[0] + extra(0);
+  }
 
   SmallBuffer<Address> addresses_;
   mutable SmallBuffer<void*> values_;

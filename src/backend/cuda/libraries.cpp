@@ -124,8 +124,8 @@ std::shared_ptr<int> StreamLibraries::prepare_fft(StreamHandle stream, const Fft
                                      transforms()->destroy(*ended);
                                      delete ended;
                                    }}};
-  check_status("cuFFT", transforms()->plan(handle, static_cast<int>(fft.sizes.size()), key.data(), nullptr, 1, 0, nullptr,
-                                  1, 0, type, fft.batch, &plan.workspace));
+  check_status("cuFFT", transforms()->plan(handle, static_cast<int>(fft.sizes.size()), key.data(), nullptr, 1, 0,
+                                           nullptr, 1, 0, type, fft.batch, &plan.workspace));
   check_status("cuFFT", transforms()->set_stream(handle, stream));
   return plans_.emplace_front(std::move(plan)).handle;
 }

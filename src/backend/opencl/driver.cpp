@@ -1,5 +1,7 @@
 #include "backend/opencl/driver.hpp"
 
+#include <cstdlib>
+
 #include "base/errors.hpp"
 #include "base/library.hpp"
 
@@ -12,6 +14,12 @@ Driver load() {
 #define KERNSMITH_BIND(name) library.bind(api.name, #name);
   KERNSMITH_OPENCL_DRIVER(KERNSMITH_BIND)
 #undef KERNSMITH_BIND
+  // Some loaders cut this list up where it stands, and child processes would then find only its first driver.
+  char* drivers = std::getenv("OCL_ICD_FILENAMES");
+  const std::string whole = drivers != nullptr ? drivers : "";
+  cl_uint platforms = 0;
+  api.clGetPlatformIDs(0, nullptr, &platforms);
+  if (drivers != nullptr && whole != drivers) whole.copy(drivers, whole.size());
   return api;
 }
 

@@ -23,7 +23,8 @@ Batch::Batch(DeviceState& device, std::string label, std::vector<Recorded> comma
       // A graph takes longer to start than one kernel.
       wants_graph_(device.driver->has_graphs && (commands_.size() > 1 || loop_)) {
   std::map<Usage*, bool> written{{&usage_, false}};
-  if (loop_) written.insert({{loop_->flag.buffer().storage().usage, false}, {loop_->status.buffer().storage().usage, true}});
+  if (loop_)
+    written.insert({{loop_->flag.buffer().storage().usage, false}, {loop_->status.buffer().storage().usage, true}});
   for (std::size_t i = 0; i < commands_.size(); ++i) {
     const Recorded& command = commands_[i];
     for (const Access& access : command.accesses) written[access.usage] |= access.writes;

@@ -11,7 +11,8 @@ namespace {
 // Graphviz reads entities in a label, and its own escapes after a backslash.
 std::string quoted(std::string_view text) {
   std::string label = "\"";
-  for (const char c : printable(text)) label += c == '"' ? "\\\"" : c == '\\' ? "\\\\" : c == '&' ? "&amp;" : std::string(1, c);
+  for (const char c : printable(text))
+    label += c == '"' ? "\\\"" : c == '\\' ? "\\\\" : c == '&' ? "&amp;" : std::string(1, c);
   return label + '"';
 }
 
@@ -33,16 +34,19 @@ class Drawing {
     std::vector<const PlanState*> new_plans;
     for (const Step& step : plan.steps) {
       if (const auto* command = std::get_if<Recorded>(&step)) {
-        add(command->label, command->kind() == "kernel" || command->is_library_call() ? "box" : "ellipse", order.add(*command));
+        add(command->label, command->kind() == "kernel" || command->is_library_call() ? "box" : "ellipse",
+            order.add(*command));
       } else if (const auto* host = std::get_if<HostStep>(&step)) {
         add(host->label, "hexagon", order.add_barrier());
       } else {
         const auto& [inner, steps, flag] = std::get<NestedRun>(step);
         const auto [known, is_new] = numbers_.try_emplace(inner.get(), numbers_.size());
         if (is_new) new_plans.push_back(inner.get());
-        const std::size_t node = add(flag ? inner->options.name + " until a flag" : fmt::format("{} x {}", inner->options.name, steps),
-                                     "box3d", order.add_barrier());
-        links += fmt::format("  n{0}_{1} -> plan_{2} [style=dashed, lhead=cluster_{2}];\n", number, node, known->second);
+        const std::size_t node =
+            add(flag ? inner->options.name + " until a flag" : fmt::format("{} x {}", inner->options.name, steps),
+                "box3d", order.add_barrier());
+        links +=
+            fmt::format("  n{0}_{1} -> plan_{2} [style=dashed, lhead=cluster_{2}];\n", number, node, known->second);
       }
     }
     for (const ProbeState& probe : plan.probes) {
@@ -64,6 +68,8 @@ class Drawing {
 
 }  // namespace
 
-std::string draw_plan(const PlanState& plan) { return "digraph plan {\n  compound=true;\n" + Drawing(plan).text + "}\n"; }
+std::string draw_plan(const PlanState& plan) {
+  return "digraph plan {\n  compound=true;\n" + Drawing(plan).text + "}\n";
+}
 
 }  // namespace kernsmith::detail

@@ -13,8 +13,8 @@ __global__ void ks_fill(KS_WORD* to, long long count, unsigned long long even, u
 
 // `axes` has an extent and a stride in words for each axis but the slowest, the fastest first.
 __global__ void ks_take_sample(const long long* counter, long long steps, long long every, long long slots,
-                          const KS_WORD* from, long long count, long long stride, const long long* axes, int rank,
-                          KS_WORD* ring) {
+                               const KS_WORD* from, long long count, long long stride, const long long* axes, int rank,
+                               KS_WORD* ring) {
   if (counter != 0) steps += *counter;
   if (every > 1 && steps % every != 0) return;
   KS_WORD* to = ring + (steps / every - 1) % slots * count;

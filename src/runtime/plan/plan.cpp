@@ -22,30 +22,35 @@ std::unique_lock<std::recursive_mutex> lock_of(PlanState& plan) {
 
 void check_device(const PlanState& plan, std::string_view what, const Device& device) {
   if (&device.state() != &plan.device)
-    fail<ArgumentError>("the plan '{}' is on {}, and {} on {}", plan.options.name, plan.device.info.id, what, device.id());
+    fail<ArgumentError>("the plan '{}' is on {}, and {} on {}", plan.options.name, plan.device.info.id, what,
+                        device.id());
 }
 
 void check_idle(const PlanState& plan, std::string_view operation) {
-  if (plan.stage == PlanState::Running) fail<ArgumentError>("cannot {} the plan '{}' while it runs", operation, plan.options.name);
+  if (plan.stage == PlanState::Running)
+    fail<ArgumentError>("cannot {} the plan '{}' while it runs", operation, plan.options.name);
 }
 
 void warn_if_constant(const PlanState& plan, const detail::ProbeState& probe) {
   if (probe.source.size() == 0 || plan.may_write(probe.source)) return;
-  warn(fmt::format("no step of the plan '{}' writes an array that it probes. To probe an expression, form it inside record()",
-                   plan.options.name));
+  warn(fmt::format(
+      "no step of the plan '{}' writes an array that it probes. To probe an expression, form it inside record()",
+      plan.options.name));
 }
 
-std::int64_t run_or_nest(const std::shared_ptr<PlanState>& plan, std::int64_t steps, const View* flag, const RunOptions& options) {
+std::int64_t run_or_nest(const std::shared_ptr<PlanState>& plan, std::int64_t steps, const View* flag,
+                         const RunOptions& options) {
   const auto lock = lock_of(*plan);
   const std::string& name = plan->options.name;
   if (plan->stage == PlanState::Empty) fail<ArgumentError>("the plan '{}' has no step; call record() first", name);
-  if (plan->stage == PlanState::BeingRecorded) fail<ArgumentError>("the plan '{}' cannot run while it is recorded", name);
+  if (plan->stage == PlanState::BeingRecorded)
+    fail<ArgumentError>("the plan '{}' cannot run while it is recorded", name);
   if (steps < 0) fail<ArgumentError>("the plan '{}' cannot run {} steps", name, steps);
   if (flag != nullptr) {
     check_device(*plan, "the flag", flag->device());
     if (flag->size() != 1 || (flag->dtype() != DType::Bool && !is_integer(flag->dtype()))) {
-      fail<ArgumentError>("run_until: the flag must be one bool or integer, and is {} with shape {}", name_of(flag->dtype()),
-                          format_shape(flag->shape()));
+      fail<ArgumentError>("run_until: the flag must be one bool or integer, and is {} with shape {}",
+                          name_of(flag->dtype()), format_shape(flag->shape()));
     }
     if (!plan->may_write(*flag))
       fail<ArgumentError>("run_until: no step of the plan '{}' writes the flag; assign to it inside record()", name);
@@ -102,16 +107,20 @@ bool PlanState::may_write(const View& array) const {
   const auto writes = [&](const Step& step) {
     const auto* command = std::get_if<Recorded>(&step);
     if (command == nullptr) return std::holds_alternative<HostStep>(step);
-    return command->touches_everything || std::any_of(command->accesses.begin(), command->accesses.end(),
+    return command->touches_everything ||
+           std::any_of(command->accesses.begin(), command->accesses.end(),
                        [&](const Access& access) { return access.writes && access.usage == usage; });
   };
-  const auto has_writer = [&](const PlanState* plan) { return std::any_of(plan->steps.begin(), plan->steps.end(), writes); };
+  const auto has_writer = [&](const PlanState* plan) {
+    return std::any_of(plan->steps.begin(), plan->steps.end(), writes);
+  };
   return has_writer(this) || std::any_of(descendants.begin(), descendants.end(), has_writer);
 }
 
 Plan::Plan(const Device& device, PlanOptions options)
     : state_(std::make_shared<PlanState>(device.state(), std::move(options))) {
-  if (const std::optional<int> unroll = state_->options.unroll; unroll && (*unroll < 1 || *unroll > detail::most_unrolled))
+  if (const std::optional<int> unroll = state_->options.unroll;
+      unroll && (*unroll < 1 || *unroll > detail::most_unrolled))
     fail<ArgumentError>("a plan unrolls 1 to {} steps, not {}", detail::most_unrolled, *unroll);
 }
 
@@ -155,7 +164,8 @@ Probe Plan::probe(const View& array, const ProbeOptions& options) const {
   check_idle(plan, "add a probe to");
   check_device(plan, "the array to probe", array.device());
   if (options.every < 1) fail<ArgumentError>("a probe samples every 1 or more steps, not every {}", options.every);
-  if (array.ndim() == View::max_rank) fail<ArgumentError>("a probed array can have at most {} axes", View::max_rank - 1);
+  if (array.ndim() == View::max_rank)
+    fail<ArgumentError>("a probed array can have at most {} axes", View::max_rank - 1);
   if (plan.counters && array.buffer() == plan.counters->buffer())
     fail<ArgumentError>("a plan cannot probe its own counter; Probe::steps() gives the step of each sample");
   const detail::Unrecorded at_once;
@@ -192,7 +202,8 @@ std::string Plan::dot() const {
 Device Plan::device() const { return Device(state_->device); }
 
 View Probe::read(const Device& device) const {
-  if (Recording::current() != nullptr) fail<ArgumentError>("a plan cannot record reading a probe; do that in a host step");
+  if (Recording::current() != nullptr)
+    fail<ArgumentError>("a plan cannot record reading a probe; do that in a host step");
   const auto lock = lock_of(*plan_);
   return state_->read(plan_->done, device);
 }

@@ -55,7 +55,8 @@ void ProbeState::sample(std::int64_t steps, const View* counter) const {
                                            static_cast<int>(axes_ ? axes_->size() / 2 : 0),
                                            ring};
   const double bytes = 2.0 * static_cast<double>(source.nbytes()) / static_cast<double>(counter != nullptr ? every : 1);
-  kernel_.launch_unchecked(source.device().queue(), striding_geometry(source.device(), words, "probe", bytes), arguments);
+  kernel_.launch_unchecked(source.device().queue(), striding_geometry(source.device(), words, "probe", bytes),
+                           arguments);
 }
 
 std::int64_t ProbeState::steps_until_full(std::int64_t steps) const {
@@ -74,7 +75,8 @@ void ProbeState::drain(std::int64_t steps) {
   const Device device = source.device();
   const View aside = part_of(aside_, 0, count);
   device.queue().copy(aside, part_of(ring_, drained_ % slots_, count));
-  Queue(std::shared_ptr<Lane>(std::shared_ptr<void>(), &device.state().side_lane(0))).download(transfers_[0].memory, aside);
+  Queue(std::shared_ptr<Lane>(std::shared_ptr<void>(), &device.state().side_lane(0)))
+      .download(transfers_[0].memory, aside);
   transfers_[0].bytes = aside.nbytes();
   std::swap(transfers_[0], transfers_[1]);
   drained_ += count;

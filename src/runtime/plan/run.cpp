@@ -18,7 +18,8 @@ class Run {
  public:
   Run(PlanState& plan, const View* flag, const RunOptions& options, const Run* outer)
       : plan_(plan), lock_(plan.mutex), flag_(flag), options_(options), outer_(outer), section_(plan.options.name) {
-    if (plan.stage == PlanState::Running) fail<ArgumentError>("the plan '{}' cannot run inside its own run", plan.options.name);
+    if (plan.stage == PlanState::Running)
+      fail<ArgumentError>("the plan '{}' cannot run inside its own run", plan.options.name);
     plan.update_schedule();
     plan.stage = PlanState::Running;
   }
@@ -96,7 +97,8 @@ class Run {
     if (finished > 0) {
       const double fitting = seconds_between_looks * static_cast<double>(finished) / std::max(now - last_look_, 1e-9);
       const auto most = static_cast<double>(std::min(4 * plan_.stride, longest_stride));
-      plan_.stride = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::clamp(fitting, 1.0, most))));
+      plan_.stride =
+          static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::clamp(fitting, 1.0, most))));
     }
     last_look_ = now;
     report_progress();

@@ -26,10 +26,11 @@ void write_to_device(const ScalarState& scalar, const View& view) {
   const std::size_t size = size_of(scalar.dtype);
   const detail::Access access{view.buffer().storage().usage, true};
   detail::DeviceState& device = scalar.device.state();
-  device.submit(device.default_lane, {.label = "fill",
-                                      .action = detail::Command::Fill{detail::region_of(view), size, {scalar.bytes.data(), size}},
-                                      .accesses = {&access, 1},
-                                      .work = {static_cast<double>(size)}});
+  device.submit(device.default_lane,
+                {.label = "fill",
+                 .action = detail::Command::Fill{detail::region_of(view), size, {scalar.bytes.data(), size}},
+                 .accesses = {&access, 1},
+                 .work = {static_cast<double>(size)}});
 }
 
 }  // namespace

@@ -87,7 +87,8 @@ bool Schedule::write_out(const NestedRun& nested) {
     commands_.list.push_back(std::move(command));
   }
   commands_.covered.emplace_back(&inner, nested.steps);
-  for (const auto& [plan, steps] : schedule.commands_.covered) commands_.covered.emplace_back(plan, steps * nested.steps);
+  for (const auto& [plan, steps] : schedule.commands_.covered)
+    commands_.covered.emplace_back(plan, steps * nested.steps);
   return true;
 }
 
@@ -108,7 +109,8 @@ std::vector<Recorded> Schedule::unrolled(std::int64_t steps) const {
   }
   if (plan_.counters) {
     append_recorded(all, plan_, [&] {
-      plan_kernel("ks_advance", Device(plan_.device))({.threads = most_unrolled, .label = "counter"}, *plan_.counters, steps);
+      plan_kernel("ks_advance", Device(plan_.device))({.threads = most_unrolled, .label = "counter"}, *plan_.counters,
+                                                      steps);
     });
   }
   return all;
@@ -118,7 +120,8 @@ void Schedule::run(std::int64_t steps) {
   while (steps > 0) {
     const auto length = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(std::min(steps, unroll_)));
     auto batch = batches_.find(length);
-    if (batch == batches_.end()) batch = batches_.try_emplace(length, plan_.device, plan_.options.name, unrolled(length)).first;
+    if (batch == batches_.end())
+      batch = batches_.try_emplace(length, plan_.device, plan_.options.name, unrolled(length)).first;
     batch->second.run();
     plan_.done += length;
     count_steps(commands_.covered, length);
@@ -133,7 +136,8 @@ std::int64_t Schedule::run_until(const View& flag, std::int64_t most, bool& is_s
     return other.buffer() == flag.buffer() && other.offset() == flag.offset() && other.dtype() == flag.dtype();
   };
   if (!loop_ || !is_same(loop_->loop()->flag))
-    loop_.emplace(plan_.device, plan_.options.name, unrolled(1), Batch::Loop{flag, {Buffer(8, device), DType::Int32, {2}}});
+    loop_.emplace(plan_.device, plan_.options.name, unrolled(1),
+                  Batch::Loop{flag, {Buffer(8, device), DType::Int32, {2}}});
   const View& status = loop_->loop()->status;
   device.queue().fill(status, most);
   if (!loop_->run()) return 0;

@@ -75,7 +75,10 @@ void switch_profile(const std::shared_ptr<ProfileData>& profile, bool on) {
 
 HostWork::HostWork(std::string_view kind, std::string_view label, std::string_view device) : is_on_(is_profiling()) {
   if (!is_on_) return;
-  event_ = {.label = open_sections() + std::string(label), .kind = kind, .device = std::string(device), .start = host_seconds()};
+  event_ = {.label = open_sections() + std::string(label),
+            .kind = kind,
+            .device = std::string(device),
+            .start = host_seconds()};
   backend::push_range(std::string(label).c_str());
 }
 

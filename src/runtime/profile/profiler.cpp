@@ -27,7 +27,10 @@ std::map<std::string, double> bandwidths_of(ProfileData& profile) {
 
 void check_ending(const std::string& path) {
   if (!path.ends_with(".txt") && !path.ends_with(".html") && !path.ends_with(".json")) {
-    fail<ArgumentError>("cannot write a profile to '{}'; expected table, nvtx, sort=COLUMN, or a file that ends in .txt, .html, .json or .trace.json", path);
+    fail<ArgumentError>(
+        "cannot write a profile to '{}'; expected table, nvtx, sort=COLUMN, or a file that ends in .txt, .html, .json "
+        "or .trace.json",
+        path);
   }
 }
 
@@ -106,7 +109,8 @@ Profiler::Profiler(const ProfilerOptions& options) : data_(std::make_shared<deta
     } else if (word == "table") {
       data_->reports.emplace_back(word);
     } else if (word != "nvtx") {
-      const std::string& path = data_->reports.emplace_back(replace_all(std::string(word), "%p", std::to_string(getpid())));
+      const std::string& path =
+          data_->reports.emplace_back(replace_all(std::string(word), "%p", std::to_string(getpid())));
       detail::check_ending(path);
       const OutputFile trial(path);
     }
@@ -153,10 +157,10 @@ std::string Profiler::trace() const {
 void Profiler::save(const std::string& path, std::string_view sort) const {
   detail::check_ending(path);
   const std::string_view name = std::string_view(path).substr(path.rfind('/') + 1);
-  write_file(path, path.ends_with(".txt")    ? table(sort)
-                   : path.ends_with(".html") ? html(sort)
+  write_file(path, path.ends_with(".txt")                                  ? table(sort)
+                   : path.ends_with(".html")                               ? html(sort)
                    : name.ends_with(".trace.json") || name == "trace.json" ? trace()
-                                                   : json(sort));
+                                                                           : json(sort));
 }
 
 void Profiler::report() const {

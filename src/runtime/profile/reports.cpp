@@ -11,7 +11,9 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-double giga_per_second(double amount, const ProfileRow& row) { return row.seconds > 0 ? amount / row.seconds / 1e9 : 0; }
+double giga_per_second(double amount, const ProfileRow& row) {
+  return row.seconds > 0 ? amount / row.seconds / 1e9 : 0;
+}
 
 std::string format_rate(double rate) { return fmt::format(fmt::runtime(rate < 99.95 ? "{:.3g}" : "{:.0f}"), rate); }
 
@@ -26,7 +28,8 @@ constexpr Column columns[] = {
     {"calls", "calls", [](const ProfileRow& row) { return static_cast<double>(row.calls); },
      [](double calls) { return fmt::format("{:.0f}", calls); }},
     {"time", "time", [](const ProfileRow& row) { return row.seconds; }, format_seconds},
-    {"mean", "mean", [](const ProfileRow& row) { return row.seconds / static_cast<double>(row.calls); }, format_seconds},
+    {"mean", "mean", [](const ProfileRow& row) { return row.seconds / static_cast<double>(row.calls); },
+     format_seconds},
     {"waiting", "waiting", [](const ProfileRow& row) { return row.waiting; }, format_seconds},
     {"bandwidth", "GB/s", [](const ProfileRow& row) { return giga_per_second(row.bytes, row); }, format_rate},
     {"flops", "GFLOP/s", [](const ProfileRow& row) { return giga_per_second(row.flops, row); }, format_rate},
@@ -54,10 +57,13 @@ std::vector<std::string> cells_of(const ProfileRow& row) {
 }
 
 bool has_guesses(const std::vector<ProfileRow>& rows) {
-  return std::any_of(rows.begin(), rows.end(), [](const ProfileRow& row) { return row.bytes_are_guessed && row.bytes > 0; });
+  return std::any_of(rows.begin(), rows.end(),
+                     [](const ProfileRow& row) { return row.bytes_are_guessed && row.bytes > 0; });
 }
 
-std::string dump(const Json& json, int indent = -1) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+std::string dump(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
 
 }  // namespace
 
@@ -68,7 +74,8 @@ void sort_rows(std::vector<ProfileRow>& rows, std::string_view name) {
   for (const Column& column : columns) {
     known += fmt::format(", {}", column.name);
     if (column.name != name) continue;
-    return std::stable_sort(rows.begin(), rows.end(), [&](const auto& a, const auto& b) { return column.value(a) > column.value(b); });
+    return std::stable_sort(rows.begin(), rows.end(),
+                            [&](const auto& a, const auto& b) { return column.value(a) > column.value(b); });
   }
   fail<ArgumentError>("a profile has no column '{}'; it has {}", name, known);
 }
@@ -87,7 +94,8 @@ std::string rows_as_html(const std::vector<ProfileRow>& rows) {
     const std::vector<std::string> cells = cells_of(row);
     body += "<tr>";
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      const std::string value = i < text_columns ? "" : fmt::format(" data-value=\"{}\"", columns[i - text_columns].value(row));
+      const std::string value =
+          i < text_columns ? "" : fmt::format(" data-value=\"{}\"", columns[i - text_columns].value(row));
       body += fmt::format("<td{}>{}</td>", value, escape_markup(cells[i]));
     }
     body += "</tr>\n";
@@ -100,7 +108,8 @@ td, th { padding: .25em .8em; border-bottom: 1px solid #8884; text-align: left }
 td[data-value], th:nth-child(n+4) { text-align: right; font-variant-numeric: tabular-nums }
 button { all: unset; cursor: pointer } button:focus-visible, button:hover { text-decoration: underline }
 </style>
-<table><thead><tr>)" + head + "</tr></thead><tbody>\n" + body + "</tbody></table>\n" +
+<table><thead><tr>)" +
+         head + "</tr></thead><tbody>\n" + body + "</tbody></table>\n" +
          (has_guesses(rows) ? "<p>" + escape_markup(guess_note) + "</p>\n" : "") + R"(<script>
 const body = document.querySelector("tbody");
 document.querySelectorAll("th").forEach((heading, column) => {
@@ -133,7 +142,8 @@ std::string rows_as_json(const std::vector<ProfileRow>& rows, const std::map<std
                    {"gflop_per_second", giga_per_second(row.flops, row)},
                    {"bandwidth_share", row.bandwidth_share}});
   }
-  return dump({{"format", "kernsmith profile"}, {"version", 1}, {"copy_bandwidth", bandwidths}, {"rows", all}}, 1) + "\n";
+  return dump({{"format", "kernsmith profile"}, {"version", 1}, {"copy_bandwidth", bandwidths}, {"rows", all}}, 1) +
+         "\n";
 }
 
 // The host and each device are a process, and a device's queues are its threads.
@@ -147,11 +157,16 @@ std::string spans_as_trace(const ProfileData& profile) {
     const auto [known, is_new_process] = processes.try_emplace(owner, processes.size() + 1);
     const std::size_t process = known->second;
     const std::size_t thread = span.is_on_device ? 100 * process + span.track : span.track;
-    if (is_new_process) events.push_back(dump({{"name", "process_name"}, {"ph", "M"}, {"pid", process}, {"args", {{"name", owner}}}}));
+    if (is_new_process)
+      events.push_back(dump({{"name", "process_name"}, {"ph", "M"}, {"pid", process}, {"args", {{"name", owner}}}}));
     const auto [end, is_new_track] = track_ends.try_emplace({process, span.track}, 0);
     if (is_new_track) {
-      events.push_back(dump({{"name", "thread_name"}, {"ph", "M"}, {"pid", process}, {"tid", thread},
-                             {"args", {{"name", span.is_on_device ? "queue " + std::to_string(span.track) : "thread"}}}}));
+      events.push_back(
+          dump({{"name", "thread_name"},
+                {"ph", "M"},
+                {"pid", process},
+                {"tid", thread},
+                {"args", {{"name", span.is_on_device ? "queue " + std::to_string(span.track) : "thread"}}}}));
     }
     const double duration = std::round(1e9 * span.seconds);
     double start = std::round(1e9 * std::max(span.start - profile.began, 0.0));
@@ -160,8 +175,9 @@ std::string spans_as_trace(const ProfileData& profile) {
     events.push_back(fmt::format(R"({{"name":{},"cat":"{}","ph":"X","pid":{},"tid":{},"ts":{:.3f},"dur":{:.3f}}})",
                                  dump(span.row->label), span.row->kind, process, thread, start / 1e3, duration / 1e3));
   }
-  return fmt::format("{{\"displayTimeUnit\":\"ns\",\"otherData\":{{\"calls_left_out\":{}}},\"traceEvents\":[\n{}\n]}}\n",
-                     profile.spans_left_out, join(events, ",\n"));
+  return fmt::format(
+      "{{\"displayTimeUnit\":\"ns\",\"otherData\":{{\"calls_left_out\":{}}},\"traceEvents\":[\n{}\n]}}\n",
+      profile.spans_left_out, join(events, ",\n"));
 }
 
 }  // namespace kernsmith::detail

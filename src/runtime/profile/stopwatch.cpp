@@ -42,7 +42,8 @@ void Stopwatch::time(Lane& lane, const Command& command, const std::function<voi
   for (const std::shared_ptr<ProfileData>& profile : *profiles) profile->add(event);
 }
 
-void Stopwatch::time_on_device(Lane& lane, ProfileEvent event, Profiles profiles, const std::function<void()>& execute) {
+void Stopwatch::time_on_device(Lane& lane, ProfileEvent event, Profiles profiles,
+                               const std::function<void()>& execute) {
   // Held throughout, so that no other thread's command comes between the two events.
   const std::lock_guard lock(mutex_);
   if (in_flight_.size() == most_in_flight) collect(most_in_flight / 2);

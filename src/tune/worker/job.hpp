@@ -13,8 +13,8 @@ namespace kernsmith::detail {
 constexpr std::int64_t margin_bytes = 4096;
 
 /// `names` are those of the parameters. Returns a hash of all by which a candidate is right or wrong.
-std::string write_job(const std::string& folder, const Tunable& tunable, const TuneOptions& options, const Device& device,
-                      const std::vector<std::string>& names, std::span<const Argument> arguments);
+std::string write_job(const std::string& folder, const Tunable& tunable, const TuneOptions& options,
+                      const Device& device, const std::vector<std::string>& names, std::span<const Argument> arguments);
 
 /// The source, options and kernel.
 Tunable tunable_of(const Json& job);

@@ -47,7 +47,8 @@ Judge::Judge(std::string folder, const Json& job, const Device& device)
       given_(job["expected"]),
       tolerance_(job["tolerance"]),
       device_(device),
-      program_(std::string(embedded_file("tune/worker/compare.cu")), {.values = {{"KS_HAS_DOUBLE", int{device.info().has_double}}}, .name = "<kernsmith>"}),
+      program_(std::string(embedded_file("tune/worker/compare.cu")),
+               {.values = {{"KS_HAS_DOUBLE", int{device.info().has_double}}}, .name = "<kernsmith>"}),
       first_(empty({1}, DType::UInt32, device)) {
   for (const Json& name : job["ignore"]) ignored_.insert(load_text(name));
   program_.kernel("ks_compare_bytes", device);
@@ -64,9 +65,12 @@ void Judge::reload(bool only_given) {
     const std::string bytes = read_file(folder_ + "/" + pair[1]["file"].get<std::string>());
     const auto dtype = pair[1]["dtype"].get<DType>();
     const DType part = real_type(dtype);
-    const double scale = part == DType::Float64 ? mean_magnitude<double>(bytes) : part == DType::Float32 ? mean_magnitude<float>(bytes)
-                         : part == DType::Float16 ? mean_magnitude<Half>(bytes) : 0;
-    right_.emplace(load_text(pair[0]), Right{asarray(bytes.data(), dtype, pair[1]["shape"].get<Shape>(), device_), scale});
+    const double scale = part == DType::Float64   ? mean_magnitude<double>(bytes)
+                         : part == DType::Float32 ? mean_magnitude<float>(bytes)
+                         : part == DType::Float16 ? mean_magnitude<Half>(bytes)
+                                                  : 0;
+    right_.emplace(load_text(pair[0]),
+                   Right{asarray(bytes.data(), dtype, pair[1]["shape"].get<Shape>(), device_), scale});
   }
 }
 
@@ -86,14 +90,21 @@ void Judge::adopt(const Results& results) {
 
 std::optional<std::int64_t> Judge::first_difference(const Array& got, const Array& right, double scale) const {
   const DType part = is_inexact(got.dtype()) ? real_type(got.dtype()) : DType::UInt8;
-  const auto prepared = [&](const Array& array) { return part == DType::Float16 ? array.astype(DType::Float32) : flat(array, part); };
+  const auto prepared = [&](const Array& array) {
+    return part == DType::Float16 ? array.astype(DType::Float32) : flat(array, part);
+  };
   const Array a = prepared(got);
   const Array b = prepared(right);
-  const double tolerance = tolerance_ >= 0 ? tolerance_ : part == DType::Float16 ? 1e-2 : part == DType::Float32 ? 1e-4 : 1e-10;
+  const double tolerance = tolerance_ >= 0          ? tolerance_
+                           : part == DType::Float16 ? 1e-2
+                           : part == DType::Float32 ? 1e-4
+                                                    : 1e-10;
   const int shift = std::bit_width(static_cast<std::uint64_t>(a.size()) >> 31);
   device_.queue().fill(first_, UINT32_MAX);
-  program_.kernel(part == DType::UInt8 ? "ks_compare_bytes" : part == DType::Float64 ? "ks_compare_doubles" : "ks_compare_floats", device_)(
-      {.threads = a.size()}, a, b, a.size(), tolerance, scale, shift, first_);
+  program_.kernel(part == DType::UInt8     ? "ks_compare_bytes"
+                  : part == DType::Float64 ? "ks_compare_doubles"
+                                           : "ks_compare_floats",
+                  device_)({.threads = a.size()}, a, b, a.size(), tolerance, scale, shift, first_);
   const auto first = first_.item<std::int64_t>();
   return first == UINT32_MAX ? std::nullopt : std::optional((first << shift) / (a.size() / got.size()));
 }
@@ -105,10 +116,12 @@ bool Judge::differ(const Array& a, const Array& b) const {
 std::string Judge::fault_of(const Results& results) const {
   for (const auto& [name, right] : right_) {
     const auto got = results.find(name);
-    if (got == results.end() || got->second.dtype() != right.values.dtype() || got->second.size() != right.values.size())
+    if (got == results.end() || got->second.dtype() != right.values.dtype() ||
+        got->second.size() != right.values.size())
       return fmt::format("its '{}' is missing, or has another type or size", name);
     if (const std::optional<std::int64_t> at = first_difference(got->second, right.values, right.scale))
-      return fmt::format("element {} of '{}' is {}, not {}", *at, name, spell_element(got->second, *at), spell_element(right.values, *at));
+      return fmt::format("element {} of '{}' is {}, not {}", *at, name, spell_element(got->second, *at),
+                         spell_element(right.values, *at));
   }
   return "";
 }
@@ -120,8 +133,10 @@ std::string Judge::stray_write(const JobData& data) const {
     const bool is_after = is_changed({-margin_bytes});
     for (const auto& [name, array] : data.arrays) {
       if (array.second != &memory) continue;
-      if (is_before || is_after) return fmt::format("it writes {} of '{}'", is_before ? "before the start" : "past the end", name);
-      if (!memory.is_written && differ(memory.live, memory.original)) return fmt::format("it changes '{}', which is const", name);
+      if (is_before || is_after)
+        return fmt::format("it writes {} of '{}'", is_before ? "before the start" : "past the end", name);
+      if (!memory.is_written && differ(memory.live, memory.original))
+        return fmt::format("it changes '{}', which is const", name);
     }
   }
   return "";

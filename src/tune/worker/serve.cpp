@@ -23,14 +23,19 @@ Json answer(Outcome outcome, const std::string& message) { return {{"outcome", o
 // A compiler's first error, without the lines around it.
 std::string gist_of(const Error& error) {
   const std::vector<std::string_view> lines = split(error.what(), "\n");
-  const auto line = std::find_if(lines.begin(), lines.end(), [](std::string_view each) { return each.find("error") != std::string_view::npos; });
+  const auto line = std::find_if(lines.begin(), lines.end(),
+                                 [](std::string_view each) { return each.find("error") != std::string_view::npos; });
   return std::string((line != lines.end() ? *line : lines.empty() ? "" : lines[0]).substr(0, 400));
 }
 
 class Workbench {
  public:
   Workbench(const std::string& folder, const Json& job, const Channel& channel)
-      : channel_(channel), tunable_(tunable_of(job)), device_(job["device"].get<std::string>()), data_(folder, job, device_), judge_(folder, job, device_) {}
+      : channel_(channel),
+        tunable_(tunable_of(job)),
+        device_(job["device"].get<std::string>()),
+        data_(folder, job, device_),
+        judge_(folder, job, device_) {}
 
   Json measure(const Json& request) {
     load(load_pairs<Values>(request["values"], load_value), load_sizes(request["sizes"]));
@@ -66,7 +71,8 @@ class Workbench {
       Loaded loaded{Program(tunable_.source, options_with(tunable_, values))};
       set_globals(loaded.program, data_.globals, device_);
       const bool is_instance = tunable_.kernel.find('<') != std::string::npos;
-      for (const Parameter& variable : loaded.program.compile(device_.id(), is_instance ? tunable_.kernel : "").variables) {
+      for (const Parameter& variable :
+           loaded.program.compile(device_.id(), is_instance ? tunable_.kernel : "").variables) {
         const Array live = loaded.program.variable(variable.name, device_);
         loaded.variables.emplace(variable.name, std::pair(live, live.copy()));
       }
@@ -111,9 +117,12 @@ class Workbench {
 
   bool changes_nothing() const {
     bool changes = false;
-    for (const JobData::Memory& memory : data_.memories) changes = changes || judge_.differ(memory.live, memory.original);
-    for (const auto& [name, surface] : data_.surfaces) changes = changes || judge_.differ(surface.first.read(), surface.second);
-    for (const auto& [name, variable] : loaded_->variables) changes = changes || judge_.differ(variable.first, variable.second);
+    for (const JobData::Memory& memory : data_.memories)
+      changes = changes || judge_.differ(memory.live, memory.original);
+    for (const auto& [name, surface] : data_.surfaces)
+      changes = changes || judge_.differ(surface.first.read(), surface.second);
+    for (const auto& [name, variable] : loaded_->variables)
+      changes = changes || judge_.differ(variable.first, variable.second);
     return !changes;
   }
 
@@ -148,7 +157,8 @@ class Workbench {
 Json compile(const Json& job, const Json& request) {
   const Tunable tunable = tunable_of(job);
   const Program program(tunable.source, options_with(tunable, load_pairs<Values>(request["values"], load_value)));
-  program.compile(job["target"].get<std::string>(), tunable.kernel.find('<') != std::string::npos ? tunable.kernel : "");
+  program.compile(job["target"].get<std::string>(),
+                  tunable.kernel.find('<') != std::string::npos ? tunable.kernel : "");
   return answer(Outcome::Ok, "");
 }
 
@@ -158,6 +168,8 @@ void serve(const std::string& folder, Channel& channel) {
   while (channel.receive()) {
     while (const std::optional<Json> request = channel.take()) {
       if ((*request)["task"] == "prepare") {
+        if (const std::string model = device_key(Device(job["device"].get<std::string>())); model != job["model"])
+          fail<DeviceError>("its device of that id is another, {}", model);
         workbench.emplace(folder, job, channel);
         channel.send(answer(Outcome::Ok, ""));
         continue;

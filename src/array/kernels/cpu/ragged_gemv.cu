@@ -19,7 +19,8 @@ __device__ inline ks_lanes ks_load(const ks_value* from) {
 
 // Lanes 0 to 3 of the result are sums of neighbors from the low halves, and the others from the high halves.
 __device__ inline ks_lanes ks_add_pairs(ks_lanes p, ks_lanes q) {
-  return __builtin_shufflevector(p, q, 0, 2, 8, 10, 4, 6, 12, 14) + __builtin_shufflevector(p, q, 1, 3, 9, 11, 5, 7, 13, 15);
+  return __builtin_shufflevector(p, q, 0, 2, 8, 10, 4, 6, 12, 14) +
+         __builtin_shufflevector(p, q, 1, 3, 9, 11, 5, 7, 13, 15);
 }
 
 // Four rows at a time. A row's last piece overlaps the one before it, and the products that it repeats are dropped.
@@ -46,7 +47,8 @@ template <int Columns = 1>
 __device__ inline void ks_rows(const ks_value* a, int rows, int columns, const ks_value* x, ks_value* sums) {
   if constexpr (Columns < 8) {
     if (columns > Columns) return ks_rows<Columns + 1>(a, rows, columns, x, sums);
-    for (int at = 0; at < rows * columns; at += 64 / sizeof(ks_value)) __builtin_prefetch((const char*)(a + at) + 4096, 0, 2);
+    for (int at = 0; at < rows * columns; at += 64 / sizeof(ks_value))
+      __builtin_prefetch((const char*)(a + at) + 4096, 0, 2);
     if (columns == Columns) ks_plain_rows(a, rows, Columns, x, sums);
   } else {
     ks_wide_rows(a, rows, columns, x, sums);
@@ -57,8 +59,8 @@ __device__ inline void ks_rows(const ks_value* a, int rows, int columns, const k
 #endif
 
 __global__ void ks_ragged_gemv(long long first, long long count, const ks_task* __restrict__ tasks,
-                               const ks_term* __restrict__ terms, const ks_value* __restrict__ a, const ks_value* __restrict__ x,
-                               ks_value* y, ks_value alpha, ks_value beta) {
+                               const ks_term* __restrict__ terms, const ks_value* __restrict__ a,
+                               const ks_value* __restrict__ x, ks_value* y, ks_value alpha, ks_value beta) {
   const long long begin = (first + blockIdx.x) * KS_BUNDLE;
   for (long long index = begin; index < begin + KS_BUNDLE && index < count; ++index) {
     const ks_task task = tasks[index];

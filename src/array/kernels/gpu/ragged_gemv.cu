@@ -3,12 +3,13 @@
 #define KS_PITCH 33
 
 // Adds this thread's part of one term. Past the task's last row it reads that again, which is cheaper than a test.
-__device__ inline void ks_add_term(const ks_value* __restrict__ a, const ks_value* __restrict__ x, int columns, int rows,
-                                   int spread, int lane, ks_value* sums) {
+__device__ inline void ks_add_term(const ks_value* __restrict__ a, const ks_value* __restrict__ x, int columns,
+                                   int rows, int spread, int lane, ks_value* sums) {
   const int width = 1 << spread;
   const ks_value* row[KS_ROWS];
 #pragma unroll
-  for (int r = 0; r < KS_ROWS; ++r) row[r] = a + (unsigned long long)(unsigned)min((lane + 32 * r) >> spread, rows - 1) * (unsigned)columns;
+  for (int r = 0; r < KS_ROWS; ++r)
+    row[r] = a + (unsigned long long)(unsigned)min((lane + 32 * r) >> spread, rows - 1) * (unsigned)columns;
 #pragma unroll 1
   for (unsigned j = lane & (width - 1); j < columns; j += KS_DEPTH * width) {
     ks_value factors[KS_DEPTH], values[KS_DEPTH][KS_ROWS];
@@ -29,8 +30,9 @@ __device__ inline void ks_add_term(const ks_value* __restrict__ a, const ks_valu
 }
 
 __global__ void __launch_bounds__(KS_BLOCK)
-    ks_ragged_gemv(long long first, long long count, const ks_task* __restrict__ tasks, const ks_term* __restrict__ terms,
-                   const ks_value* __restrict__ a, const ks_value* __restrict__ x, ks_value* y, ks_value alpha, ks_value beta) {
+    ks_ragged_gemv(long long first, long long count, const ks_task* __restrict__ tasks,
+                   const ks_term* __restrict__ terms, const ks_value* __restrict__ a, const ks_value* __restrict__ x,
+                   ks_value* y, ks_value alpha, ks_value beta) {
   __shared__ ks_value partial[KS_BLOCK / 32][KS_ROWS * KS_PITCH];
   const int lane = threadIdx.x % 32, team = threadIdx.x / 32;
   const long long index = (first + blockIdx.x) * (KS_BLOCK / 32) + team;
@@ -42,7 +44,8 @@ __global__ void __launch_bounds__(KS_BLOCK)
   int columns = task.columns;
 #pragma unroll 1
   for (int done = 0;; ++done) {
-    ks_add_term(a + from + (long long)task.first_row * columns, x + vector, columns, task.rows, task.spread, lane, sums);
+    ks_add_term(a + from + (long long)task.first_row * columns, x + vector, columns, task.rows, task.spread, lane,
+                sums);
     if (done == task.more_terms) break;
     const ks_term term = terms[task.next_term + done];
     from = term.a, vector = term.x, columns = term.columns;

@@ -25,8 +25,11 @@ void History::refine(std::size_t area_bytes, std::size_t bits) {
 }
 
 std::string Area::describe(std::uint64_t address, std::size_t bytes, bool with_size) const {
-  const auto distance = [&](const Named& each) { return address < each.begin ? each.begin - address : address < each.end ? 0 : address - each.end + 1; };
-  const Named& nearest = *std::min_element(names.begin(), names.end(), [&](const Named& a, const Named& b) { return distance(a) < distance(b); });
+  const auto distance = [&](const Named& each) {
+    return address < each.begin ? each.begin - address : address < each.end ? 0 : address - each.end + 1;
+  };
+  const Named& nearest = *std::min_element(names.begin(), names.end(),
+                                           [&](const Named& a, const Named& b) { return distance(a) < distance(b); });
   const auto size = static_cast<std::int64_t>(nearest.element_size != 0 ? nearest.element_size : bytes);
   const auto index_of = [&](std::uint64_t at) {
     const auto offset = static_cast<std::int64_t>(at - nearest.begin);
@@ -37,8 +40,9 @@ std::string Area::describe(std::uint64_t address, std::size_t bytes, bool with_s
   const std::string name = !nearest.name.empty() ? fmt::format("{}'{}'", is_shared ? "the shared " : "", nearest.name)
                            : is_shared           ? "the dynamic shared memory"
                                                  : "an array that it reaches through a stored address";
-  return fmt::format("{} of {}{}", first == last ? fmt::format("element {}", first) : fmt::format("elements {} to {}", first, last), name,
-                     with_size ? fmt::format(", which has {}", index_of(nearest.end)) : "");
+  return fmt::format("{} of {}{}",
+                     first == last ? fmt::format("element {}", first) : fmt::format("elements {} to {}", first, last),
+                     name, with_size ? fmt::format(", which has {}", index_of(nearest.end)) : "");
 }
 
 Area& Areas::add(Area area) {
@@ -56,7 +60,8 @@ Area& Areas::add(FencedMemory& memory, std::size_t bytes, Named name, bool is_sh
 }
 
 Area* Areas::find(std::uint64_t address) const {
-  const auto next = std::partition_point(by_end_.begin(), by_end_.end(), [&](const auto& entry) { return entry.first <= address; });
+  const auto next =
+      std::partition_point(by_end_.begin(), by_end_.end(), [&](const auto& entry) { return entry.first <= address; });
   return next != by_end_.end() && next->second->range_begin <= address ? next->second : nullptr;
 }
 

@@ -14,8 +14,12 @@ namespace {
 // One launch. Its threads call it from their fibers.
 class Checker {
  public:
-  Checker(const HostFunction& function, const LaunchShape& shape, std::span<const Argument> arguments, std::span<std::uint64_t> addresses)
-      : code(*function.checked), memory(function, shape, arguments, addresses), notes(shape), races_(ordering_, notes) {}
+  Checker(const HostFunction& function, const LaunchShape& shape, std::span<const Argument> arguments,
+          std::span<std::uint64_t> addresses)
+      : code(*function.checked),
+        memory(function, shape, arguments, addresses),
+        notes(shape),
+        races_(ordering_, notes) {}
 
   void begin_block(std::uint32_t number, unsigned threads) {
     threads_.assign(threads, {});
@@ -42,18 +46,21 @@ class Checker {
     last_calls_ = self_->calls;
     last_place_ = place;
     Area* area = memory.areas.find(address);
+    const bool writes = is_write(how);
+    if (area == nullptr && memory.misses_a_copy(address, writes))
+      abandon(
+          "it also reaches an argument through a stored address, which the checker follows only after View::address()");
     if (area == nullptr || bytes == 0) return;
     const std::uint32_t site = code.sites.inside(self_->calls, place);
-    const bool writes = how == ks_write || how == ks_volatile_write || how == ks_atomic_write;
     if (address >= area->begin && address <= area->end && bytes <= area->end - address) {
       // A kernel may cast const away.
       area->may_be_written |= writes;
       return races_.watch(*area, address, bytes, how, site);
     }
-    notes.add(Notes::StrayAccess, ordering_.stamp(site), {}, area, [&] {
-      return fmt::format("{} {}", writes ? "writes" : "reads", area->describe(address, bytes, true));
-    });
-    if (area->memory != nullptr && !area->memory->open(address, bytes)) abandon("it strayed too often, and the check ends here");
+    notes.add(Notes::StrayAccess, ordering_.stamp(site), {}, area,
+              [&] { return fmt::format("{} {}", writes ? "writes" : "reads", area->describe(address, bytes, true)); });
+    if (area->memory != nullptr && !area->memory->open(address, bytes))
+      abandon("it strayed too often, and the check ends here");
   }
 
   void bad_index(long index, const char* type, const void* place) {
@@ -160,13 +167,15 @@ void run_block(void (*thread)(const void*, unsigned), const void* argument, unsi
 const ks_host_calls checked_calls{
     .run_block = run_block,
     .barrier = barrier,
-    .exchange = [](unsigned mask, unsigned long long value, int source) { return current->exchange(mask, value, source); },
+    .exchange = [](unsigned mask, unsigned long long value,
+                   int source) { return current->exchange(mask, value, source); },
     .active_lanes = [](int line) { return current->waiting([&] { return fibers::active_lanes(line); }); },
     .dynamic_shared = [] { return reinterpret_cast<void*>(current->code.dynamic_shared.begin()); },
     .fault = abandon,
     .access =
         [](const void* address, unsigned long size, ks_access how, const void* place) {
-          if (current != nullptr) without_exceptions([&] { current->access(reinterpret_cast<std::uint64_t>(address), size, how, place); });
+          if (current != nullptr)
+            without_exceptions([&] { current->access(reinterpret_cast<std::uint64_t>(address), size, how, place); });
         },
     .enter = [](const void* place) { current != nullptr ? current->enter(place) : void(); },
     .leave = [] { current != nullptr ? current->leave() : void(); },
@@ -174,11 +183,13 @@ const ks_host_calls checked_calls{
     .bad_index = [](long index, const char* type, const void* place) { current->bad_index(index, type, place); },
     .fenced =
         [](const void* model, unsigned long size, unsigned long element_size, const char* name) {
-          return without_exceptions([&] { return current->memory.shared_variable(model, size, {name, 0, 0, element_size}); });
+          return without_exceptions(
+              [&] { return current->memory.shared_variable(model, size, {name, 0, 0, element_size}); });
         }};
 
 void run_checked(const HostFunction& function, const LaunchShape& shape, std::span<const Argument> arguments,
-                 std::span<std::uint64_t> addresses, const std::function<std::optional<std::string>(std::uint64_t)>& run_block) {
+                 std::span<std::uint64_t> addresses,
+                 const std::function<std::optional<std::string>(std::uint64_t)>& run_block) {
   const std::uint64_t blocks = std::uint64_t{shape.grid[0]} * shape.grid[1] * shape.grid[2];
   if (blocks >= UINT32_MAX) fail<ArgumentError>("a checked launch can have at most 2^32 - 2 blocks, not {}", blocks);
   const std::lock_guard lock(function.checked->mutex);

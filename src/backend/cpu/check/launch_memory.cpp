@@ -13,17 +13,21 @@ LaunchMemory::LaunchMemory(const HostFunction& function, const LaunchShape& shap
                            std::span<std::uint64_t> addresses)
     : function_(function), arguments_(arguments) {
   CheckedCode& code = *function.checked;
-  for (const Named& variable : code.variables) areas.add({variable.begin, variable.end, variable.begin, variable.end, {variable}});
+  for (const Named& variable : code.variables)
+    areas.add({variable.begin, variable.end, variable.begin, variable.end, {variable}});
   for (auto& [model, variable] : code.shared) areas.add(*variable.memory, variable.bytes, variable.name, true);
   areas.add(code.dynamic_shared, shape.shared, {}, true);
   add_exposed();
 
   std::vector<std::size_t> movable;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const Named name{function.parameters[i].name, addresses[i], addresses[i] + arguments[i].size, function.parameters[i].size};
+    const Named name{function.parameters[i].name, addresses[i], addresses[i] + arguments[i].size,
+                     function.parameters[i].size};
     if (arguments[i].kind == Argument::Local) {
-      addresses[i] = areas.add(fenced_.emplace_back(arguments[i].size), arguments[i].size, name, true).begin - code.dynamic_shared.begin();
-    } else if (arguments[i].kind != Argument::Pointer || arguments[i].region.memory == nullptr) {
+      addresses[i] = areas.add(fenced_.emplace_back(arguments[i].size), arguments[i].size, name, true).begin -
+                     code.dynamic_shared.begin();
+    } else if (arguments[i].kind != Argument::Pointer || arguments[i].region.memory == nullptr ||
+               arguments[i].size == SIZE_MAX) {
       continue;
     } else if (Area* in_place = areas.find(arguments[i].region.memory->address)) {
       in_place->names.insert(in_place->names.begin(), name);
@@ -37,12 +41,22 @@ LaunchMemory::LaunchMemory(const HostFunction& function, const LaunchShape& shap
       end = std::max(end, addresses[movable[next]] + arguments[movable[next]].size);
     add_copy(std::span(movable).subspan(first, next - first), addresses);
   }
+  std::copy_if(code.variables.begin(), code.variables.end(), std::back_inserter(with_addresses_),
+               [](const Named& each) { return each.element_size % 8 == 0; });
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const Parameter& parameter = function.parameters[i];
+    const bool is_array = arguments[i].kind == Argument::Pointer && arguments[i].size != SIZE_MAX;
+    if (is_array && !parameter.is_const && parameter.size % 8 == 0 &&
+        (!parameter.dtype || parameter.dtype == DType::UInt64))
+      with_addresses_.push_back({"", addresses[i], addresses[i] + arguments[i].size});
+  }
 }
 
 void LaunchMemory::add_exposed() {
   for (const auto& [address, bytes, capacity] : Allocation::exposed()) {
     const std::uint64_t page = getpagesize();
-    areas.add({address / page * page, address + capacity + page, address, address + bytes, {{"", address, address + bytes}}});
+    areas.add(
+        {address / page * page, address + capacity + page, address, address + bytes, {{"", address, address + bytes}}});
   }
 }
 
@@ -73,9 +87,25 @@ void* LaunchMemory::shared_variable(const void* model, std::size_t bytes, Named 
   return reinterpret_cast<void*>(known.at(model).memory->begin());
 }
 
+bool LaunchMemory::misses_a_copy(std::uint64_t address, bool writes) const {
+  return std::any_of(copies_.begin(), copies_.end(), [&](const Copy& copy) {
+    return address - copy.origin < copy.area->end - copy.area->begin && (writes || copy.area->may_be_written);
+  });
+}
+
 void LaunchMemory::copy_back() const {
+  // An address that the kernel has stored must lead to the array itself.
+  for (const Named& holder : with_addresses_) {
+    for (std::uint64_t at = (holder.begin + 7) / 8 * 8; at + 8 <= holder.end; at += 8) {
+      std::uint64_t& word = *reinterpret_cast<std::uint64_t*>(at);
+      const auto leads_into = [&](const Copy& copy) { return word >= copy.area->begin && word <= copy.area->end; };
+      if (const auto copy = std::find_if(copies_.begin(), copies_.end(), leads_into); copy != copies_.end())
+        word += copy->origin - copy->area->begin;
+    }
+  }
   for (const auto& [area, origin] : copies_) {
-    if (area->may_be_written) std::memcpy(reinterpret_cast<void*>(origin), reinterpret_cast<const void*>(area->begin), area->end - area->begin);
+    if (area->may_be_written)
+      std::memcpy(reinterpret_cast<void*>(origin), reinterpret_cast<const void*>(area->begin), area->end - area->begin);
   }
 }
 

@@ -37,6 +37,8 @@ class LaunchMemory {
 
   /// The place of a `__shared__` variable.
   void* shared_variable(const void* model, std::size_t bytes, Named name);
+  /// Whether an access goes to the original of a copy, so that one of the two would be out of date.
+  bool misses_a_copy(std::uint64_t address, bool writes) const;
   void copy_back() const;
 
   Areas areas;
@@ -54,6 +56,7 @@ class LaunchMemory {
   std::span<const Argument> arguments_;
   std::list<FencedMemory> fenced_;
   std::vector<Copy> copies_;
+  std::vector<Named> with_addresses_;  ///< What the kernel could store an address in.
 };
 
 }  // namespace kernsmith::backend::cpu

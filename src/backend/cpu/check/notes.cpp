@@ -43,10 +43,17 @@ Finding Notes::finding_of(const Note& note, const SourceLine& here, const Source
   std::string text = replace_all(note.text, source::renaming_prefix, "");
   if (note.other.block != 0) {
     text = replace_all(text, "<other>", name(note.other, note.other.block != note.who.block));
-    text = replace_all(text, "<there>", there.file == here.file ? fmt::format("line {}", there.line) : fmt::format("{}:{}", there.file, there.line));
+    text = replace_all(
+        text, "<there>",
+        there.file == here.file ? fmt::format("line {}", there.line) : fmt::format("{}:{}", there.file, there.line));
   }
-  return {kind_of(note.topic), here.file, here.line, unravel(note.who.thread, shape_.block), unravel(note.who.block - 1, shape_.grid),
-          note.count, name(note.who, true) + " " + text};
+  return {kind_of(note.topic),
+          here.file,
+          here.line,
+          unravel(note.who.thread, shape_.block),
+          unravel(note.who.block - 1, shape_.grid),
+          note.count,
+          name(note.who, true) + " " + text};
 }
 
 std::vector<Finding> Notes::findings(const Sites& sites) const {
@@ -70,7 +77,8 @@ std::vector<Finding> Notes::findings(const Sites& sites) const {
     const SourceLine& there = lines[2 * i + 1];
     // The access itself says more, such as the array's name.
     if (notes[i].topic == BadIndex && with_stray_access.contains(here)) continue;
-    const auto [entry, is_new] = known.try_emplace({kind_of(notes[i].topic), std::min(here, there), std::max(here, there), notes[i].subject}, all.size());
+    const auto [entry, is_new] = known.try_emplace(
+        {kind_of(notes[i].topic), std::min(here, there), std::max(here, there), notes[i].subject}, all.size());
     if (is_new) all.push_back(finding_of(notes[i], here, there));
     if (!is_new) all[entry->second].count += notes[i].count;
   }

@@ -17,8 +17,8 @@ class Notes {
 
   explicit Notes(const LaunchShape& shape) : shape_(shape) {}
 
-  /// `describe` is called only the first time. In its text, "<other>" stands for the other thread and "<there>" for that
-  /// one's place.
+  /// `describe` is called only the first time. In its text, "<other>" stands for the other thread and "<there>" for
+  /// that one's place.
   template <class Describe>
   void add(Topic topic, const Stamp& who, const Stamp& other, const void* subject, Describe describe) {
     const auto [entry, is_new] = index_.try_emplace({topic, who.site, other.site, subject}, notes_.size());

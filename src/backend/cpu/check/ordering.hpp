@@ -16,7 +16,8 @@ struct Stamp {
   std::uint32_t site;
 };
 
-/// Which earlier accesses are sure to be over, on any GPU, when the running thread acts. Blocks run one after the other.
+/// Which earlier accesses are sure to be over, on any GPU, when the running thread acts. Blocks run one after the
+/// other.
 class Ordering {
  public:
   void begin_block(std::uint32_t number, unsigned threads) {
@@ -30,13 +31,16 @@ class Ordering {
   Stamp stamp(std::uint32_t site) const { return {block, thread, clock_, site}; }
 
   /// By the running thread, since the last barrier.
-  bool is_just_before(const Stamp& earlier) const { return earlier.block == block && earlier.thread == thread && earlier.clock >= barrier_; }
+  bool is_just_before(const Stamp& earlier) const {
+    return earlier.block == block && earlier.thread == thread && earlier.clock >= barrier_;
+  }
 
   bool is_over(const Stamp& earlier) const {
     if (earlier.block == 0) return true;
     if (earlier.block == block) {
       if (earlier.thread == thread || earlier.clock < barrier_) return true;
-      if (earlier.thread / 32 == thread / 32 && !known_.empty() && earlier.clock < known_[thread][earlier.thread % 32]) return true;
+      if (earlier.thread / 32 == thread / 32 && !known_.empty() && earlier.clock < known_[thread][earlier.thread % 32])
+        return true;
     }
     return has_acquired_ && is_published(earlier);
   }

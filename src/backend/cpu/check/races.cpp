@@ -10,11 +10,12 @@ namespace kernsmith::backend::cpu {
 void Races::watch(Area& area, std::uint64_t address, std::size_t bytes, ks_access how, std::uint32_t site) {
   // In global memory, volatile is how older code passes flags. In shared memory it stands for a warp's lock step.
   const bool is_plain = how <= ks_write || (how <= ks_volatile_write && area.is_shared);
-  const bool writes = how == ks_write || how == ks_volatile_write || how == ks_atomic_write;
+  const bool writes = is_write(how);
   if (writes) finish_write();
   if (!is_plain && how != ks_volatile_write) ordering_.acquire();
   if (!area.may_be_written) return;
-  const Access access{&area, address, bytes, is_plain ? (writes ? Writes : Reads) : (writes ? Updates : Polls), ordering_.stamp(site)};
+  const Access access{&area, address, bytes, is_plain ? (writes ? Writes : Reads) : (writes ? Updates : Polls),
+                      ordering_.stamp(site)};
   area.history.has_updates |= access.act == Updates;
   const std::size_t offset = address - area.begin;
   const int shift = area.history.fit(area.end - area.begin, offset, bytes);
@@ -39,7 +40,8 @@ void Races::watch_piece(const Access& access, std::size_t piece) {
   } else if (access.act == Writes || access.act == Updates) {
     compare(access, piece, History::Reader, Reads);
   }
-  if (history.has_updates && (access.act == Reads || access.act == Writes)) compare(access, piece, History::Updater, Updates);
+  if (history.has_updates && (access.act == Reads || access.act == Writes))
+    compare(access, piece, History::Updater, Updates);
   if (access.act == Writes) writer = access.stamp;
   if (access.act == Reads) remember(access, piece, History::Reader);
   if (access.act == Updates) remember(access, piece, History::Updater);
@@ -63,7 +65,8 @@ void Races::remember(const Access& access, std::size_t piece, History::Plane fir
 void Races::finish_write() {
   if (!overwrite_) return;
   const auto [access, earlier] = *std::exchange(overwrite_, std::nullopt);
-  if (std::memcmp(old_value_.data(), reinterpret_cast<const void*>(access.address), access.bytes) != 0) report(access, earlier, Writes);
+  if (std::memcmp(old_value_.data(), reinterpret_cast<const void*>(access.address), access.bytes) != 0)
+    report(access, earlier, Writes);
 }
 
 void Races::report(const Access& access, const Stamp& earlier, Act earlier_act) {
@@ -73,9 +76,11 @@ void Races::report(const Access& access, const Stamp& earlier, Act earlier_act) 
   notes_.add(topic, access.stamp, earlier, access.area, [&] {
     constexpr std::array<std::string_view, 4> verbs{"reads", "writes", "atomically changes", "reads"};
     const bool both_write = access.act == Writes && earlier_act == Writes;
-    return fmt::format("{} {}, which <other> {}{} at <there>; {}", verbs[access.act], access.area->describe(access.address, access.bytes, false),
-                       verbs[earlier_act], both_write ? " with another value" : "",
-                       earlier.block == access.stamp.block ? "no barrier lies between the two" : "blocks run in any order");
+    return fmt::format(
+        "{} {}, which <other> {}{} at <there>; {}", verbs[access.act],
+        access.area->describe(access.address, access.bytes, false), verbs[earlier_act],
+        both_write ? " with another value" : "",
+        earlier.block == access.stamp.block ? "no barrier lies between the two" : "blocks run in any order");
   });
 }
 

@@ -8,6 +8,8 @@
 
 namespace kernsmith::backend::cpu {
 
+inline bool is_write(ks_access how) { return how == ks_write || how == ks_volatile_write || how == ks_atomic_write; }
+
 /// Finds two accesses to one element that nothing orders, and of which one writes.
 class Races {
  public:

@@ -19,7 +19,8 @@ std::optional<SourceLine> parse_line(std::string_view text) {
     while (text.starts_with(folder)) text.remove_prefix(folder.size());
   }
   const std::size_t colon = text.rfind(':');
-  if (colon == std::string_view::npos || text.starts_with("<kernsmith>") || text.find("/include/c++/") != std::string_view::npos)
+  if (colon == std::string_view::npos || text.starts_with("<kernsmith>") ||
+      text.find("/include/c++/") != std::string_view::npos)
     return std::nullopt;
   const auto line = static_cast<int>(std::strtol(std::string(text.substr(colon + 1)).c_str(), nullptr, 10));
   return line > 0 ? std::optional(SourceLine{std::string(text.substr(0, colon)), line}) : std::nullopt;

@@ -8,57 +8,59 @@
 #define KS_THREAD_ATTRIBUTES __attribute__((flatten))
 #endif
 // They have other names in C++, since each compiler has built-in declarations of its own for them.
-#define KS_HOOK(Result, name, ...)                      \
+#define KS_HOOK(Result, name, ...)                  \
   Result ks_hook##name(__VA_ARGS__) __asm__(#name); \
   __attribute__((KS_HOOK_UNWATCHED, used, noinline)) Result ks_hook##name(__VA_ARGS__)
 #define KS_HOOK_TELL(address, size, how) \
   if (ks_host != 0) ks_host->access((const void*)(address), size, how, __builtin_return_address(0))
 #define KS_HOOK_ACCESS(name, size, how) \
   KS_HOOK(void, __tsan_##name##size, void* address) { KS_HOOK_TELL(address, size, how); }
-#define KS_HOOK_ACCESSES(prefix, size)                              \
-  KS_HOOK_ACCESS(prefix##read, size, ks_read)                       \
-  KS_HOOK_ACCESS(prefix##write, size, ks_write)                     \
-  KS_HOOK_ACCESS(prefix##volatile_read, size, ks_volatile_read)     \
+#define KS_HOOK_ACCESSES(prefix, size)                          \
+  KS_HOOK_ACCESS(prefix##read, size, ks_read)                   \
+  KS_HOOK_ACCESS(prefix##write, size, ks_write)                 \
+  KS_HOOK_ACCESS(prefix##volatile_read, size, ks_volatile_read) \
   KS_HOOK_ACCESS(prefix##volatile_write, size, ks_volatile_write)
 #define KS_HOOK_OF_SIZE(size) KS_HOOK_ACCESSES(, size) KS_HOOK_ACCESSES(unaligned_, size)
-#define KS_HOOK_UPDATE(bits, T, name, ...)                                          \
-  KS_HOOK(T, __tsan_atomic##bits##_##name, volatile void* address, T v, int) {   \
-    KS_HOOK_TELL(address, bits / 8, ks_atomic_write);                               \
+#define KS_HOOK_UPDATE(bits, T, name, ...)                                     \
+  KS_HOOK(T, __tsan_atomic##bits##_##name, volatile void* address, T v, int) { \
+    KS_HOOK_TELL(address, bits / 8, ks_atomic_write);                          \
     const T old = *(T*)address;                                                \
     *(T*)address = __VA_ARGS__;                                                \
     return old;                                                                \
   }
-#define KS_HOOK_COMPARE(bits, T, name)                                                                             \
-  KS_HOOK(bool, __tsan_atomic##bits##_compare_exchange_##name, volatile void* address, void* expected, T v, int, int) { \
-    KS_HOOK_TELL(address, bits / 8, ks_atomic_write);                                                              \
-    const T old = *(T*)address;                                                                               \
-    if (old == *(T*)expected) return *(T*)address = v, true;                                                  \
-    return *(T*)expected = old, false;                                                                        \
+#define KS_HOOK_COMPARE(bits, T, name)                                                                           \
+  KS_HOOK(bool, __tsan_atomic##bits##_compare_exchange_##name, volatile void* address, void* expected, T v, int, \
+          int) {                                                                                                 \
+    KS_HOOK_TELL(address, bits / 8, ks_atomic_write);                                                            \
+    const T old = *(T*)address;                                                                                  \
+    if (old == *(T*)expected) return *(T*)address = v, true;                                                     \
+    return *(T*)expected = old, false;                                                                           \
   }
-#define KS_HOOK_ATOMICS(bits, T)                                                                       \
-  KS_HOOK(T, __tsan_atomic##bits##_load, const volatile void* address, int) {                       \
-    KS_HOOK_TELL(address, bits / 8, ks_atomic_read);                                                   \
-    return *(const T*)address;                                                                    \
-  }                                                                                               \
-  KS_HOOK(void, __tsan_atomic##bits##_store, volatile void* address, T v, int) {                    \
-    KS_HOOK_TELL(address, bits / 8, ks_atomic_write);                                                  \
-    *(T*)address = v;                                                                             \
-  }                                                                                               \
+#define KS_HOOK_ATOMICS(bits, T)                                                                              \
+  KS_HOOK(T, __tsan_atomic##bits##_load, const volatile void* address, int) {                                 \
+    KS_HOOK_TELL(address, bits / 8, ks_atomic_read);                                                          \
+    return *(const T*)address;                                                                                \
+  }                                                                                                           \
+  KS_HOOK(void, __tsan_atomic##bits##_store, volatile void* address, T v, int) {                              \
+    KS_HOOK_TELL(address, bits / 8, ks_atomic_write);                                                         \
+    *(T*)address = v;                                                                                         \
+  }                                                                                                           \
   KS_HOOK(T, __tsan_atomic##bits##_compare_exchange_val, volatile void* address, T expected, T v, int, int) { \
-    KS_HOOK_TELL(address, bits / 8, ks_atomic_write);                                                  \
-    const T old = *(T*)address;                                                                   \
-    if (old == expected) *(T*)address = v;                                                        \
-    return old;                                                                                   \
-  }                                                                                               \
-  KS_HOOK_UPDATE(bits, T, exchange, v)                                                                 \
-  KS_HOOK_UPDATE(bits, T, fetch_add, old + v)                                                          \
-  KS_HOOK_UPDATE(bits, T, fetch_sub, old - v)                                                          \
-  KS_HOOK_UPDATE(bits, T, fetch_and, old & v)                                                          \
-  KS_HOOK_UPDATE(bits, T, fetch_or, old | v)                                                           \
+    KS_HOOK_TELL(address, bits / 8, ks_atomic_write);                                                         \
+    const T old = *(T*)address;                                                                               \
+    if (old == expected) *(T*)address = v;                                                                    \
+    return old;                                                                                               \
+  }                                                                                                           \
+  KS_HOOK_UPDATE(bits, T, exchange, v)                                                                        \
+  KS_HOOK_UPDATE(bits, T, fetch_add, old + v)                                                                 \
+  KS_HOOK_UPDATE(bits, T, fetch_sub, old - v)                                                                 \
+  KS_HOOK_UPDATE(bits, T, fetch_and, old& v)                                                                  \
+  KS_HOOK_UPDATE(bits, T, fetch_or, old | v)                                                                  \
   KS_HOOK_UPDATE(bits, T, fetch_xor, old ^ v) KS_HOOK_COMPARE(bits, T, weak) KS_HOOK_COMPARE(bits, T, strong)
-#define KS_ALL_HOOKS                                                   \
-  KS_HOOK_OF_SIZE(1) KS_HOOK_OF_SIZE(2) KS_HOOK_OF_SIZE(4) KS_HOOK_OF_SIZE(8) KS_HOOK_OF_SIZE(16) \
-  KS_HOOK_ATOMICS(8, unsigned char) KS_HOOK_ATOMICS(16, unsigned short) KS_HOOK_ATOMICS(32, unsigned) KS_HOOK_ATOMICS(64, unsigned long)
+#define KS_ALL_HOOKS                                                                                             \
+  KS_HOOK_OF_SIZE(1)                                                                                             \
+  KS_HOOK_OF_SIZE(2) KS_HOOK_OF_SIZE(4) KS_HOOK_OF_SIZE(8) KS_HOOK_OF_SIZE(16) KS_HOOK_ATOMICS(8, unsigned char) \
+      KS_HOOK_ATOMICS(16, unsigned short) KS_HOOK_ATOMICS(32, unsigned) KS_HOOK_ATOMICS(64, unsigned long)
 KS_ALL_HOOKS;
 
 KS_HOOK(void, __tsan_init, void) {}
@@ -80,17 +82,17 @@ KS_HOOK(void, __tsan_atomic_signal_fence, int) { ks_host->fence(); }
 // The linker sends the calls of memcpy and memset here.
 extern "C" void* __real_memmove(void*, const void*, unsigned long);
 extern "C" void* __real_memset(void*, int, unsigned long);
-#define KS_BLOCK_HOOKS(prefix)                                                     \
-  KS_HOOK(void*, prefix##memset, void* to, int value, unsigned long size) {          \
-    KS_HOOK_TELL(to, size, ks_write);                                                   \
-    return __real_memset(to, value, size);                                         \
-  }                                                                                \
-  KS_HOOK_MOVE(prefix##memcpy) KS_HOOK_MOVE(prefix##memmove)
-#define KS_HOOK_MOVE(name)                                                  \
-  KS_HOOK(void*, name, void* to, const void* from, unsigned long size) { \
-    KS_HOOK_TELL(from, size, ks_read);                                      \
+#define KS_BLOCK_HOOKS(prefix)                                              \
+  KS_HOOK(void*, prefix##memset, void* to, int value, unsigned long size) { \
     KS_HOOK_TELL(to, size, ks_write);                                       \
-    return __real_memmove(to, from, size);                             \
+    return __real_memset(to, value, size);                                  \
+  }                                                                         \
+  KS_HOOK_MOVE(prefix##memcpy) KS_HOOK_MOVE(prefix##memmove)
+#define KS_HOOK_MOVE(name)                                               \
+  KS_HOOK(void*, name, void* to, const void* from, unsigned long size) { \
+    KS_HOOK_TELL(from, size, ks_read);                                   \
+    KS_HOOK_TELL(to, size, ks_write);                                    \
+    return __real_memmove(to, from, size);                               \
   }
 #define KS_ALL_BLOCK_HOOKS KS_BLOCK_HOOKS(__wrap_) KS_BLOCK_HOOKS(__tsan_)
 KS_ALL_BLOCK_HOOKS;
