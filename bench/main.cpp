@@ -17,7 +17,8 @@ int main(int argc, char** argv) {
                                                        {"cpu-arrays", bench::arrays_on_cpu},
                                                        {"plans", bench::plans},
                                                        {"ragged", bench::ragged},
-                                                       {"tuner", bench::tuner}};
+                                                       {"tuner", bench::tuner},
+                                                       {"checker", bench::checker}};
   int status = 0;
   for (const ks::DeviceInfo& device : ks::Device::list())
     fmt::print("{}: {}, {} compute units, {}\n", device.id, device.name, device.compute_units, device.driver);

@@ -73,5 +73,6 @@ void blur();
 void plans();
 void ragged();
 void tuner();
+void checker();
 
 }  // namespace bench

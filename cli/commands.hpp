@@ -58,6 +58,7 @@ struct TuneFlags {
   std::vector<std::string> ignore;
   std::optional<double> budget;
   std::optional<double> tolerance;
+  std::optional<double> absolute_tolerance;
   double timeout = TuneOptions().timeout;
   int jobs = 0;
   bool restart = false;

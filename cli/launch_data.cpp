@@ -34,7 +34,8 @@ void check_names(const Kernel& kernel, const std::vector<Parameter>& variables,
   std::vector<std::string> missing;
   for (const Parameter& parameter : kernel.parameters()) {
     known.push_back(parameter.name);
-    if (!given.contains(parameter.name))
+    const bool is_tuned = flags.tuned && parameter.kind == Parameter::Kind::Local;
+    if (!given.contains(parameter.name) && !is_tuned)
       missing.push_back(fmt::format("'{}' ({})", parameter.name, parameter.type_name()));
   }
   for (const Parameter& variable : variables) known.push_back(variable.name);
@@ -59,6 +60,9 @@ CompileReport compile_for(const Program& program, const std::string& kernel, con
 
 DataWords::DataWords(const RunFlags& flags, bool has_formulas) : load_options(parse_load_options(flags.tables)) {
   for (const std::string& word : flags.arguments) {
+    if (word.find('=') == std::string::npos && (word.ends_with(".json") || word.ends_with(".html")))
+      fail<UsageError>("'{0}' is not of the form PARAMETER=VALUE; for an option, write --tuned={0} or --profile={0}",
+                       word);
     const auto [name, text] = split_assignment(word, "PARAMETER=VALUE");
     if (!given.emplace(name, has_formulas && text.starts_with("local:") ? "local:0" : text).second)
       fail<UsageError>("'{}' is given twice", name);
@@ -96,8 +100,11 @@ LaunchData::LaunchData(const RunFlags& flags, const DataWords& words, Program so
     if (!textures_.contains(name))
       fail<ArgumentError>("'{}' has a sampler, and is not a texture that was given a value", name);
   }
-  for (const Parameter& each : kernel.parameters())
-    arguments.push_back(textures_.contains(each.name) ? textures_.at(each.name) : values_.at(each.name).argument());
+  for (const Parameter& each : kernel.parameters()) {
+    arguments.push_back(textures_.contains(each.name) ? Argument(textures_.at(each.name))
+                        : values_.contains(each.name) ? values_.at(each.name).argument()
+                                                      : Local());
+  }
 }
 
 void LaunchData::share_globals(Tunable& tunable) const {

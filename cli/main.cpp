@@ -86,6 +86,8 @@ void add_tune_flags(CLI::App& command, cli::TuneFlags& flags) {
   add_list(command, "--ignore", flags.ignore, "PARAMETER", "An array that may differ between candidates");
   command.add_option("--tolerance", flags.tolerance, "The relative error that floating results may have")
       ->type_name("T");
+  command.add_option("--absolute-tolerance", flags.absolute_tolerance, "The error that they may have besides")
+      ->type_name("A");
   command.add_option("--timeout", flags.timeout, "The limit for one compile or launch; by default 60")
       ->type_name("SECONDS");
   command.add_option("--jobs", flags.jobs, "How many compile at once; by default one for each core")->type_name("N");
@@ -99,9 +101,14 @@ void profiled(const std::optional<std::string>& words, const std::function<void(
   } catch (const kernsmith::ArgumentError& error) {
     throw cli::UsageError(std::string("--profile: ") + error.what());
   }
-  work();
-  profiler->stop();
-  profiler->report();
+  const auto finish = [&] { profiler->stop(), profiler->report(); };
+  try {
+    work();
+  } catch (const kernsmith::CheckError&) {
+    finish();
+    throw;
+  }
+  finish();
 }
 
 void add_eval_flags(CLI::App& command, cli::EvalFlags& flags) {

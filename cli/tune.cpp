@@ -23,7 +23,8 @@ std::optional<std::vector<Value>> parse_range(std::string_view text) {
   const auto first = parse_integer(text.substr(0, dots));
   const auto last = parse_integer(text.substr(dots + 2, colon - dots - 2));
   const auto step = colon < text.size() ? parse_integer(text.substr(colon + 1)) : 1;
-  if (!first || !last) return std::nullopt;
+  if (!parse_real(text.substr(0, dots))) return std::nullopt;
+  if (!first || !last) fail<UsageError>("'{}' is not a range of whole numbers", text);
   const std::uint64_t length = static_cast<std::uint64_t>(*last) - static_cast<std::uint64_t>(*first);
   if (!step || *step < 1 || *last < *first || length / *step >= 1'000'000)
     fail<UsageError>("'{}' is not a range; expected FIRST..LAST[:STEP], rising, with at most a million numbers", text);
@@ -40,6 +41,7 @@ TuneOptions parse_options(const TuneFlags& flags) {
                       .restart = flags.restart,
                       .ignore = flags.ignore,
                       .tolerance = flags.tolerance,
+                      .absolute_tolerance = flags.absolute_tolerance,
                       .timeout = flags.timeout,
                       .jobs = flags.jobs};
   if (flags.space.empty()) fail<UsageError>("give the values to tune with --space NAME=A,B,C");
@@ -86,7 +88,7 @@ Tuning tune_with_bar(const Tunable& tunable, TuneOptions options, const LaunchDa
 
 void print_table(const Tuning& tuning) {
   std::vector<std::vector<std::string>> lines{tuning.names};
-  lines[0].insert(lines[0].end(), {"time", "of best"});
+  lines[0].insert(lines[0].end(), {"time", "of best", "finalist"});
   std::map<Trial::Outcome, std::vector<const Trial*>> failures;
   for (const Trial& trial : tuning.trials) {
     if (trial.outcome != Trial::Outcome::Ok) failures[trial.outcome].push_back(&trial);
@@ -95,13 +97,16 @@ void print_table(const Tuning& tuning) {
     for (const std::string& name : tuning.names)
       cells.push_back(printable(describe({{"", trial.values.at(name)}}).substr(1)));
     cells.insert(cells.end(),
-                 {format_seconds(trial.seconds), fmt::format("{:.2f}", trial.seconds / tuning.trials[0].seconds)});
+                 {format_seconds(trial.seconds), fmt::format("{:.2f}", trial.seconds / tuning.trials[0].seconds),
+                  trial.is_finalist ? "yes" : ""});
   }
   if (lines.size() > 1) fmt::print("{}", format_table(lines, tuning.names.size()));
   for (const auto& [outcome, trials] : failures) {
     fmt::print("{} {}:\n", trials.size(), name_of(outcome));
     for (const Trial* trial : std::span(trials).first(std::min(trials.size(), shown_failures)))
       fmt::print("  {}\n", printable(describe(trial->values) + ": " + trial->message));
+    if (trials.size() > shown_failures)
+      fmt::print("  and {} more, which --json lists\n", trials.size() - shown_failures);
   }
   fmt::print("{} of {} candidates of '{}' on {} in {}{}\n", tuning.trials.size(), tuning.candidates, tuning.kernel,
              tuning.device, format_seconds(tuning.seconds),
@@ -137,6 +142,7 @@ void tune(const TuneFlags& flags, bool json) {
   const DataWords words(flags.run, true);
   if (!flags.plot.empty() && !flags.plot.ends_with(".svg"))
     fail<UsageError>("--plot is '{}'; expected a file that ends in .svg", flags.plot);
+  if (flags.plot == options.file) fail<UsageError>("--plot and --results name the same file");
   Tunable tunable = open_tunable(flags.run);
   std::optional<OutputFile> plot;
   if (!flags.plot.empty()) plot.emplace(flags.plot);
@@ -159,6 +165,8 @@ void tune(const TuneFlags& flags, bool json) {
   if (plot) plot->write(tuning.svg()), plot->commit();
   json ? print_json(json_of(tuning, options.file)) : print_table(tuning);
   std::fflush(stdout);
+  if (tuning.was_stopped && tuning.trials.empty())
+    fail<InterruptedError>("the tuning was stopped before its first result");
   if (tuning.was_stopped)
     fail<InterruptedError>("the tuning was stopped; the same command goes on from '{}'", options.file);
   tuning.best();

@@ -22,13 +22,14 @@ class Cell;
 class Array {
  public:
   Array(View view);
+  Array(const Scalar& scalar) : Array(scalar.view()) {}
   explicit Array(std::shared_ptr<detail::Cell> cell) : cell_(std::move(cell)) {}
 
   Array(const Array&) = default;
   Array(Array&&) = default;
   /// Rebinds the handle. So that `x[i] = y` cannot be taken for a write, it does not compile: use `set`.
-  Array& operator=(const Array&) & = default;
-  Array& operator=(Array&&) & = default;
+  Array& operator=(const Array& other) &;
+  Array& operator=(Array&& other) & noexcept;
 
   /// Where its elements are. A pending array is evaluated first, into C order.
   const View& view() const;
@@ -65,7 +66,9 @@ class Array {
 
   /// Writes `value`, broadcast and converted, to its elements. The two may overlap, or be on different devices.
   /// A complex value for a real array is refused.
-  void assign(Operand value) const;
+  void assign(Operand value) const&;
+  /// Also throws if the write would be lost, as in `x[positions].assign(y)`: use `set` for that.
+  void assign(Operand value) const&&;
   /// A new contiguous array with the same elements, on this device or another.
   Array copy() const { return copy(device()); }
   Array copy(const Device& device) const;

@@ -15,6 +15,7 @@ struct Finding {
     Barrier,  ///< Only some threads of a block reach it.
     Race,     ///< The result depends on the order of the threads.
     Fault,    ///< What ended the launch early.
+    Misaligned,
   };
 
   Kind kind = Kind::Fault;
@@ -28,7 +29,7 @@ struct Finding {
   std::string message;
 };
 
-/// "out of bounds", "barrier", "race" or "fault".
+/// "out of bounds", "barrier", "race", "fault" or "misaligned".
 std::string_view name_of(Finding::Kind kind);
 
 /// Thrown by a checked launch with findings. Its arrays then hold what that launch left in them.

@@ -18,7 +18,8 @@ struct PlanOptions {
 };
 
 struct RunOptions {
-  /// Called on the running thread about every 10 ms, between steps, with the steps of this run so far. It may throw.
+  /// Called on the running thread about every 10 ms, between steps and at the end, with the steps of this run so far.
+  /// It may throw.
   std::function<void(std::int64_t)> progress = {};
 };
 
@@ -29,10 +30,11 @@ struct ProbeOptions {
   std::size_t device_bytes = 8 << 20;
 };
 
-/// A handle to the samples that a plan takes of an array. They gather on the host. It keeps the plan alive.
+/// A handle to the samples that a plan takes of an array. They gather on the host, as long as there is a handle. Safe
+/// from several threads, also while the plan runs.
 class Probe {
  public:
-  Probe(std::shared_ptr<detail::PlanState> plan, detail::ProbeState& state) : plan_(std::move(plan)), state_(&state) {}
+  explicit Probe(std::shared_ptr<detail::ProbeState> state) : state_(std::move(state)) {}
 
   /// Waits for the samples so far, and returns a copy of them with a first axis for time.
   Array samples(const Device& device = Device("cpu")) const { return read(device); }
@@ -44,8 +46,7 @@ class Probe {
  private:
   View read(const Device& device) const;
 
-  std::shared_ptr<detail::PlanState> plan_;
-  detail::ProbeState* state_;
+  std::shared_ptr<detail::ProbeState> state_;
 };
 
 /// A handle to one step of work, recorded once and run many times. It keeps alive all that the step uses.
@@ -56,7 +57,8 @@ class Plan {
 
   /// Calls `step`. The launches, array operations and copies that this thread sends meanwhile do not run: they become
   /// the plan's step. Throws ArgumentError if the plan has a step already, or if `step` reads an array on the host or
-  /// uses another device. After any exception the plan is still empty.
+  /// uses another device. After any exception the plan is still empty, and the arrays and probes that `step` made throw
+  /// when they are used.
   void record(const std::function<void()>& step) const;
 
   /// Inside `record`: adds a function that runs at this point of each step, on the thread that runs the plan. What it
@@ -67,7 +69,7 @@ class Plan {
   Array counter() const { return counter_view(); }
 
   /// Samples `array` at the end of steps. Throws ArgumentError while the plan runs.
-  Probe probe(const View& array, const ProbeOptions& options = {}) const;
+  [[nodiscard]] Probe probe(const View& array, const ProbeOptions& options = {}) const;
 
   /// Runs steps in the order of the default queue, and returns once the last is queued. While another plan is
   /// recorded, this run becomes a part of that plan's step.
@@ -78,6 +80,7 @@ class Plan {
   std::int64_t run_until(const View& flag, std::int64_t most = INT64_MAX, const RunOptions& options = {}) const;
 
   /// Makes the current run, or else the next, throw InterruptedError between two steps. A signal handler may call this.
+  /// With nested plans, call it on the outermost.
   void interrupt() const noexcept;
 
   /// Over all runs, those inside other plans included.

@@ -26,6 +26,9 @@ class RaggedArray {
   /// Shares the item's elements. A negative index counts from the end.
   Array operator[](std::int64_t index) const;
 
+  /// All of them, as for a loop.
+  std::vector<Array> items() const;
+
   /// The flat array, for work on all elements at once.
   const Array& data() const;
   const std::vector<Shape>& shapes() const;

@@ -17,12 +17,21 @@ class Scalar {
   /// while a plan is recorded.
   void set(const Argument& number) const;
   DType dtype() const;
+  /// Throws ArgumentError if T would lose more than by rounding.
+  template <Element T>
+  T value() const {
+    T number{};
+    read(dtype_of<T>(), &number);
+    return number;
+  }
   /// Its copy on the device, which is read-only.
   const View& view() const;
 
   const detail::ScalarState& state() const { return *state_; }
 
  private:
+  void read(DType type, void* to) const;
+
   std::shared_ptr<detail::ScalarState> state_;
 };
 

@@ -80,9 +80,12 @@ struct TuneOptions {
   std::map<std::string, View> expected = {};
   /// Arrays and variables whose content may differ between candidates.
   std::vector<std::string> ignore = {};
-  /// A floating element may be off by this times the sum of its own magnitude and the array's mean magnitude.
+  /// A floating element may be off by this times the sum of its own magnitude and the median of the array's
+  /// magnitudes that are not 0.
   /// By default 1e-2 for float16, 1e-4 for float32 and 1e-10 for float64. Other types must be equal.
   std::optional<double> tolerance = {};
+  /// What it may be off by besides, in place of the part that goes by the median.
+  std::optional<double> absolute_tolerance = {};
 
   /// The most seconds for one compile or one launch.
   double timeout = 60;
@@ -143,6 +146,9 @@ class TunedKernel {
   Choice choose(std::span<const Argument> arguments) const;
   /// The program with the values of a tuning's reference, for a look at its signature.
   Program sample_program() const;
+
+  /// Changes one of the Tunable's variables, which were copied when this was made. Throws as `Program::set` does.
+  void set(const std::string& name, const View& elements) const;
 
   /// Warns, once for each tuning, if the match is not exact.
   void launch(std::span<const Argument> arguments) const;

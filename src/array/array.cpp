@@ -17,7 +17,26 @@ DType Array::dtype() const { return cell_->dtype; }
 const Shape& Array::shape() const { return cell_->shape; }
 std::int64_t Array::size() const { return cell_->size; }
 
-void Array::assign(Operand value) const {
+Array& Array::operator=(const Array& other) & { return *this = Array(other); }
+
+Array& Array::operator=(Array&& other) & noexcept {
+  if (detail::Recording* recording = detail::Recording::current(); recording != nullptr && this != &other) {
+    const auto memory_of = [](const Array& array) { return array.cell_ != nullptr ? array.cell_->memory() : nullptr; };
+    recording->rebinding.note_change(this, cell_.get(), memory_of(*this), other.cell_.get());
+    recording->rebinding.note_change(&other, other.cell_.get(), memory_of(other), nullptr);
+  }
+  cell_ = std::move(other.cell_);
+  return *this;
+}
+
+void Array::assign(Operand value) const&& {
+  if (is_pending() && cell_.use_count() == 1)
+    fail<ArgumentError>(
+        "this writes to a new array that nothing keeps; to write at the positions in an array, use set()");
+  assign(std::move(value));
+}
+
+void Array::assign(Operand value) const& {
   const View& target = view();
   detail::store(detail::value_to_write(target, target.shape(), value), target);
 }

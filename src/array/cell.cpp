@@ -4,8 +4,8 @@
 
 #include "array/map.hpp"
 #include "array/types.hpp"
+#include "base/errors.hpp"
 #include "runtime/device_state.hpp"
-#include "runtime/plan/recording.hpp"
 
 namespace kernsmith::detail {
 namespace {
@@ -41,7 +41,6 @@ Cell::Cell(View view)
       dtype(view.dtype()),
       shape(view.shape()),
       size(view.size()),
-      recording_(Recording::current_serial()),
       is_stored_(true),
       stored_(load(std::move(view))) {}
 
@@ -50,17 +49,25 @@ Cell::Cell(NodePtr expression, const Device& on)
       dtype(expression->dtype),
       shape(expression->shape),
       size(element_count(shape)),
-      recording_(Recording::current_serial()),
       is_stored_(false),
       expression_(std::move(expression)) {}
 
 Cell::~Cell() {
   if (!is_stored_) device.state().deferred.finished();
-  if (is_stored_ && predates_recording()) Recording::current()->note_dropped(stored_->view->buffer().storage().usage);
+  if (Recording* recording = Recording::current();
+      recording != nullptr && is_stored_ && earlier_recordings_ < recording->number)
+    recording->rebinding.note_dropped(memory());
 }
 
+const Usage* Cell::memory() const { return is_stored_ ? stored_->view->buffer().storage().usage : nullptr; }
+
 bool Cell::predates_recording() const {
-  return Recording::current() != nullptr && Recording::current_serial() != recording_;
+  return Recording::current() != nullptr && Recording::current()->origin != origin_;
+}
+
+void Cell::check_origin() const {
+  if (origin_->has_failed)
+    fail<ArgumentError>("the array was made while a plan was recorded, and that recording failed");
 }
 
 void Cell::settle() {
@@ -78,6 +85,7 @@ void Cell::settle() {
 }
 
 NodePtr Cell::node() {
+  if (origin_ != nullptr) check_origin();
   if (!is_stored_ && predates_recording()) settle();
   if (is_stored_) return stored_;
   const std::lock_guard lock(mutex_);

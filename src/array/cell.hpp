@@ -4,6 +4,7 @@
 
 #include "array/node.hpp"
 #include "runtime/deferred.hpp"
+#include "runtime/plan/recording.hpp"
 
 namespace kernsmith::detail {
 
@@ -19,11 +20,14 @@ class Cell final : public Deferred {
   bool is_settled() const override { return is_stored_; }
 
   const View& view() {
+    if (origin_ != nullptr) check_origin();
     if (!is_stored_) settle();
     return *stored_->view;
   }
   /// Its expression, or a Load of its view.
   NodePtr node();
+  /// Null while it is pending.
+  const Usage* memory() const;
 
   const Device device;
   const DType dtype;
@@ -34,7 +38,12 @@ class Cell final : public Deferred {
   /// Whether a plan is being recorded that it is older than. Then it must keep its values, whatever the steps write.
   bool predates_recording() const;
 
-  const std::uint64_t recording_;
+  void check_origin() const;
+
+  /// The recording in which it was made, if any.
+  const std::shared_ptr<Recording::Origin> origin_ =
+      Recording::current() != nullptr ? Recording::current()->origin : nullptr;
+  const std::uint64_t earlier_recordings_ = Recording::count;
   std::mutex mutex_;
   std::atomic<bool> is_stored_;
   NodePtr expression_;

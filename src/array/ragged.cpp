@@ -95,6 +95,13 @@ Array RaggedArray::operator[](std::int64_t index) const {
   return state_->data.view().slice(0, start, start + detail::element_count(shape)).reshape(shape);
 }
 
+std::vector<Array> RaggedArray::items() const {
+  std::vector<Array> all;
+  all.reserve(size());
+  for (std::int64_t i = 0; i < size(); ++i) all.push_back((*this)[i]);
+  return all;
+}
+
 const Array& RaggedArray::data() const { return state_->data; }
 const std::vector<Shape>& RaggedArray::shapes() const { return state_->shapes; }
 const std::vector<std::int64_t>& RaggedArray::starts() const { return state_->starts; }

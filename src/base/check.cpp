@@ -18,7 +18,7 @@ std::string describe(const std::string& kernel, const std::vector<Finding>& find
 }  // namespace
 
 std::string_view name_of(Finding::Kind kind) {
-  constexpr std::array<std::string_view, 4> names{"out of bounds", "barrier", "race", "fault"};
+  constexpr std::array<std::string_view, 5> names{"out of bounds", "barrier", "race", "fault", "misaligned"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

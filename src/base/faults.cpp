@@ -29,17 +29,22 @@ struct sigaction previous[NSIG];
 std::atomic<const char*> foreign_marker;
 std::atomic<const char*> foreign_explanation;
 
-void explain_if_foreign([[maybe_unused]] void* context) {
+[[gnu::tls_model("initial-exec")]] thread_local const void* last_instruction = nullptr;
+
+void* instruction_of([[maybe_unused]] void* context) {
 #ifdef __x86_64__
-  const auto instruction = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
+  return reinterpret_cast<void*>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]);
 #elif defined(__aarch64__)
-  const auto instruction = static_cast<ucontext_t*>(context)->uc_mcontext.pc;
+  return reinterpret_cast<void*>(static_cast<ucontext_t*>(context)->uc_mcontext.pc);
 #else
-  const long instruction = 0;
+  return nullptr;
 #endif
+}
+
+void explain_if_foreign(void* context) {
   Dl_info code{};
   const char* marker = foreign_marker;
-  if (marker == nullptr || dladdr(reinterpret_cast<void*>(instruction), &code) == 0) return;
+  if (marker == nullptr || dladdr(instruction_of(context), &code) == 0) return;
   if (std::strstr(code.dli_fname, marker) == nullptr) return;
   if (const char* explanation = foreign_explanation.exchange(nullptr)) write_all(2, explanation);
 }
@@ -48,6 +53,7 @@ void on_fault(int signal, siginfo_t* details, void* context) {
   if (Guard* guard = current_guard; guard != nullptr && details->si_code > 0) {
     guard->signal = signal;
     guard->address = details->si_addr;
+    last_instruction = instruction_of(context);
     siglongjmp(guard->exit, 1);
   }
   if (signal != SIGFPE) explain_if_foreign(context);
@@ -115,7 +121,10 @@ std::optional<std::string> run_guarded(void (*function)(void*), void* argument) 
   return std::nullopt;
 }
 
+const void* faulting_instruction() { return last_instruction; }
+
 void abandon(const char* cause) {
+  last_instruction = nullptr;
   Guard& guard = *current_guard;
   guard.signal = 0;
   std::snprintf(guard.cause, sizeof guard.cause, "%s", cause);

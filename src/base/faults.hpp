@@ -9,6 +9,9 @@ namespace kernsmith {
 /// nothing unwound, and the cause is returned. Faults elsewhere in the process go to their previous handlers.
 std::optional<std::string> run_guarded(void (*function)(void*), void* argument);
 
+/// Where the last `run_guarded` of this thread that was cut short faulted; null if it was abandoned.
+const void* faulting_instruction();
+
 /// Leaves the `run_guarded` of this thread, with `cause` as its result.
 [[noreturn]] void abandon(const char* cause);
 

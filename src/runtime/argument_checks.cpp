@@ -75,7 +75,7 @@ Misfit convert_value(const Parameter& parameter, const Argument& argument, std::
     return std::nullopt;
   }
   if (argument.kind() == Argument::Kind::View && argument.as_view().ndim() == 0)
-    return describe(argument) + "; read its number with item()";
+    return describe(argument) + "; read its number with item(), or let the kernel take a const pointer";
   if (argument.kind() != Argument::Kind::Number && argument.kind() != Argument::Kind::Numbers)
     return describe(argument);
   DType given = argument.dtype();

@@ -132,23 +132,21 @@ void Program::set(std::string_view name, const Argument& value, const Device& de
   Parameter type = build.variable_type(find_variable(build, name, state_->file.name));
   detail::Misfit misfit;
   std::vector<std::byte> bytes;
-  if (value.kind() == Argument::Kind::View) {
-    const View& view = value.as_view();
-    bytes.resize(view.nbytes());
-    view.device().queue().download(bytes.data(), bytes.size(), view);
+  const View* array = value.kind() == Argument::Kind::View ? &value.as_view() : nullptr;
+  if (array != nullptr) {
     type.is_const = true;
-    const View packed(Buffer(bytes.size(), view.device()), view.dtype(), view.shape());
-    misfit = detail::check_array(type, packed, view.device().state());
+    const View packed(Buffer(array->nbytes(), array->device()), array->dtype(), array->shape());
+    misfit = detail::check_array(type, packed, array->device().state());
   } else {
     bytes = convert_elements(type, value, misfit);
   }
-  if (!misfit && std::cmp_greater(bytes.size(), whole.nbytes()))
-    misfit = fmt::format("{} elements", bytes.size() / type.size);
+  const std::int64_t size = array != nullptr ? array->nbytes() : std::ssize(bytes);
+  if (!misfit && size > whole.nbytes()) misfit = fmt::format("{} elements", size / type.size);
   if (misfit)
     fail<ArgumentError>("cannot set '{}': it holds {} of {}, and got {}", name, whole.shape()[0], type.type_name(),
                         *misfit);
-  device.queue().upload(View(whole.buffer(), DType::UInt8, {static_cast<std::int64_t>(bytes.size())}), bytes.data(),
-                        bytes.size());
+  if (array != nullptr) return device.queue().copy(View(whole.buffer(), array->dtype(), array->shape()), *array);
+  device.queue().upload(View(whole.buffer(), DType::UInt8, {size}), bytes.data(), bytes.size());
 }
 
 CompileReport Program::compile(std::string_view target, std::string_view instance) const {

@@ -104,7 +104,11 @@ std::optional<Contest::Entrant> Contest::next_entrant() {
 // ahead, so that each is chosen with more knowledge.
 void Contest::start_compiles() {
   const std::size_t compilers = workers_.size() - 1;
-  const std::size_t ahead = options_.budget ? compilers + (setting_.is_on_gpu ? 2 : 0) : 8 * compilers;
+  const std::size_t ahead = options_.budget ? compilers + (setting_.is_on_gpu ? 2 : 0)
+                                            : (setting_.is_on_gpu ? 8
+                                               : has_reference_   ? 4
+                                                                  : 1) *
+                                                  compilers;
   if (ready_.empty() && !at_work_[timer]) is_measuring_batch_ = false;
   for (std::size_t worker = timer + 1; worker < workers_.size(); ++worker) {
     if (is_exhausted_ || (is_measuring_batch_ && !setting_.is_on_gpu) || ready_.size() + compiling() >= ahead) return;

@@ -44,6 +44,11 @@ Formula::Formula(std::string role, std::string text) : role_(std::move(role)), l
   // Those who write kernels write C's operators.
   text_ = replace_all(replace_all(std::move(text), "&&", " and "), "||", " or ");
   if (trim(text_).empty()) return;
+  const auto count = [&](std::string_view part) {
+    return (text_.size() - replace_all(text_, part, "").size()) / part.size();
+  };
+  if (count("=") > 2 * count("==") + count("<=") + count(">=") + count("!="))
+    fail<ArgumentError>("{}: '{}' has a single '='; compare with '=='", role_, text_);
   text_ = "[" + text_ + "]";
   try {
     const std::vector<Expression> statements = formula::parse(text_);

@@ -13,15 +13,19 @@ auto formulas_of(const Tunable& launch) {
 
 }  // namespace
 
-Ledger::Ledger(StoredTuning tuning, const TuneOptions& options) : file_(options.file), tuning_(std::move(tuning)) {
+Ledger::Ledger(StoredTuning tuning, const TuneOptions& options, const std::function<bool(const Values&)>& is_candidate)
+    : file_(options.file), tuning_(std::move(tuning)) {
   if (file_.empty()) return;
   const std::optional<StoredTuning> stored = find_tuning(file_, tuning_);
   const OutputFile trial_of_the_folder(file_);
   if (!stored || options.restart) return;
-  if (formulas_of(stored->launch) != formulas_of(tuning_.launch) || stored->judged_by != tuning_.judged_by) {
-    warn(fmt::format("the results in '{}' for this size are measured anew, since {}", file_,
-                     stored->judged_by != tuning_.judged_by ? "the data or what counts as right has changed"
-                                                            : "the geometry has changed"));
+  const bool has_lost_reference = options.reference.empty() && !is_candidate(stored->reference);
+  const char* change = formulas_of(stored->launch) != formulas_of(tuning_.launch) ? "the geometry has changed"
+                       : stored->judged_by != tuning_.judged_by ? "the data or what counts as right has changed"
+                       : has_lost_reference                     ? "their reference is no longer a candidate"
+                                                                : nullptr;
+  if (change != nullptr) {
+    warn(fmt::format("the results in '{}' for this size are measured anew, since {}", file_, change));
     return;
   }
   for (const Trial& trial : stored->trials) {

@@ -8,7 +8,7 @@ namespace kernsmith::detail {
 class Ledger {
  public:
   /// Takes over those of the file's trials that still hold. `tuning` has no trials. Throws FileError.
-  Ledger(StoredTuning tuning, const TuneOptions& options);
+  Ledger(StoredTuning tuning, const TuneOptions& options, const std::function<bool(const Values&)>& is_candidate);
 
   /// Takes a stored trial into this tuning. Null if there is none.
   const Trial* resume(const Values& values);

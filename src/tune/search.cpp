@@ -78,6 +78,7 @@ void Search::grow(std::vector<TreeNode>& tree, std::span<const Sample*> samples)
   const std::size_t at = tree.size();
   tree.push_back(node);
   if (node.above == 0) return;
+  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): by their features.
   const auto middle = std::partition(samples.begin(), samples.end(), [&](const Sample* sample) {
     return sample->features[node.feature] <= node.threshold;
   });

@@ -54,6 +54,20 @@ Values Space::values(std::size_t number) const {
   return all;
 }
 
+std::optional<std::size_t> Space::number_of(const Values& values) const {
+  if (values.size() != options_.space.size()) return std::nullopt;
+  std::size_t number = 0;
+  for (const auto& [name, choices] : options_.space) {
+    if (!values.contains(name)) return std::nullopt;
+    const std::string wanted = describe({{"", values.at(name)}});
+    const auto choice = std::find_if(choices.begin(), choices.end(),
+                                     [&](const Value& each) { return describe({{"", each}}) == wanted; });
+    if (choice == choices.end()) return std::nullopt;
+    number = number * choices.size() + (choice - choices.begin());
+  }
+  return number;
+}
+
 Values Space::reference() const {
   Values all = options_.reference;
   all.merge(values(0));

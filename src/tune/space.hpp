@@ -11,6 +11,7 @@ class Space {
   Space(const Tunable& tunable, const TuneOptions& options);
 
   Values values(std::size_t number) const;
+  std::optional<std::size_t> number_of(const Values& values) const;
   /// Which choice of each open value.
   std::vector<std::size_t> choices(std::size_t number) const;
 

@@ -16,10 +16,10 @@ void check_options(const Tunable& tunable, const TuneOptions& options) {
     if (!is_good) fail<ArgumentError>("the {} is {}; expected {}", name, value, expected);
   };
   const double budget = options.budget.value_or(1);
-  const double tolerance = options.tolerance.value_or(0);
   check("budget", budget, budget > 0, "seconds above 0");
   check("timeout", options.timeout, options.timeout > 0, "seconds above 0");
-  check("tolerance", tolerance, tolerance >= 0 && tolerance < 1e30, "a number from 0");
+  for (const double tolerance : {options.tolerance.value_or(0), options.absolute_tolerance.value_or(0)})
+    check("tolerance", tolerance, tolerance >= 0 && tolerance < 1e30, "a number from 0");
   check("count of jobs", options.jobs, options.jobs >= 0 && options.jobs <= 256, "at most 256");
   if (tunable.options.check || tunable.options.debug)
     fail<ArgumentError>("a kernel that is checked or debugged is too slow to be tuned");
@@ -116,7 +116,10 @@ Tuning tune(const Tunable& given, const TuneOptions& options, std::span<const Ar
        .where = options.where,
        .judged_by = detail::write_job(folder.path(), tunable, options, device, outline.parameters, arguments),
        .timeout = options.timeout},
-      options);
+      options, [&](const Values& values) {
+        const std::optional<std::size_t> number = space.number_of(values);
+        return number && std::binary_search(numbers.begin(), numbers.end(), *number);
+      });
   Tuning tuning{.kernel = outline.kernel, .device = device.id(), .candidates = numbers.size()};
   for (const auto& [name, choices] : options.space) tuning.names.push_back(name);
   try {

@@ -27,6 +27,10 @@ class TunedState {
       std::erase_if(tuning.trials, [](const Trial& trial) { return trial.outcome != Trial::Outcome::Ok; });
       if (tuning.trials.empty()) continue;
       try {
+        for (const auto& [name, value] : tuning.reference) {
+          if (tunable_.options.values.contains(name))
+            fail<ArgumentError>("'{}' was tuned in '{}', and so cannot also have a fixed value", name, file_);
+        }
         const Outline outline = outline_of(tunable_, tuning.reference);
         if (outline.kernel != tuning.kernel) continue;
         outline_ = outline;
@@ -41,6 +45,7 @@ class TunedState {
     if (known_.empty())
       fail<FileError>("'{}' has no result for {}", file_,
                       tunable_.kernel.empty() ? "this kernel" : "'" + tunable_.kernel + "'");
+    for (auto& [name, elements] : tunable_.variables) elements = copy_of(elements);
     // The latest wins a tie.
     std::reverse(known_.begin(), known_.end());
   }
@@ -74,6 +79,14 @@ class TunedState {
     }
   }
 
+  void set(const std::string& name, const View& elements) {
+    if (Recording::current() != nullptr)
+      fail<ArgumentError>("a plan cannot record setting a tuned kernel's variable; do that in a host step");
+    const std::lock_guard lock(mutex_);
+    for (const auto& [values, program] : programs_) program.set(name, elements, device_);
+    tunable_.variables.insert_or_assign(name, copy_of(elements));
+  }
+
   Program sample() const {
     const auto best = std::min_element(known_.begin(), known_.end(), [](const Known& a, const Known& b) {
       return a.has_other_source < b.has_other_source;
@@ -88,8 +101,16 @@ class TunedState {
     StoredTuning tuning;
   };
 
+  View copy_of(const View& elements) const {
+    const Unrecorded at_once;
+    const View copy(Buffer(elements.nbytes(), device_), elements.dtype(), elements.shape());
+    device_.queue().copy(copy, elements);
+    return copy;
+  }
+
   Selection select_anew(const ProblemSize& size) {
     std::vector<std::tuple<bool, bool, double, std::size_t>> nearest;
+    nearest.reserve(known_.size());
     for (const Known& each : known_)
       nearest.emplace_back(each.has_other_source, each.has_other_device, distance(size, each.tuning.size),
                            nearest.size());
@@ -145,7 +166,7 @@ class TunedState {
             index};
   }
 
-  const Tunable tunable_;
+  Tunable tunable_;
   const std::string file_;
   const Device device_;
   Outline outline_;
@@ -164,6 +185,8 @@ TunedKernel::TunedKernel(Tunable tunable, const std::string& file, const Device&
 TunedKernel::Choice TunedKernel::choose(std::span<const Argument> arguments) const {
   return state_->select(arguments)->choice;
 }
+
+void TunedKernel::set(const std::string& name, const View& elements) const { state_->set(name, elements); }
 
 Program TunedKernel::sample_program() const { return state_->sample(); }
 

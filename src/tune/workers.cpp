@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <poll.h>
 
+#include <climits>
+#include <cstdlib>
 #include <filesystem>
 #include <kernsmith/cache.hpp>
 
@@ -12,16 +14,13 @@
 namespace kernsmith::detail {
 namespace {
 
-// Found at load time, since the loader's path may be relative to a folder that the process later leaves.
-std::string find_library() noexcept {
-  Dl_info place{};
-  std::error_code ignored;
-  return dladdr(reinterpret_cast<void*>(&find_library), &place) != 0
-             ? std::filesystem::canonical(place.dli_fname, ignored).string()
-             : "";
-}
+char library_path[PATH_MAX];
 
-const std::string& library_path = *new std::string(find_library());
+// At load time, since the loader's path may be relative to a folder that the process later leaves.
+[[gnu::constructor]] void find_library() {
+  Dl_info place{};
+  if (dladdr(library_path, &place) == 0 || realpath(place.dli_fname, library_path) == nullptr) library_path[0] = '\0';
+}
 
 }  // namespace
 

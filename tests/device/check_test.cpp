@@ -104,6 +104,14 @@ TEST(Checker, FindsAccessesOutOfBounds) {
       p->y = reads ? p->y : y + 1;
       *p->y += 10; // keeps
     }
+    struct Last { int id; float v[3]; };
+    __global__ void odd(Last* items, const float* x, int i) {
+      items[0].v[i] = 1; // member
+      const float2 pair = *(const float2*)(x + 1); // skewed
+      items[1].id = pair.x + pair.y;
+      const int divisor = i - 3;
+      items[1].id = 5 / divisor; // divides
+    }
     __global__ void faults(int* y) {
       if (threadIdx.x == 3) *y = 1; // null
     })");
@@ -158,6 +166,10 @@ TEST(Checker, FindsAccessesOutOfBounds) {
   EXPECT_THAT(kept.to_vector<int>(), ElementsAre(0, 21));
   EXPECT_THAT(file.check("keeps", {.threads = 1}, holder, kept, 1),
               ElementsAre(file.finding(Kind::Fault, "keeps", "View::address()")));
+  EXPECT_THAT(file.check("odd", {.threads = 1}, numbers(8), ks::zeros({4}, ks::DType::Float32, cpu()), 3),
+              ::testing::IsSupersetOf({file.finding(Kind::OutOfBounds, "member", "the index 3"),
+                                       file.finding(Kind::Misaligned, "skewed", "elements 1 to 2 of 'x'"),
+                                       file.finding(Kind::Fault, "divides", "divided by zero")}));
   EXPECT_THAT(file.check("faults", {.grid = 1, .block = 8}, nullptr),
               ElementsAre(file.finding(Kind::Fault, "null", "thread 3 of block 0 was stopped")));
 }

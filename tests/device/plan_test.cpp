@@ -158,6 +158,20 @@ TEST_P(Plans, NestAndCountTheirOwnSteps) {
   }
 }
 
+TEST_P(Plans, AreRecordedInsideOthers) {
+  const ks::Array x = array<int>({1}), y = zeros<int>(1);
+  const ks::Plan outer(device());
+  outer.record([&] {
+    const ks::Array twice = 2 * x;
+    const ks::Plan inner(device());
+    inner.record([&] { y += twice; });
+    inner.run(3);
+    x += 1;
+  });
+  outer.run(4);
+  EXPECT_EQ(y.item<int>(), 3 * (2 + 4 + 6 + 8));
+}
+
 TEST_P(Plans, HostStepsSeeAndChangeTheState) {
   const ks::Kernel add = kernel(axpy);
   const ks::Array one = array<int>({1}), y = zeros<int>(1);
@@ -354,12 +368,82 @@ TEST_P(Plans, MistakesAreNamed) {
   const Warnings warnings;
   plan.record([&] { x = x + 1; });
   EXPECT_THAT(warnings.text, HasSubstr("x.assign(x + 1)"));
-  plan.probe(x * 2);
+  const ks::Probe constant = plan.probe(x * 2);
   EXPECT_THAT(warnings.text, HasSubstr("form it inside record()"));
   EXPECT_THAT(message_of([&] { plan.record([] {}); }), HasSubstr("has a step already"));
   EXPECT_THAT(message_of([&] { plan.run(-1); }), HasSubstr("-1 steps"));
-  EXPECT_THAT(message_of([&] { plan.probe(x, {.every = 0}); }), HasSubstr("every 0"));
+  EXPECT_THAT(message_of([&] { return plan.probe(x, {.every = 0}); }), HasSubstr("every 0"));
   EXPECT_THAT(message_of([&] { ks::Plan(device(), {.unroll = 0}); }), HasSubstr("1 to 256"));
+}
+
+TEST_P(Plans, WarnOfHandlesThatDoNotComeBack) {
+  ks::Array x = array<float>({1}), y = zeros<float>(1), result = zeros<float>(1);
+  const ks::RaggedArray a(array<float>({2}), {{1, 1}}), in(x, {{1}}), out(y, {{1}});
+  const auto warns = [&](const std::function<void()>& step) {
+    const Warnings warnings;
+    ks::Plan(device()).record(step);
+    return !warnings.text.empty();
+  };
+  const auto half = [&] { y.assign(x + 1), std::swap(x, y); };
+  EXPECT_FALSE(warns([&] { half(), half(); }));
+  EXPECT_FALSE(warns([&] { ks::RaggedGemv(out, a, in)(); }));
+  EXPECT_FALSE(warns([&] {
+    ks::Array own = x;
+    own = own + 1;
+    result = own * ks::sum(ks::concatenate({x, y}));
+  }));
+#ifndef __SANITIZE_ADDRESS__  // It moves variables off the stack.
+  EXPECT_TRUE(warns(half));
+  const ks::Array kept = x;
+  EXPECT_TRUE(warns([&] { x = x + 1; }));
+#endif
+  const auto member = std::make_unique<ks::Array>(array<float>({1}));
+  EXPECT_TRUE(warns([&] { *member = *member + 1; }));
+}
+
+TEST_P(Plans, LeaveNothingUsableOfAFailedRecording) {
+  const ks::Array x = array<int>({1, 2}), history = zeros<int>(6).reshape({3, 2});
+  const ks::Plan plan(device());
+  std::optional<ks::Array> total;
+  std::optional<ks::Probe> probe;
+  EXPECT_THAT(message_of([&] {
+                plan.record([&] { total = ks::sum(x), probe = plan.probe(x), history[plan.counter()].assign(x); });
+              }),
+              HasSubstr("use set()"));
+  EXPECT_THAT(message_of([&] { total->item<int>(); }), HasSubstr("that recording failed"));
+  EXPECT_THAT(message_of([&] { probe->samples(); }), HasSubstr("a recording that failed"));
+  const ks::Array never = zeros<bool>(1);
+  plan.record([&] { x += 2, history.set(plan.counter(), x), never.assign(false); });
+  plan.run(3);
+  EXPECT_THAT(history.to_vector<int>(), ElementsAre(3, 4, 5, 6, 7, 8));
+  EXPECT_THAT(message_of([&] { plan.run_until(never); }), HasSubstr("out of range"));
+}
+
+TEST_P(Plans, ProbesAreReadDuringARunAndEndWithTheirHandles) {
+  const ks::Program program("__constant__ int step; __global__ void k(int* x) { *x += step; }");
+  const ks::Array x = zeros<int>(1);
+  const ks::Scalar minus_one(-1, device());
+  const ks::Plan plan(device());
+  plan.record([&] { program.set("step", -minus_one, device()), kernel(program)({.threads = 1}, x); });
+  plan.run(2);
+  const std::uint64_t before = device().memory_use().in_buffers;
+  std::optional<ks::Probe> probe = plan.probe(x, {.device_bytes = 4096});
+  std::thread reader([&] {
+    for (std::size_t count = 0; count < 2000;) {
+      const std::vector<int> samples = probe->samples().to_vector<int>();
+      count = samples.size();
+      EXPECT_TRUE(samples == counting<int>(count, 3));
+    }
+    plan.interrupt();
+  });
+  EXPECT_THROW(plan.run(INT64_MAX), ks::InterruptedError);
+  reader.join();
+  probe.reset();
+  std::int64_t reported = 0;
+  plan.run(10, {.progress = [&](std::int64_t steps) { reported = steps; }});
+  EXPECT_EQ(reported, 10);
+  EXPECT_LT(device().memory_use().in_buffers, before + 4096);
+  EXPECT_EQ(minus_one.value<double>(), -1);
 }
 
 TEST_P(Plans, AreDrawnWithOnlyTheNeededEdges) {

@@ -11,7 +11,7 @@ TEST_P(Ragged, ItemsShareTheFlatArray) {
   EXPECT_THAT(items.layout().to_vector<std::int64_t>(), ElementsAre(0, 3, 2, 6, 0, 1, 6, 1, 1));
   items[-1] += 10;
   EXPECT_EQ(items.data()[6].item<int>(), 17);
-  EXPECT_THAT(items[0].shape(), ElementsAre(3, 2));
+  EXPECT_THAT(items.items().at(0).shape(), ElementsAre(3, 2));
   EXPECT_THAT(message_of([&] { items[3]; }), HasSubstr("has no item 3"));
   EXPECT_THAT(message_of([&] { ks::RaggedArray(items.data(), {{4}}, {4}); }), HasSubstr("does not lie within its 7"));
   EXPECT_THAT(message_of([&] { ks::RaggedArray(items.data(), {{4}}); }), HasSubstr("have 4 elements"));

@@ -64,6 +64,9 @@ TEST_P(Tunings, JudgeCandidatesOnCopiesAndAreUsedAfterwards) {
   EXPECT_EQ(
       warnings.text,
       "'k' runs with B=32 MODE=0, from a tuning for another size: y float32 (200,), same float32 (200,), n=200\n");
+  tuned.set("offset", array<float>({-101}));
+  tuned(longer, longer, step, table, 1000);
+  EXPECT_EQ(longer[-1].item<float>(), 444);
 }
 
 TEST(Tuner, NamesMistakesBeforeAnyWork) {

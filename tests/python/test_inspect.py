@@ -103,7 +103,8 @@ def test_gdb_stops_at_a_line_of_the_kernel(work):
     if not shutil.which("gdb"):
         pytest.skip("gdb is not installed")
     work.write("s.cu", SCALE)
-    steps = ["set breakpoint pending on", "break s.cu:4 if i == 2", "run", "print twice", "print threadIdx.x", "cont"]
+    steps = ["set language c++", "set breakpoint pending on", "break s.cu:4 if threadIdx.x == 2", "run"]
+    steps += ["print twice", "print i", "continue"]
     out = work.run(
         f"gdb -nx -batch {' '.join(f'-ex {step!r}' for step in steps)} --args {RUN} --debug --threads 4"
     ).stdout

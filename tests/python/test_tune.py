@@ -131,8 +131,24 @@ def test_expected_results_local_memory_and_text_values(work, device, random):
         ("sin", "ok"),
         ("cos", "wrong"),
     ]
-    used = work.json(f"kernsmith run {data} --tuned --save y=-")
+    used = work.json(f"kernsmith run {data.replace('part=local:B', '')} --tuned --save y=-")
     np.testing.assert_allclose(used["arrays"]["y"]["values"], np.sin(x), atol=1e-6)
+
+
+def test_a_huge_element_excuses_nothing_and_a_dropped_reference_is_dropped(work):
+    work.write("m.cu", "__global__ void k(float* y, const float* x) { y[threadIdx.x] = x[threadIdx.x] + (M == 1); }")
+    data = "m.cu --device cpu --grid 1 --block 4 y=zeros:4 x=1e30,1,2,3"
+
+    def outcomes(more):
+        return {
+            trial["values"]["M"]: trial["outcome"] for trial in work.json(f"kernsmith tune {data} {more}")["trials"]
+        }
+
+    assert outcomes("--space M=1,0,2 --absolute-tolerance 1.5") == {0: "ok", 1: "ok", 2: "ok"}
+    assert outcomes("--space M=1,0,2") == {0: "wrong", 1: "ok", 2: "wrong"}
+    assert outcomes("--space M=0,2") == {0: "ok", 2: "ok"}
+    assert work.json(f"kernsmith run {data} --tuned")["tuned"]["values"]["M"] != 1
+    assert "cannot also have a fixed value" in work.run(f"kernsmith run {data} --tuned --set M=1", status=1).stderr
 
 
 def test_mistakes_are_named_and_cost_no_file(work):

@@ -34,14 +34,14 @@ std::string find_compiler() {
 
 // See prelude/check.h.
 void add_check_flags(std::vector<std::string>& flags, bool clang) {
-  flags.insert(flags.end(), {"-fsanitize=thread", "-fno-builtin-memcpy", "-fno-builtin-memset",
+  flags.insert(flags.end(), {"-fsanitize=thread,alignment", "-fno-builtin-memcpy", "-fno-builtin-memset",
                              "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset", "-nodefaultlibs", "-lstdc++", "-lm",
                              "-lc", "-lgcc_s"});
   if (clang) {
     flags.insert(flags.end(), {"-fsanitize=array-bounds", "-fno-sanitize-link-runtime", "-mllvm",
                                "-tsan-distinguish-volatile", "-mllvm", "-tsan-instrument-read-before-write"});
   } else {
-    flags.insert(flags.end(), {"-fsanitize=bounds", "--param=tsan-distinguish-volatile=1", "-Wno-tsan",
+    flags.insert(flags.end(), {"-fsanitize=bounds-strict", "--param=tsan-distinguish-volatile=1", "-Wno-tsan",
                                "-Wno-builtin-declaration-mismatch"});
   }
 }

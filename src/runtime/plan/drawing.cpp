@@ -49,7 +49,8 @@ class Drawing {
             fmt::format("  n{0}_{1} -> plan_{2} [style=dashed, lhead=cluster_{2}];\n", number, node, known->second);
       }
     }
-    for (const ProbeState& probe : plan.probes) {
+    for (const std::shared_ptr<ProbeState>& each : plan.probes) {
+      const ProbeState& probe = *each;
       const Access read{probe.source.buffer().storage().usage, false};
       const Recorded sample({.action = Command::Replay{nullptr}, .accesses = {&read, 1}}, "");
       add(fmt::format("probe every {}", probe.every), "cylinder", order.add(sample));

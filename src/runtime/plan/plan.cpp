@@ -58,6 +58,7 @@ std::int64_t run_or_nest(const std::shared_ptr<PlanState>& plan, std::int64_t st
   Recording* recording = Recording::current();
   if (recording == nullptr) return detail::run_plan(*plan, steps, flag, options);
   check_device(recording->plan, "the plan inside it", Device(plan->device));
+  if (options.progress) fail<ArgumentError>("a nested run has no progress of its own; give that to the outermost");
   if (plan->depth == deepest_nesting) fail<ArgumentError>("plans nest at most {} deep", deepest_nesting);
   if (steps > 0) recording->add(detail::NestedRun{plan, steps, flag != nullptr ? std::optional(*flag) : std::nullopt});
   return 0;
@@ -96,6 +97,7 @@ void PlanState::set_steps(std::int64_t count) {
 }
 
 void PlanState::update_schedule() {
+  revision += std::erase_if(probes, [](const auto& probe) { return probe.use_count() == 1; });
   if (schedule != nullptr && !schedule->is_outdated()) return;
   // The old one may have run steps without advancing the counter.
   if (schedule != nullptr) set_steps(done);
@@ -129,20 +131,24 @@ void Plan::record(const std::function<void()>& step) const {
   const auto lock = lock_of(plan);
   if (plan.stage != PlanState::Empty)
     fail<ArgumentError>("the plan '{}' has a step already; to extend it, run it inside another", plan.options.name);
+  // What a recording around this one has put off belongs to its step.
+  if (Recording* outer = Recording::current()) outer->settle();
   plan.stage = PlanState::BeingRecorded;
+  const std::size_t earlier_probes = plan.probes.size();
   try {
-    Recording recording(plan.device, plan);
+    Recording recording(plan.device, plan, __builtin_frame_address(0));
     step();
     recording.finish();
     plan.steps = std::move(recording.steps);
     plan.alarms = std::move(recording.alarms);
   } catch (...) {
+    for (; plan.probes.size() > earlier_probes; plan.probes.pop_back()) plan.probes.back()->is_void = true;
     plan.stage = PlanState::Empty;
     throw;
   }
   adopt_nested(plan);
   plan.stage = PlanState::Ready;
-  for (const detail::ProbeState& probe : plan.probes) warn_if_constant(plan, probe);
+  for (const auto& probe : plan.probes) warn_if_constant(plan, *probe);
 }
 
 void Plan::host(std::function<void()> action, const std::string& label) const {
@@ -169,10 +175,10 @@ Probe Plan::probe(const View& array, const ProbeOptions& options) const {
   if (plan.counters && array.buffer() == plan.counters->buffer())
     fail<ArgumentError>("a plan cannot probe its own counter; Probe::steps() gives the step of each sample");
   const detail::Unrecorded at_once;
-  detail::ProbeState& probe = plan.probes.emplace_back(array, options, plan.done);
+  const auto probe = plan.probes.emplace_back(std::make_shared<detail::ProbeState>(array, options, plan.done));
   ++plan.revision;
-  if (plan.stage == PlanState::Ready) warn_if_constant(plan, probe);
-  return {state_, probe};
+  if (plan.stage == PlanState::Ready) warn_if_constant(plan, *probe);
+  return Probe(probe);
 }
 
 void Plan::run(std::int64_t steps, const RunOptions& options) const { run_or_nest(state_, steps, nullptr, options); }
@@ -191,7 +197,7 @@ void Plan::reset(std::int64_t steps) const {
   if (Recording::current() != nullptr) fail<ArgumentError>("a plan cannot record a reset; do that in a host step");
   if (steps < 0 || steps > INT64_MAX / 2) fail<ArgumentError>("a plan's count of steps cannot be set to {}", steps);
   state_->set_steps(steps);
-  for (detail::ProbeState& probe : state_->probes) probe.restart(steps);
+  for (const auto& probe : state_->probes) probe->restart(steps);
 }
 
 std::string Plan::dot() const {
@@ -204,18 +210,12 @@ Device Plan::device() const { return Device(state_->device); }
 View Probe::read(const Device& device) const {
   if (Recording::current() != nullptr)
     fail<ArgumentError>("a plan cannot record reading a probe; do that in a host step");
-  const auto lock = lock_of(*plan_);
-  return state_->read(plan_->done, device);
+  if (state_->is_void) fail<ArgumentError>("the probe was made in a recording that failed");
+  state_->source.device().state().check_process();
+  return state_->read(device);
 }
 
-std::vector<std::int64_t> Probe::steps() const {
-  const auto lock = lock_of(*plan_);
-  return state_->sampled_steps(plan_->done);
-}
-
-void Probe::clear() const {
-  const auto lock = lock_of(*plan_);
-  state_->restart(plan_->done);
-}
+std::vector<std::int64_t> Probe::steps() const { return state_->sampled_steps(); }
+void Probe::clear() const { state_->restart({}); }
 
 }  // namespace kernsmith

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <list>
 #include <mutex>
 
 #include "runtime/plan/probe_state.hpp"
@@ -38,7 +37,7 @@ struct PlanState {
   std::vector<PlanState*> descendants;  ///< All that it nests, at any depth.
   int depth = 1;
   std::optional<View> counters;
-  std::list<ProbeState> probes;
+  std::vector<std::shared_ptr<ProbeState>> probes;
   /// Rises when it gets a counter or a probe, which outdates its own schedule and those of the plans around it.
   std::atomic<std::uint64_t> revision = 0;
   std::unique_ptr<Schedule> schedule;

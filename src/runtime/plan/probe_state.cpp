@@ -68,8 +68,15 @@ View ProbeState::part_of(const Buffer& buffer, std::int64_t first, std::int64_t 
   return {buffer, DType::UInt8, {count * source.nbytes()}, {1}, first * source.nbytes()};
 }
 
-void ProbeState::drain(std::int64_t steps) {
-  const std::int64_t count = steps / every - drained_;
+void ProbeState::serve(std::int64_t steps, bool took_samples) {
+  const std::lock_guard lock(mutex_);
+  if (steps % every == 0 && !took_samples) sample(steps);
+  steps_ = steps;
+  if (steps_until_full(steps - 1) == 1) drain();
+}
+
+void ProbeState::drain() {
+  const std::int64_t count = steps_ / every - drained_;
   if (count == 0) return;
   collect(transfers_[0]);
   const Device device = source.device();
@@ -89,8 +96,9 @@ void ProbeState::collect(Transfer& transfer) {
   transfer.bytes = 0;
 }
 
-View ProbeState::read(std::int64_t steps, const Device& to) {
-  drain(steps);
+View ProbeState::read(const Device& to) {
+  const std::lock_guard lock(mutex_);
+  drain();
   for (Transfer& transfer : transfers_) collect(transfer);
   Shape shape = source.shape();
   shape.insert(shape.begin(), drained_ - first_);
@@ -103,14 +111,17 @@ View ProbeState::read(std::int64_t steps, const Device& to) {
   return {all, source.dtype(), shape};
 }
 
-std::vector<std::int64_t> ProbeState::sampled_steps(std::int64_t steps) const {
+std::vector<std::int64_t> ProbeState::sampled_steps() {
+  const std::lock_guard lock(mutex_);
   std::vector<std::int64_t> numbers;
-  for (std::int64_t sample = first_; sample < steps / every; ++sample) numbers.push_back((sample + 1) * every);
+  for (std::int64_t sample = first_; sample < steps_ / every; ++sample) numbers.push_back((sample + 1) * every);
   return numbers;
 }
 
-void ProbeState::restart(std::int64_t steps) {
-  first_ = drained_ = steps / every;
+void ProbeState::restart(std::optional<std::int64_t> steps) {
+  const std::lock_guard lock(mutex_);
+  steps_ = steps.value_or(steps_);
+  first_ = drained_ = steps_ / every;
   for (Transfer& transfer : transfers_) transfer.bytes = 0;
   collected_.clear();
 }

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <kernsmith/kernel.hpp>
 #include <kernsmith/plan.hpp>
+#include <mutex>
 
 namespace kernsmith::detail {
 
 /// Samples go into a ring on the device. A full ring is copied aside, which is quick, and from there to pinned memory
-/// on another queue, while the steps go on. Guarded by its plan's mutex.
+/// on another queue, while the steps go on.
 class ProbeState {
  public:
   /// `steps` are done before it starts.
@@ -17,14 +19,16 @@ class ProbeState {
   void sample(std::int64_t steps, const View* counter = nullptr) const;
   /// How many more steps, after `steps`, fill the ring.
   std::int64_t steps_until_full(std::int64_t steps) const;
-  /// Starts to bring the samples of `steps` to the host.
-  void drain(std::int64_t steps);
+  /// After `steps`, and at least whenever the ring fills. Unless the steps `took_samples`, also whenever one is due.
+  void serve(std::int64_t steps, bool took_samples);
 
-  View read(std::int64_t steps, const Device& to);
-  std::vector<std::int64_t> sampled_steps(std::int64_t steps) const;
-  /// Drops all samples, and goes on after `steps`.
-  void restart(std::int64_t steps);
+  View read(const Device& to);
+  std::vector<std::int64_t> sampled_steps();
+  /// Drops all samples, and goes on after `steps`; by default from where it is.
+  void restart(std::optional<std::int64_t> steps);
 
+  /// It was made in a recording that failed.
+  std::atomic<bool> is_void = false;
   const View source;
   const std::int64_t every;
 
@@ -35,6 +39,8 @@ class ProbeState {
   };
 
   void describe_layout();
+  /// Starts to bring the samples so far to the host.
+  void drain();
   void collect(Transfer& transfer);
   View part_of(const Buffer& buffer, std::int64_t first, std::int64_t count) const;
 
@@ -45,6 +51,8 @@ class ProbeState {
   const Buffer aside_;
   std::int64_t slowest_stride_ = 1;
   std::optional<View> axes_;
+  std::mutex mutex_;  ///< For the rest.
+  std::int64_t steps_ = 0;
   std::array<Transfer, 2> transfers_;  ///< The older first.
   /// Samples are numbered from the plan's first step, whenever the probe began.
   std::int64_t first_ = 0;

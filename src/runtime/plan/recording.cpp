@@ -12,25 +12,26 @@ namespace {
 
 constexpr std::size_t most_steps = 1 << 20;
 
-std::atomic<std::uint64_t> recordings;
-
 }  // namespace
+
+std::atomic<std::uint64_t> Recording::count;
 
 Recording*& Recording::of_this_thread() {
   thread_local Recording* recording = nullptr;
   return recording;
 }
 
-Recording::Recording(DeviceState& on, PlanState& into)
-    : device(on),
+Recording::Recording(DeviceState& on, PlanState& into, const void* frame)
+    : rebinding(frame),
+      device(on),
       plan(into),
       outer_(std::exchange(of_this_thread(), this)),
-      serial_(++recordings),
       outer_sections_(open_sections().size()) {
   ++observers;
 }
 
 Recording::~Recording() {
+  origin->has_failed = !is_finished_;
   --observers;
   of_this_thread() = outer_;
 }
@@ -44,8 +45,10 @@ void Recording::add(DeviceState& on, const Command& command) {
     fail<ArgumentError>("a plan on {} cannot record work on {}; do that in a host step", device.info.id, on.info.id);
   if (const auto* download = std::get_if<Command::Download>(&command.action); download && !download->pinned) {
     fail<ArgumentError>(
-        "a plan cannot record reading an array on the host, as item(), to_vector(), a mask for an index, bincount and "
-        "a queue's copy with gaps do; do that in a host step");
+        "a plan cannot record an operation that reads an array on the host; do that in a host step. Such are item(), "
+        "to_vector(), "
+        "a mask as an index, argwhere, bincount, a histogram without a range, and a queue's copy of an array with "
+        "gaps");
   }
   if (const auto* upload = std::get_if<Command::Upload>(&command.action); upload && !upload->pinned)
     return add_upload(command);
@@ -103,17 +106,20 @@ void Recording::settle_before(const Command* command) {
 
 void Recording::finish() {
   settle_before(nullptr);
-  for (const Step& step : steps) {
+  const std::set<const Usage*> abandoned = rebinding.abandoned();
+  const auto uses_one = [&](const Step& step) {
     const auto* command = std::get_if<Recorded>(&step);
-    if (command == nullptr) continue;
-    for (const Access& access : command->accesses) {
-      if (access.writes || !dropped_.contains(access.usage)) continue;
-      return warn(fmt::format(
-          "'{}' reads an array whose handle was given another array while the plan was recorded. Every step will read "
-          "the old one: in place of x = x + 1, write x += 1 or x.assign(x + 1)",
-          command->label));
-    }
+    return command != nullptr && std::any_of(command->accesses.begin(), command->accesses.end(),
+                                             [&](const Access& access) { return abandoned.contains(access.usage); });
+  };
+  if (const auto step = std::find_if(steps.begin(), steps.end(), uses_one); step != steps.end()) {
+    warn(fmt::format(
+        "'{}' uses an array whose handle was given another array while the plan was recorded, which does not happen "
+        "again "
+        "in later steps. In place of x = x + 1, write x.assign(x + 1); in place of a swap, record both halves",
+        std::get<Recorded>(*step).label));
   }
+  is_finished_ = true;
 }
 
 View Recording::add_alarm(std::string message) {

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <set>
 #include <utility>
 
 #include "runtime/observers.hpp"
+#include "runtime/plan/rebinding.hpp"
 #include "runtime/plan/recorded.hpp"
 
 namespace kernsmith::detail {
@@ -35,14 +35,13 @@ struct Alarm {
 /// While it lives, it takes the commands of this thread.
 class Recording {
  public:
-  Recording(DeviceState& on, PlanState& into);
+  /// See Rebinding for `frame`.
+  Recording(DeviceState& on, PlanState& into, const void* frame);
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording();
 
   static Recording* current() { return is_observed() ? of_this_thread() : nullptr; }
-  /// Tells recordings apart; 0 outside any.
-  static std::uint64_t current_serial() { return current() != nullptr ? current()->serial_ : 0; }
 
   /// Throws ArgumentError for what cannot be replayed.
   void add(DeviceState& on, const Command& command);
@@ -50,9 +49,8 @@ class Recording {
   void add(Step step);
   /// Keeps work that is put off within this recording apart from the device's own.
   void defer(const std::shared_ptr<Deferred>& work, std::span<Usage* const> reads);
-  /// An array from before the recording has lost its last handle.
-  void note_dropped(const Usage* usage) { dropped_.insert(usage); }
-  /// Records the work that is still put off.
+  /// These record the work that is still put off.
+  void settle() { settle_before(nullptr); }
   void finish();
 
   /// A new flag, which is false.
@@ -61,6 +59,16 @@ class Recording {
   /// `label` after the names of the sections that were opened within the recording.
   std::string in_sections(std::string_view label) const;
 
+  /// What the arrays that are made in it know of it.
+  struct Origin {
+    std::atomic<bool> has_failed = false;
+  };
+  /// How many recordings have begun, in all threads.
+  static std::atomic<std::uint64_t> count;
+
+  const std::uint64_t number = ++count;
+  const std::shared_ptr<Origin> origin = std::make_shared<Origin>();
+  Rebinding rebinding;
   DeviceState& device;
   PlanState& plan;
   std::vector<Step> steps;
@@ -80,10 +88,9 @@ class Recording {
   void add_upload(const Command& command);
 
   Recording* const outer_;
-  const std::uint64_t serial_;
   const std::size_t outer_sections_;
   std::vector<PutOff> put_off_;
-  std::set<const Usage*> dropped_;
+  bool is_finished_ = false;
 };
 
 /// While it lives, this thread's commands run at once.

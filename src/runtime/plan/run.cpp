@@ -13,6 +13,17 @@ namespace {
 constexpr double seconds_between_looks = 0.01;
 constexpr std::int64_t longest_stride = 1 << 20;
 
+void raise_alarms_of(const PlanState& plan) {
+  const Queue queue = Device(plan.device).queue();
+  for (const Alarm& alarm : plan.alarms) {
+    bool is_set = false;
+    queue.download(&is_set, 1, alarm.flag);
+    if (!is_set) continue;
+    queue.fill(alarm.flag, false);
+    fail<ArgumentError>("in a step of the plan '{}', {}", plan.options.name, alarm.message);
+  }
+}
+
 // One call of `run` or `run_until`.
 class Run {
  public:
@@ -34,8 +45,12 @@ class Run {
       const std::int64_t count = advance(std::min({steps - ran_, plan_.stride - queued, steps_until_probes()}));
       ran_ += count;
       queued += count;
-      serve_probes();
+      for (const auto& probe : plan_.probes) probe->serve(plan_.done, plan_.schedule->holds(*probe));
     }
+    if (outer_ != nullptr) return ran_;
+    raise_alarms();
+    report_progress();
+    stop_if_interrupted(steps);
     return ran_;
   }
 
@@ -67,20 +82,12 @@ class Run {
 
   std::int64_t steps_until_probes() const {
     std::int64_t steps = INT64_MAX;
-    for (const ProbeState& probe : plan_.probes) {
+    for (const std::shared_ptr<ProbeState>& each : plan_.probes) {
+      const ProbeState& probe = *each;
       steps = std::min(steps, plan_.schedule->holds(probe) ? probe.steps_until_full(plan_.done)
                                                            : probe.every - plan_.done % probe.every);
     }
     return steps;
-  }
-
-  void serve_probes() {
-    const std::int64_t done = plan_.done;
-    for (ProbeState& probe : plan_.probes) {
-      if (done % probe.every != 0) continue;
-      if (!plan_.schedule->holds(probe)) probe.sample(done);
-      if (probe.steps_until_full(done - 1) == 1) probe.drain(done);
-    }
   }
 
   // Keeps the host one stride ahead of the device, and fits the stride to the time that steps take.
@@ -101,7 +108,13 @@ class Run {
           static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::clamp(fitting, 1.0, most))));
     }
     last_look_ = now;
+    raise_alarms();
     report_progress();
+  }
+
+  void raise_alarms() const {
+    raise_alarms_of(plan_);
+    for (const PlanState* nested : plan_.descendants) raise_alarms_of(*nested);
   }
 
   void report_progress() const {
@@ -138,24 +151,10 @@ class Run {
   std::int64_t in_flight_ = 0;
 };
 
-void raise_alarms(const PlanState& plan) {
-  const Queue queue = Device(plan.device).queue();
-  for (const Alarm& alarm : plan.alarms) {
-    bool is_set = false;
-    queue.download(&is_set, 1, alarm.flag);
-    if (!is_set) continue;
-    queue.fill(alarm.flag, false);
-    fail<ArgumentError>("in a step of the plan '{}', {}", plan.options.name, alarm.message);
-  }
-}
-
 }  // namespace
 
 std::int64_t run_plan(PlanState& plan, std::int64_t steps, const View* flag, const RunOptions& options) {
-  const std::int64_t ran = Run(plan, flag, options, nullptr).run(steps);
-  raise_alarms(plan);
-  for (const PlanState* nested : plan.descendants) raise_alarms(*nested);
-  return ran;
+  return Run(plan, flag, options, nullptr).run(steps);
 }
 
 }  // namespace kernsmith::detail

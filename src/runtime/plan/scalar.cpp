@@ -51,6 +51,8 @@ void Scalar::set(const Argument& number) const {
   if (state_->writable) write_to_device(*state_, *state_->writable);
 }
 
+void Scalar::read(DType type, void* to) const { std::memcpy(to, converted(*this, type).data(), size_of(type)); }
+
 DType Scalar::dtype() const { return state_->dtype; }
 
 const View& Scalar::view() const {

@@ -28,7 +28,7 @@ bool can_unroll(const PlanState& plan) { return !plan.counters || !plan.counters
 
 template <class Send>
 void append_recorded(std::vector<Recorded>& commands, PlanState& plan, Send send) {
-  Recording recording(plan.device, plan);
+  Recording recording(plan.device, plan, __builtin_frame_address(0));
   send();
   for (Step& step : recording.steps) commands.push_back(std::get<Recorded>(std::move(step)));
 }
@@ -55,7 +55,8 @@ Schedule::Schedule(PlanState& plan) : plan_(plan) {
     commands_.list = unrolled(1);
     close_stretch();
   } else {
-    for (const ProbeState& probe : plan.probes) {
+    for (const std::shared_ptr<ProbeState>& each : plan.probes) {
+      const ProbeState& probe = *each;
       if (probe.every >= often || !plan.device.driver->has_graphs) continue;
       const View counter = plan.counter();
       append_recorded(commands_.list, plan, [&] { probe.sample(1, &counter); });

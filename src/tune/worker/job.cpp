@@ -95,7 +95,8 @@ std::string write_job(const std::string& folder, const Tunable& tunable, const T
       {"references", save_pairs(tunable.references, [&](const Texture& texture) { return writer.texture(texture); })},
       {"expected", save_pairs(options.expected, [&](const View& view) { return writer.array(view); })},
       {"ignore", each_of<Json>(options.ignore, save_text)},
-      {"tolerance", options.tolerance.value_or(-1)}};
+      {"tolerance", options.tolerance.value_or(-1)},
+      {"absolute_tolerance", options.absolute_tolerance.value_or(-1)}};
   for (std::size_t i = 0; i < arguments.size(); ++i)
     job["arguments"].push_back(writer.argument(names[i], arguments[i], arguments));
   job["memories"] = writer.memories;

@@ -1,5 +1,6 @@
 #include "tune/worker/judge.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -20,17 +21,20 @@ Array flat(const Array& array, DType as) {
   return View(view.buffer(), as, {view.nbytes() / size}, {size}, view.offset());
 }
 
+// Of up to about 65,536 elements from all over. A mean would let one huge element excuse any error in the others.
 template <class T>
-double mean_magnitude(std::string_view bytes) {
-  double sum = 0;
-  double count = 0;
-  for (std::size_t at = 0; at < bytes.size(); at += sizeof(T)) {
+double median_magnitude(std::string_view bytes) {
+  std::vector<double> magnitudes;
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof(T) * (bytes.size() / sizeof(T) >> 16 | 1)) {
     T element;
     std::memcpy(&element, &bytes[at], sizeof element);
-    const double magnitude = std::abs(double{static_cast<std::conditional_t<sizeof(T) == 8, double, float>>(element)});
-    if (std::isfinite(magnitude)) sum += magnitude, ++count;
+    const double magnitude = std::abs(static_cast<std::conditional_t<sizeof(T) == 8, double, float>>(element));
+    if (std::isfinite(magnitude) && magnitude > 0) magnitudes.push_back(magnitude);
   }
-  return count > 0 ? sum / count : 0;
+  if (magnitudes.empty()) return 0;
+  const auto middle = magnitudes.begin() + (std::ssize(magnitudes) - 1) / 2;
+  std::nth_element(magnitudes.begin(), middle, magnitudes.end());
+  return *middle;
 }
 
 std::string spell_element(const Array& array, std::int64_t index) {
@@ -46,6 +50,7 @@ Judge::Judge(std::string folder, const Json& job, const Device& device)
     : folder_(std::move(folder)),
       given_(job["expected"]),
       tolerance_(job["tolerance"]),
+      absolute_tolerance_(job["absolute_tolerance"]),
       device_(device),
       program_(std::string(embedded_file("tune/worker/compare.cu")),
                {.values = {{"KS_HAS_DOUBLE", int{device.info().has_double}}}, .name = "<kernsmith>"}),
@@ -65,9 +70,9 @@ void Judge::reload(bool only_given) {
     const std::string bytes = read_file(folder_ + "/" + pair[1]["file"].get<std::string>());
     const auto dtype = pair[1]["dtype"].get<DType>();
     const DType part = real_type(dtype);
-    const double scale = part == DType::Float64   ? mean_magnitude<double>(bytes)
-                         : part == DType::Float32 ? mean_magnitude<float>(bytes)
-                         : part == DType::Float16 ? mean_magnitude<Half>(bytes)
+    const double scale = part == DType::Float64   ? median_magnitude<double>(bytes)
+                         : part == DType::Float32 ? median_magnitude<float>(bytes)
+                         : part == DType::Float16 ? median_magnitude<Half>(bytes)
                                                   : 0;
     right_.emplace(load_text(pair[0]),
                    Right{asarray(bytes.data(), dtype, pair[1]["shape"].get<Shape>(), device_), scale});
@@ -104,7 +109,8 @@ std::optional<std::int64_t> Judge::first_difference(const Array& got, const Arra
   program_.kernel(part == DType::UInt8     ? "ks_compare_bytes"
                   : part == DType::Float64 ? "ks_compare_doubles"
                                            : "ks_compare_floats",
-                  device_)({.threads = a.size()}, a, b, a.size(), tolerance, scale, shift, first_);
+                  device_)({.threads = a.size()}, a, b, a.size(), tolerance,
+                           absolute_tolerance_ >= 0 ? absolute_tolerance_ : tolerance * scale, shift, first_);
   const auto first = first_.item<std::int64_t>();
   return first == UINT32_MAX ? std::nullopt : std::optional((first << shift) / (a.size() / got.size()));
 }

@@ -29,7 +29,7 @@ class Judge {
  private:
   struct Right {
     Array values;
-    double scale;  ///< The mean magnitude.
+    double scale;  ///< The median magnitude.
   };
 
   std::optional<std::int64_t> first_difference(const Array& got, const Array& right, double scale) const;
@@ -37,7 +37,8 @@ class Judge {
   std::string folder_;
   Json given_;
   std::set<std::string> ignored_;
-  double tolerance_;
+  double tolerance_;  ///< These two are negative if they are not given.
+  double absolute_tolerance_;
   Device device_;
   Program program_;
   Array first_;

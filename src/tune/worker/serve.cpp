@@ -56,7 +56,9 @@ class Workbench {
       result["changes_nothing"] = changes_nothing();
       judge_.adopt(results());
       times.push_back(run(true));
-      if (fault = judge(); !fault.empty()) return answer(Outcome::Wrong, "two of its runs differ: " + fault);
+      if (fault = judge(); !fault.empty())
+        return answer(Outcome::Wrong,
+                      "two of its runs differ: " + fault + "; raise the tolerance, or ignore that array");
     }
     result["seconds"] = std::max(time(times, request["best"]), 1e-9);
     return result;
@@ -168,7 +170,7 @@ void serve(const std::string& folder, Channel& channel) {
   while (channel.receive()) {
     while (const std::optional<Json> request = channel.take()) {
       if ((*request)["task"] == "prepare") {
-        if (const std::string model = device_key(Device(job["device"].get<std::string>())); model != job["model"])
+        if (const std::string model = device_key(Device(job["device"].get<std::string>())); job["model"] != Json(model))
           fail<DeviceError>("its device of that id is another, {}", model);
         workbench.emplace(folder, job, channel);
         channel.send(answer(Outcome::Ok, ""));

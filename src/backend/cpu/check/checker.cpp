@@ -68,6 +68,15 @@ class Checker {
               [&] { return fmt::format("uses the index {} in an array of type {}", index, type); });
   }
 
+  void misaligned(std::uint64_t address, std::size_t alignment, const char* type, const void* place) {
+    const Area* area = memory.areas.find(address);
+    if (area == nullptr) return;
+    notes.add(Notes::Misaligned, ordering_.stamp(code.sites.inside(self_->calls, place)), {}, area, [&] {
+      return fmt::format("uses {} as a {}, which must start at a multiple of {} bytes",
+                         area->describe(address, alignment, false), type, alignment);
+    });
+  }
+
   unsigned barrier(bool vote, const void* place) {
     self_->barrier = code.sites.inside(self_->calls, place);
     const unsigned votes = waiting([&] { return fibers::barrier(vote); });
@@ -96,8 +105,12 @@ class Checker {
   }
 
   void note_fault(const std::string& cause) {
-    notes.add(Notes::Fault, ordering_.stamp(code.sites.inside(last_calls_, last_place_)), {}, nullptr,
-              [&] { return "was stopped at or just after this line: " + cause; });
+    // A site is named by the address after an instruction. Outside the program, the last access is the best that is
+    // known.
+    const auto* instruction = static_cast<const char*>(faulting_instruction());
+    const std::uint32_t site = code.sites.covers(instruction) ? code.sites.inside(self_->calls, instruction + 1)
+                                                              : code.sites.inside(last_calls_, last_place_);
+    notes.add(Notes::Fault, ordering_.stamp(site), {}, nullptr, [&] { return "was stopped: " + cause; });
   }
 
   CheckedCode& code;
@@ -164,7 +177,7 @@ void run_block(void (*thread)(const void*, unsigned), const void* argument, unsi
 
 }  // namespace
 
-const ks_host_calls checked_calls{
+constinit const ks_host_calls checked_calls{
     .run_block = run_block,
     .barrier = barrier,
     .exchange = [](unsigned mask, unsigned long long value,
@@ -181,6 +194,10 @@ const ks_host_calls checked_calls{
     .leave = [] { current != nullptr ? current->leave() : void(); },
     .fence = [] { current->fence(); },
     .bad_index = [](long index, const char* type, const void* place) { current->bad_index(index, type, place); },
+    .misaligned =
+        [](const void* address, unsigned long alignment, const char* type, const void* place) {
+          current->misaligned(reinterpret_cast<std::uint64_t>(address), alignment, type, place);
+        },
     .fenced =
         [](const void* model, unsigned long size, unsigned long element_size, const char* name) {
           return without_exceptions(

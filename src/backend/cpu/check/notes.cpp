@@ -29,6 +29,7 @@ Finding::Kind kind_of(Notes::Topic topic) {
     case Notes::BadIndex: return Finding::Kind::OutOfBounds;
     case Notes::Barrier: return Finding::Kind::Barrier;
     case Notes::Fault: return Finding::Kind::Fault;
+    case Notes::Misaligned: return Finding::Kind::Misaligned;
     default: return Finding::Kind::Race;
   }
 }
@@ -40,7 +41,10 @@ Finding Notes::finding_of(const Note& note, const SourceLine& here, const Source
     return "thread " + spell(unravel(stamp.thread, shape_.block), shape_.block) +
            (with_block ? " of block " + spell(unravel(stamp.block - 1, shape_.grid), shape_.grid) : "");
   };
-  std::string text = replace_all(note.text, source::renaming_prefix, "");
+  std::string text = note.text;
+  for (const std::string_view ours : {source::renaming_prefix, std::string_view("ks_device::")})
+    text = replace_all(text, ours, "");
+  if (note.topic == Barrier && here == there) text = replace_all(text, "<there>", "the same line, through other calls");
   if (note.other.block != 0) {
     text = replace_all(text, "<other>", name(note.other, note.other.block != note.who.block));
     text = replace_all(

@@ -13,7 +13,7 @@ namespace kernsmith::backend::cpu {
 /// What a launch has met so far, by the sites that were involved.
 class Notes {
  public:
-  enum Topic { StrayAccess, BadIndex, Barrier, Race, ReadBesideAtomic, AtomicBesideRead, Fault };
+  enum Topic { StrayAccess, BadIndex, Barrier, Race, ReadBesideAtomic, AtomicBesideRead, Fault, Misaligned };
 
   explicit Notes(const LaunchShape& shape) : shape_(shape) {}
 

@@ -28,6 +28,7 @@ class Sites {
       if (entries_[site].code == address && entries_[site].caller == caller) return site;
     }
   }
+  bool covers(const void* code) const { return reinterpret_cast<std::uint64_t>(code) - base_ < image_.size(); }
   std::uint32_t caller_of(std::uint32_t site) const { return entries_[site].caller; }
 
   /// For each, the innermost line on its way that is the user's. Without addr2line that is unknown, with a warning.

@@ -25,6 +25,7 @@ struct ks_host_calls {
   void (*leave)();
   void (*fence)();
   void (*bad_index)(long index, const char* array_type, const void* code);
+  void (*misaligned)(const void* address, unsigned long alignment, const char* type, const void* code);
   void* (*fenced)(const void* model, unsigned long size, unsigned long element_size, const char* name);
 };
 

@@ -57,11 +57,15 @@
   KS_HOOK_UPDATE(bits, T, fetch_and, old& v)                                                                  \
   KS_HOOK_UPDATE(bits, T, fetch_or, old | v)                                                                  \
   KS_HOOK_UPDATE(bits, T, fetch_xor, old ^ v) KS_HOOK_COMPARE(bits, T, weak) KS_HOOK_COMPARE(bits, T, strong)
-#define KS_ALL_HOOKS                                                                                             \
-  KS_HOOK_OF_SIZE(1)                                                                                             \
-  KS_HOOK_OF_SIZE(2) KS_HOOK_OF_SIZE(4) KS_HOOK_OF_SIZE(8) KS_HOOK_OF_SIZE(16) KS_HOOK_ATOMICS(8, unsigned char) \
-      KS_HOOK_ATOMICS(16, unsigned short) KS_HOOK_ATOMICS(32, unsigned) KS_HOOK_ATOMICS(64, unsigned long)
-KS_ALL_HOOKS;
+KS_HOOK_OF_SIZE(1);
+KS_HOOK_OF_SIZE(2);
+KS_HOOK_OF_SIZE(4);
+KS_HOOK_OF_SIZE(8);
+KS_HOOK_OF_SIZE(16);
+KS_HOOK_ATOMICS(8, unsigned char);
+KS_HOOK_ATOMICS(16, unsigned short);
+KS_HOOK_ATOMICS(32, unsigned);
+KS_HOOK_ATOMICS(64, unsigned long);
 
 KS_HOOK(void, __tsan_init, void) {}
 KS_HOOK(void, __tsan_vptr_read, void*) {}
@@ -94,8 +98,8 @@ extern "C" void* __real_memset(void*, int, unsigned long);
     KS_HOOK_TELL(to, size, ks_write);                                    \
     return __real_memmove(to, from, size);                               \
   }
-#define KS_ALL_BLOCK_HOOKS KS_BLOCK_HOOKS(__wrap_) KS_BLOCK_HOOKS(__tsan_)
-KS_ALL_BLOCK_HOOKS;
+KS_BLOCK_HOOKS(__wrap_);
+KS_BLOCK_HOOKS(__tsan_);
 
 // What -fsanitize=bounds says of an index outside a declared array.
 struct ks_checked_type {
@@ -111,6 +115,17 @@ KS_HOOK(void, __ubsan_handle_out_of_bounds, void* data, void* value) {
   const ks_checked_index& about = *(const ks_checked_index*)data;
   const int unused = about.index->details & 1 ? 64 - (1 << (about.index->details >> 1)) : 0;
   ks_host->bad_index((long)((unsigned long)value << unused) >> unused, about.array->name, __builtin_return_address(0));
+}
+// And what -fsanitize=alignment says.
+struct ks_checked_pointer {
+  const char* file;
+  unsigned line, column;
+  const ks_checked_type* type;
+  unsigned char log_alignment;
+};
+KS_HOOK(void, __ubsan_handle_type_mismatch_v1, void* data, void* address) {
+  const ks_checked_pointer& about = *(const ks_checked_pointer*)data;
+  ks_host->misaligned(address, 1ul << about.log_alignment, about.type->name, __builtin_return_address(0));
 }
 KS_HOOK(void, __ubsan_handle_missing_return, void*) {
   ks_host->fault("a function ended without returning its value");
