@@ -177,6 +177,7 @@ void run_block(void (*thread)(const void*, unsigned), const void* argument, unsi
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it is constant, and its lambdas do not run here.
 constinit const ks_host_calls checked_calls{
     .run_block = run_block,
     .barrier = barrier,
