@@ -27,7 +27,8 @@ struct Product {
                             .budget = budget,
                             .expected = {{"c", right}}};
     // The search is seeded, and so goes another way only through a space in another order.
-    std::rotate(options.space.begin(), options.space.begin() + shuffle % 5, options.space.end());
+    for (unsigned i = 0; i < 13 * shuffle; ++i)
+      std::ranges::next_permutation(options.space, {}, [](const auto& value) { return value.first; });
     c.assign(0);
     ks::clear_cache();
     return ks::tune(tunable, options, c, a, b, n);
@@ -63,7 +64,7 @@ void tuner() {
   const double best = product.time(all.best().values, 31);
   fmt::print("all {} candidates: {:.1f} s; the best is {}, {:.1f} us\n", all.candidates, all.seconds,
              ks::describe(all.best().values), 1e6 * best);
-  for (unsigned shuffle = 0; shuffle < 5; ++shuffle) {
+  for (unsigned shuffle = 0; shuffle < 10; ++shuffle) {
     // Ending the workers takes a moment beyond the budget.
     const ks::Tuning some = product.tune(0.18 * all.seconds, shuffle);
     fmt::print("under a budget: {:.1f} s ({:.3f} of that), {} candidates; {} takes {:.3f} times the best\n",

@@ -54,6 +54,8 @@ void on_fault(int signal, siginfo_t* details, void* context) {
     guard->signal = signal;
     guard->address = details->si_addr;
     last_instruction = instruction_of(context);
+    // A handler that passed the signal on, such as a sanitizer's, may have blocked it.
+    pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(context)->uc_sigmask, nullptr);
     siglongjmp(guard->exit, 1);
   }
   if (signal != SIGFPE) explain_if_foreign(context);
@@ -71,7 +73,6 @@ void on_fault(int signal, siginfo_t* details, void* context) {
 void install_handlers() {
   static std::once_flag once;
   std::call_once(once, [] {
-    // SA_NODEFER leaves the signal mask as it is, so that no system call is needed to save and restore it.
     struct sigaction action{};
     action.sa_sigaction = on_fault;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;

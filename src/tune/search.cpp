@@ -7,134 +7,83 @@
 namespace kernsmith::detail {
 namespace {
 
-constexpr std::size_t first_samples = 8;
-constexpr int tree_count = 32;
-constexpr std::size_t most_forecasts = 4096;
-constexpr std::size_t most_paired = 12;
-
-std::vector<float> coordinates_of(const std::vector<Value>& choices) {
-  std::vector<float> all;
-  for (const Value& choice : choices) {
-    const auto* integer = choice.get_if<std::int64_t>();
-    if (integer != nullptr && *integer > 0) all.push_back(std::log2(static_cast<float>(*integer)));
-  }
-  if (all.size() == choices.size()) return all;
-  all.resize(choices.size());
-  std::iota(all.begin(), all.end(), 0.0F);
-  return all;
-}
+constexpr std::size_t first_samples = 4;
+constexpr std::size_t most_prospects = 4096;
+/// Alone, the forest is slow to follow a slope to its top, and the smooth model keeps falling off cliffs.
+constexpr double smooth_share = 0.5;
 
 }  // namespace
 
 Search::Search(const Space& space, const TuneOptions& options, const std::vector<std::size_t>& numbers, bool is_guided)
     : space_(space), numbers_(numbers), is_guided_(is_guided), is_taken_(numbers.size()), order_(numbers.size()) {
-  for (const auto& [name, choices] : options.space) coordinates_.push_back(coordinates_of(choices));
+  for (const auto& [name, choices] : options.space) {
+    std::vector<float>& places = coordinates_.emplace_back();
+    for (const Value& choice : choices) {
+      const auto* size = choice.get_if<std::int64_t>();
+      if (size != nullptr && *size >= 0) places.push_back(std::log2(std::max(static_cast<float>(*size), 0.5F)));
+    }
+    const bool are_sizes = places.size() == choices.size();
+    ranges_.push_back(are_sizes ? std::ranges::max(places) - std::ranges::min(places) : 0);
+    if (are_sizes) continue;
+    places.resize(choices.size());
+    std::iota(places.begin(), places.end(), 0.0F);
+  }
   std::iota(order_.begin(), order_.end(), 0);
   // The first stays first, since it is the reference unless another is named.
   if (is_guided) std::shuffle(order_.begin() + 1, order_.end(), generator_);
 }
 
-// What counts is often a product or a ratio, such as a block's threads or a tile's shape.
-Search::Features Search::features_of(std::size_t candidate) const {
+Point Search::point_of(std::size_t candidate) const {
   const std::vector<std::size_t> choices = space_.choices(numbers_[candidate]);
-  Features features;
-  for (std::size_t i = 0; i < choices.size(); ++i) features.push_back(coordinates_[i][choices[i]]);
-  for (std::size_t i = 0; i < std::min(choices.size(), most_paired); ++i) {
-    for (std::size_t j = 0; j < i; ++j)
-      features.insert(features.end(), {features[i] + features[j], features[i] - features[j]});
-  }
-  return features;
+  Point point;
+  for (std::size_t i = 0; i < choices.size(); ++i) point.push_back(coordinates_[i][choices[i]]);
+  return point;
 }
 
+// Speeds, not times, so that the models attend to the fast candidates.
 void Search::report(std::size_t candidate, std::optional<double> seconds) {
   is_taken_[candidate] = true;
   worked_ += seconds.has_value();
-  if (is_guided_) samples_.push_back({features_of(candidate), seconds});
+  if (is_guided_) samples_.push_back({point_of(candidate), seconds ? 1 / std::max(*seconds, 1e-9) : 0});
 }
 
-void Search::grow(std::vector<TreeNode>& tree, std::span<const Sample*> samples) {
-  double total = 0;
-  for (const Sample* sample : samples) total += sample->cost;
-  const auto count = static_cast<double>(samples.size());
-  TreeNode node{.cost = total / count};
-  double best_gain = 1e-12;
-  const std::size_t features = samples[0]->features.size();
-  for (std::size_t attempt = 0; attempt < (samples.size() > 1 ? features / 3 + 2 : 0); ++attempt) {
-    const std::size_t feature = generator_() % features;
-    const auto [least, most] = std::minmax_element(
-        samples.begin(), samples.end(),
-        [&](const Sample* a, const Sample* b) { return a->features[feature] < b->features[feature]; });
-    const float threshold = std::lerp((*least)->features[feature], (*most)->features[feature],
-                                      std::generate_canonical<float, 24>(generator_));
-    double below = 0;
-    double count_below = 0;
-    for (const Sample* sample : samples) {
-      if (sample->features[feature] <= threshold) below += sample->cost - node.cost, ++count_below;
-    }
-    const double gain =
-        count_below > 0 && count_below < count ? below * below / count_below / (count - count_below) : 0;
-    if (gain > best_gain) best_gain = gain, node = {feature, threshold, 1, node.cost};
-  }
-  const std::size_t at = tree.size();
-  tree.push_back(node);
-  if (node.above == 0) return;
-  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): by their features.
-  const auto middle = std::partition(samples.begin(), samples.end(), [&](const Sample* sample) {
-    return sample->features[node.feature] <= node.threshold;
-  });
-  grow(tree, {samples.begin(), middle});
-  tree[at].above = tree.size();
-  grow(tree, {middle, samples.end()});
-}
-
-// The cost is minus the speed, so that the trees spend their splits on the fast candidates.
 void Search::refit() {
   fitted_ = samples_.size();
-  double fastest = INFINITY;
-  for (const Sample& sample : samples_) fastest = std::min(fastest, sample.seconds.value_or(INFINITY));
-  std::vector<const Sample*> samples;
-  for (Sample& sample : samples_) {
-    sample.cost = -fastest / sample.seconds.value_or(INFINITY);
-    samples.push_back(&sample);
-  }
-  std::array<std::vector<TreeNode>, tree_count> trees;
-  for (std::vector<TreeNode>& tree : trees) grow(tree, samples);
-  forecasts_.clear();
+  const SmoothModel smooth(samples_, ranges_);
+  const Forest forest(samples_, generator_);
+  prospects_.clear();
   const std::size_t start = generator_() % order_.size();
-  for (std::size_t i = 0; i < order_.size() && forecasts_.size() < most_forecasts; ++i) {
+  for (std::size_t i = 0; i < order_.size() && prospects_.size() < most_prospects; ++i) {
     const std::size_t candidate = order_[(start + i) % order_.size()];
     if (is_taken_[candidate]) continue;
-    const Features features = features_of(candidate);
-    double sum = 0;
-    double squares = 0;
-    for (const std::vector<TreeNode>& tree : trees) {
-      std::size_t at = 0;
-      while (tree[at].above != 0) at = features[tree[at].feature] <= tree[at].threshold ? at + 1 : tree[at].above;
-      sum += tree[at].cost;
-      squares += tree[at].cost * tree[at].cost;
-    }
-    const double mean = sum / tree_count;
-    forecasts_.push_back({candidate, mean, std::sqrt(std::max(squares / tree_count - mean * mean, 0.0))});
+    const Point point = point_of(candidate);
+    const Forecast a = forest.forecast(point);
+    const Forecast b = smooth.forecast(point);
+    prospects_.push_back(
+        {candidate, {std::lerp(a.mean, b.mean, smooth_share), std::lerp(a.deviation, b.deviation, smooth_share)}});
   }
+}
+
+std::optional<std::size_t> Search::most_promising() {
+  std::erase_if(prospects_, [&](const Prospect& each) { return is_taken_[each.candidate]; });
+  if (prospects_.empty() || samples_.size() > fitted_ + fitted_ / 50) refit();
+  // Each choice gives uncertainty another weight, so that those made at one time differ.
+  const double daring = 3 * std::generate_canonical<double, 24>(generator_);
+  const auto best = std::ranges::max_element(
+      prospects_, {}, [&](const Prospect& each) { return each.speed.mean + daring * each.speed.deviation; });
+  return best == prospects_.end() ? std::nullopt : std::optional(best->candidate);
 }
 
 std::optional<std::size_t> Search::next() {
+  std::optional<std::size_t> candidate;
   if (is_guided_ && worked_ >= first_samples) {
-    std::erase_if(forecasts_, [&](const Forecast& each) { return is_taken_[each.candidate]; });
-    if (forecasts_.empty() || samples_.size() > fitted_ + fitted_ / 50) refit();
-    // Each choice gives uncertainty another weight, so that those made at one time differ.
-    const double daring = 2 * std::generate_canonical<double, 24>(generator_);
-    const auto best = std::min_element(forecasts_.begin(), forecasts_.end(), [&](const Forecast& a, const Forecast& b) {
-      return a.mean - daring * a.deviation < b.mean - daring * b.deviation;
-    });
-    if (best == forecasts_.end()) return std::nullopt;
-    is_taken_[best->candidate] = true;
-    return best->candidate;
+    candidate = most_promising();
+  } else {
+    while (in_order_ < order_.size() && is_taken_[order_[in_order_]]) ++in_order_;
+    if (in_order_ < order_.size()) candidate = order_[in_order_];
   }
-  while (in_order_ < order_.size() && is_taken_[order_[in_order_]]) ++in_order_;
-  if (in_order_ == order_.size()) return std::nullopt;
-  is_taken_[order_[in_order_]] = true;
-  return order_[in_order_];
+  if (candidate) is_taken_[*candidate] = true;
+  return candidate;
 }
 
 }  // namespace kernsmith::detail
