@@ -70,18 +70,15 @@ SizeEntry load_size(const Json& json) {
 
 StoredTuning load_tuning(const Json& json) {
   const auto text = [&](const char* key) { return json.at(key).get<std::string>(); };
-  return {text("kernel"),
-          text("source"),
-          text("device"),
+  return {text("kernel"), text("source"), text("device"),
           each_of<SizeEntry>(json.at("size").get_ref<const Json::array_t&>(), load_size),
-          {.threads = text("threads"),
-           .grid = text("grid"),
-           .block = text("block"),
-           .shared = text("shared"),
-           .locals = json.at("locals").get<std::map<std::string, std::string>>()},
-          json.at("where").get<std::vector<std::string>>(),
-          load_values(json.at("reference")),
-          text("judged_by"),
+          // With its type named, or g++ 12 destroys its members twice when a later field throws.
+          Tunable{.threads = text("threads"),
+                  .grid = text("grid"),
+                  .block = text("block"),
+                  .shared = text("shared"),
+                  .locals = json.at("locals").get<std::map<std::string, std::string>>()},
+          json.at("where").get<std::vector<std::string>>(), load_values(json.at("reference")), text("judged_by"),
           json.at("timeout").get<double>(),
           each_of<Trial>(json.at("trials").get_ref<const Json::array_t&>(), load_trial)};
 }

@@ -89,6 +89,16 @@ def test_a_stored_file_of_version_1_is_used(work, root):
     assert report["tuned"]["mismatch"] == "on cpu: Some processor, 3 compute units"
 
 
+def test_a_stored_file_with_any_field_damaged_is_refused(work, root):
+    work.write("w.cu", WASTE)
+    stored = json.loads((root / "tests/formats/tunings-1.json").read_text())
+    tuning = {**stored["tunings"][0], "grid": "a formula that is too long to be held in place"}
+    for field in tuning:
+        work.write("t.json", json.dumps({**stored, "tunings": [{**tuning, field: None}]}))
+        line = "kernsmith run w.cu --tuned=t.json --device cpu --threads n y=zeros:16 n=16"
+        assert "damaged" in work.run(line, status=1).stderr, field
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_tuning_goes_on(work, stop):
     work.write("w.cu", WASTE)
