@@ -24,6 +24,20 @@ TEST(Formulas, FollowPythonsRules) {
     EXPECT_THROW(counts(bad), ks::ArgumentError) << bad;
 }
 
+TEST(SpeedModels, FollowASlopeAndACliff) {
+  const auto hill = [](float x) { return 10 - 0.1 * (x - 5) * (x - 5); };
+  std::vector<ks::detail::Sample> samples;
+  for (const float x : {0.0F, 2.0F, 4.0F, 6.0F, 8.0F}) samples.push_back({{x}, hill(x)});
+  for (const float x : {9.0F, 10.0F}) samples.push_back({{x}, 0});
+  const ks::detail::SmoothModel smooth(samples, {10});
+  for (const float x : {3.0F, 5.0F, 7.0F}) EXPECT_NEAR(smooth.forecast({x}).mean, hill(x), 0.1) << x;
+  EXPECT_GT(smooth.forecast({15}).deviation, 5 * smooth.forecast({4}).deviation);
+  std::minstd_rand generator(7);
+  const ks::detail::Forest forest(samples, generator);
+  EXPECT_NEAR(forest.forecast({8}).mean, hill(8), 1e-9);
+  EXPECT_EQ(forest.forecast({9.5}).mean, 0);
+}
+
 // A smooth valley with a cliff of failures beside its lowest point, which lies elsewhere for each seed.
 TEST(Search, FindsTheBestOfAThousandInAHundredTrials) {
   const std::vector<ks::Value> powers{1, 2, 4, 8, 16, 32};
