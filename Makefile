@@ -8,15 +8,24 @@ PYTHON ?= .venv/bin/python
 
 needs = $(if $(filter yes,$(PACKAGES)),scripts/install-packages $(1),true)
 configure = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(CMAKE_FLAGS) $(2) >/dev/null
+with_python = -DKERNSMITH_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(shell realpath -s $$(command -v $(PYTHON) || echo $(PYTHON)))
+python_needs = $(if $(filter .venv/%,$(PYTHON)),$(MAKE) -s .venv/has-test,true)
 kernsmith = $(BUILD)/bin/kernsmith
-sources = $(shell find include src cli tests bench examples -name '*.[ch]pp' -o -name '*.h' -o -name '*.cu' -o -name '*.cl')
+sources = $(shell find include src cli python tests bench examples -name '*.[ch]pp' -o -name '*.h' -o -name '*.cu' -o -name '*.cl')
 
-.PHONY: build demo test sanitize bench lint format clean
+.PHONY: build python demo test sanitize bench lint format clean
 
 build:
 	@$(call needs,build)
 	@$(call configure,$(BUILD))
 	cmake --build $(BUILD) -j $(JOBS) --target kernsmith_cli
+
+# The package, for PYTHONPATH=$(BUILD)/python. Its Python half is linked, not copied.
+python:
+	@$(call needs,test)
+	@$(python_needs)
+	@$(call configure,$(BUILD),$(with_python))
+	cmake --build $(BUILD) -j $(JOBS) --target kernsmith_stubs
 
 demo: build
 	@mkdir -p $(BUILD)/demo
@@ -28,8 +37,8 @@ demo: build
 
 test:
 	@$(call needs,test)
-	@$(if $(filter .venv/%,$(PYTHON)),$(MAKE) -s .venv/has-test,true)
-	@$(call configure,$(BUILD),-DKERNSMITH_BUILD_TESTS=ON)
+	@$(python_needs)
+	@$(call configure,$(BUILD),-DKERNSMITH_BUILD_TESTS=ON $(if $(findstring SANITIZE,$(CMAKE_FLAGS)),,$(with_python)))
 	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure $(CTEST_FLAGS)
 	KERNSMITH_BUILD_DIR=$(BUILD) $(PYTHON) -m pytest -q -n $(JOBS) $(PYTEST_FLAGS)
@@ -38,11 +47,11 @@ sanitize:
 	$(MAKE) test BUILD=build-asan CMAKE_FLAGS=-DKERNSMITH_SANITIZE=address,undefined PYTEST_FLAGS='-m "not unsanitized"'
 	$(MAKE) test BUILD=build-tsan CMAKE_FLAGS=-DKERNSMITH_SANITIZE=thread PYTEST_FLAGS='-m "not unsanitized"'
 
-bench:
-	@$(call needs,test)
+bench: python
 	@$(call configure,$(BUILD),-DKERNSMITH_BUILD_BENCHMARKS=ON)
 	cmake --build $(BUILD) -j $(JOBS) --target kernsmith_bench
 	$(BUILD)/bin/kernsmith_bench
+	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/package.py
 
 .venv/has-%: requirements-%.txt
 	@$(call needs,$*)
@@ -50,14 +59,14 @@ bench:
 	.venv/bin/pip install -q --disable-pip-version-check -r $<
 	@touch $@
 
-lint: .venv/has-lint
+lint: .venv/has-lint python
 	@$(call needs,lint)
 	@clang-format-19 --dry-run --Werror $(sources)
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
-	.venv/bin/mypy scripts bench
+	.venv/bin/mypy $(BUILD)/python/kernsmith python/kernsmith_command.py scripts bench
 	@$(call configure,build-lint,-DKERNSMITH_BUILD_TESTS=ON -DKERNSMITH_BUILD_BENCHMARKS=ON \
-		-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON)
+		$(with_python) -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON)
 	.venv/bin/python scripts/tidy.py build-lint
 
 format: .venv/has-lint

@@ -43,11 +43,15 @@ def check(build: Path, source: Path, command: str) -> bool:
     return result.returncode == 0
 
 
+def is_ours(source: Path, build: Path) -> bool:
+    return build not in source.parents and "site-packages" not in source.parts
+
+
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
     (build / "tidy").mkdir(exist_ok=True)
     entries = json.loads((build / "compile_commands.json").read_text())
-    commands = {Path(entry["file"]): entry["command"] for entry in entries if build not in Path(entry["file"]).parents}
+    commands = {Path(entry["file"]): entry["command"] for entry in entries if is_ours(Path(entry["file"]), build)}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(lambda source: check(build, source, commands[source]), commands))
     print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")

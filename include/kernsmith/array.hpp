@@ -92,6 +92,9 @@ class Array {
     }
   }
 
+  /// The same into host memory with room for them.
+  void download(void* to) const;
+
   /// Its only element. Throws ArgumentError if it has more or none, or if T would lose more than by rounding.
   template <Element T>
   T item() const {
@@ -104,7 +107,6 @@ class Array {
 
  private:
   std::size_t count_of(std::optional<DType> type, std::size_t size) const;
-  void download(void* to) const;
   void read_item(DType type, void* to) const;
 
   std::shared_ptr<detail::Cell> cell_;
@@ -118,6 +120,13 @@ class Operand {
   Operand(const Scalar& scalar) : Operand(scalar.view()) {}
   template <Element T>
   Operand(T number) : value_(Argument(number)) {}
+
+  /// From a number whose type is known only at run time.
+  static Operand of(const Argument& number) {
+    Operand operand(0);
+    operand.value_ = number;
+    return operand;
+  }
 
   /// One of these is null.
   Array* array() { return std::get_if<Array>(&value_); }

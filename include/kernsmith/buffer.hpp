@@ -41,6 +41,8 @@ class PinnedBuffer {
   /// Waits for the queued copies that use it. Ask again after queueing another.
   std::byte* data() const;
 
+  Device device() const;
+
   template <class T>
   std::span<T> as() const {
     return {reinterpret_cast<T*>(data()), size() / sizeof(T)};

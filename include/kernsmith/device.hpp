@@ -53,8 +53,14 @@ class Device {
 
   /// Waits for all its queues. Throws KernelFaultError if a kernel faulted.
   void synchronize() const;
+  /// Also waits for the work of other libraries in this process.
+  void synchronize_all() const;
 
   MemoryUse memory_use() const;
+  /// The bytes that new buffers could still get, those in the pool included.
+  std::uint64_t free_memory() const;
+  /// CUDA's `CUdevice_attribute` of this number. Unset on other devices, and if the driver does not know it.
+  std::optional<int> native_attribute(int number) const;
   /// Waits for all its queues, and returns the pool's free memory to the system.
   void release_memory() const;
 

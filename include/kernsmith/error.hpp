@@ -17,7 +17,7 @@ enum class ErrorCode {
   KernelFault,   ///< A kernel faulted while it ran.
   File,          ///< A file could not be read or written, or is not in its format.
   Fork,          ///< A device of the parent was used in a forked child.
-  Interrupted,   ///< A plan was asked to stop.
+  Interrupted,   ///< A plan, a wait or a launch was asked to stop.
   Check,         ///< The checker found a mistake in a kernel; see CheckError.
 };
 

@@ -19,6 +19,8 @@ class Kernel {
   const std::string& name() const;
   Device device() const;
   const std::vector<Parameter>& parameters() const;
+  /// The `texture<...>` and `surface<...>` references that it uses, each as it uses it.
+  std::vector<Parameter> references() const;
   const KernelAttributes& attributes() const;
   /// The compiler's warnings about its program, the same whether or not it came from the cache.
   const std::string& compile_log() const;

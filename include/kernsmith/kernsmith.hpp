@@ -7,6 +7,7 @@
 #include <kernsmith/error.hpp>
 #include <kernsmith/family.hpp>
 #include <kernsmith/fft.hpp>
+#include <kernsmith/interrupt.hpp>
 #include <kernsmith/io.hpp>
 #include <kernsmith/kernel.hpp>
 #include <kernsmith/math.hpp>

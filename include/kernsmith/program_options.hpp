@@ -34,6 +34,8 @@ struct ProgramOptions {
   /// Builds without optimization, so that gdb on `cpu`, or cuda-gdb on `cuda`, stops at the source's lines.
   bool debug = false;
   bool warns_of_unused_values = true;
+  /// False takes nothing in the source for a placeholder, so that all values become macros.
+  bool is_template = true;
 };
 
 }  // namespace kernsmith

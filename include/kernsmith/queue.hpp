@@ -58,6 +58,14 @@ class Queue {
   /// Waits for its work. Throws KernelFaultError if a kernel faulted.
   void synchronize() const;
 
+  /// For work beside other CUDA libraries, whose streams are given as numbers. A queue is always in order with CUDA's
+  /// legacy default stream. On other devices the handle is 0, and there is nothing to order.
+  std::uint64_t native_stream() const;
+  void wait_for_stream(std::uint64_t stream) const;
+  void make_stream_wait(std::uint64_t stream) const;
+  /// Makes it wait for the work of all queues on this view's buffer, as before handing that to another library.
+  void wait_for_uses(const View& view) const;
+
   bool operator==(const Queue&) const = default;
   detail::Lane& lane() const { return *lane_; }
 

@@ -23,6 +23,8 @@ class Random {
   /// All 64 bits, as uint64.
   Array bits(const Shape& shape);
 
+  std::uint64_t seed() const { return seed_; }
+  Device device() const { return device_; }
   std::uint64_t draws() const { return draws_; }
 
  private:

@@ -58,6 +58,9 @@ struct Folding {
   std::string map = {};          ///< The value of element `i`. A Scan may work it out twice.
   std::string combine = {};      ///< Of two values, `a` the earlier. It must be associative. By default their sum.
   std::string neutral = {};      ///< The value that changes no other. Needed with `combine`.
+  /// In place of `dtype`, a C type such as a struct of the preamble; for a Scan of at most 32 bytes. The result then
+  /// has a last axis for the bytes of a struct or the lanes of a vector.
+  std::string type = {};
 };
 
 /// Folds all elements into an array without axes. `combine` must also be commutative.

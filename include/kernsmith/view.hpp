@@ -16,6 +16,12 @@ class View {
   /// `offset` and `strides` are in bytes, and multiples of the element's size. Strides may be zero or negative.
   View(Buffer buffer, DType dtype, Shape shape, Shape strides, std::int64_t offset);
 
+  /// Over memory that is known by its address, such as another library's. `owner` is kept until the last view is gone
+  /// and the work on it is done. Memory within a buffer whose `address` was taken is that buffer again.
+  /// Throws ArgumentError if the device does not have that memory, and UnsupportedError on one without addresses.
+  static View at(std::uint64_t address, DType dtype, Shape shape, Shape strides, const Device& device,
+                 std::shared_ptr<void> owner = {});
+
   const Buffer& buffer() const { return buffer_; }
   Device device() const { return buffer_.device(); }
   DType dtype() const { return dtype_; }

@@ -7,6 +7,7 @@
 #include "array/portable_fft.hpp"
 #include "array/types.hpp"
 #include "base/errors.hpp"
+#include "runtime/layout.hpp"
 #include "runtime/libraries.hpp"
 
 namespace kernsmith::fft {
@@ -107,7 +108,7 @@ class Transform {
     std::erase_if(order, [&](int axis) { return std::count(axes_.begin(), axes_.end(), axis) > 0; });
     order.insert(order.end(), axes_.begin(), axes_.end());
     Array from = x.transpose(order);
-    const bool is_aligned = from.view().offset() % static_cast<std::int64_t>(size_of(complex_)) == 0;
+    const bool is_aligned = detail::is_aligned(from, size_of(complex_));
     if (kind_ == Kind::ToReal || !is_aligned || !from.view().is_contiguous()) from = from.copy();
     if (kind_ == Kind::ToReal) make_symmetric(from);
     const Array to = room_for_result(from.shape(), x.ndim() - 1, x.device());

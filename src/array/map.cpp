@@ -40,7 +40,7 @@ Group take_run(Group& runs, std::size_t index) {
 int slack_for(const Group& runs, const Node& root, const View& target) {
   const auto size = static_cast<std::int64_t>(size_of(target.dtype()));
   const std::int64_t sector = std::min<std::int64_t>(32, 8 * size);
-  bool is_aligned = target.offset() % sector == 0;
+  bool is_aligned = detail::is_aligned(target, sector);
   for (std::size_t i = 0; i + 1 < runs.size(); ++i) is_aligned &= target.strides()[runs[i].axis] % sector == 0;
   const std::vector<const Node*> nodes = nodes_of(root);
   const bool gathers =
@@ -74,7 +74,7 @@ void run_transposing(Fusion& fusion, Group runs, std::size_t across, const Node&
 
 // Whether each element is read just where it is then written.
 bool lies_as(const View& read, const View& target) {
-  if (read.offset() != target.offset() || size_of(read.dtype()) != size_of(target.dtype())) return false;
+  if (!start_together(read, target) || size_of(read.dtype()) != size_of(target.dtype())) return false;
   for (int axis = 0, own = read.ndim() - target.ndim(); axis < target.ndim(); ++axis, ++own) {
     if (target.shape()[axis] == 1) continue;
     if (own < 0 || read.shape()[own] == 1 || read.strides()[own] != target.strides()[axis]) return false;

@@ -34,7 +34,9 @@ void run_reduce(const Launcher& launcher, const Sweep& sweep, std::int64_t count
 void run_scan(const Launcher& launcher, const Sweep& sweep, bool exclusive);
 
 /// How many elements each thread of a GPU scans at a time.
-constexpr int scan_items(std::size_t value_size) { return value_size <= 4 ? 32 : value_size <= 8 ? 16 : 8; }
+constexpr int scan_items(std::size_t value_size) {
+  return value_size <= 4 ? 32 : value_size <= 8 ? 16 : value_size <= 16 ? 8 : 4;
+}
 
 /// A new array, in which the axes have extent 1.
 View reduce(const NodePtr& value, const std::vector<int>& axes, const Fold& fold, std::int64_t count,

@@ -195,6 +195,9 @@ class Stream : public Operations {
   virtual std::unique_ptr<Event> record(bool timed) = 0;
   virtual void wait(const Event& event) = 0;
   virtual void synchronize() = 0;
+  /// For other libraries. `order` makes this one wait for their stream if it `follows`, and else theirs for this.
+  virtual std::uint64_t handle() const { return 0; }
+  virtual void order(std::uint64_t /*stream*/, bool /*follows*/) {}
 };
 
 /// Outlives all that it makes.
@@ -210,6 +213,11 @@ class Device {
   virtual std::unique_ptr<HardwareTexture> create_texture(const TextureFormat&) { return nullptr; }
   /// Null if it has no graphs, or none that loop.
   virtual std::unique_ptr<Graph> create_graph(const Graph::Loop* /*loop*/) { return nullptr; }
+  /// Whether its kernels can use this memory, which another library may have allocated.
+  virtual bool reaches(std::uint64_t /*address*/, std::size_t /*bytes*/) const { return false; }
+  virtual void wait_for_others() const {}
+  virtual std::optional<std::uint64_t> free_memory() const { return std::nullopt; }
+  virtual std::optional<int> attribute(int /*number*/) const { return std::nullopt; }
   /// Whether a library for it is installed. The first call opens that.
   virtual bool offers_gemm() const { return false; }
   virtual bool offers_fft() const { return false; }

@@ -2,9 +2,13 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
+#include <unistd.h>
 
+#include <array>
 #include <atomic>
+#include <cerrno>
 #include <csetjmp>
 #include <csignal>
 #include <cstring>
@@ -12,12 +16,42 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "base/process.hpp"
 
 namespace kernsmith {
 namespace {
 
+// Where a signal handler finds the threads that it has to stop.
+struct alignas(64) Seat {
+  std::atomic<pid_t> thread;
+  std::atomic<const Interrupt*> interrupt;
+};
+std::array<Seat, 1024> seats;
+
+// This thread's seat, if one is free. A thread has another number in a forked child.
+class Seated {
+ public:
+  ~Seated() {
+    if (seat_ != nullptr) seat_->thread = 0;
+  }
+
+  Seat* seat() {
+    if (generation_ == fork_generation()) return seat_;
+    generation_ = fork_generation();
+    for (Seat& each : seats) {
+      if (pid_t none = 0; each.thread.compare_exchange_strong(none, gettid())) return seat_ = &each;
+    }
+    return seat_ = nullptr;
+  }
+
+ private:
+  Seat* seat_ = nullptr;
+  std::optional<unsigned> generation_;
+};
+
 struct Guard {
   sigjmp_buf exit;
+  Seat* seat;
   int signal;
   void* address;
   char cause[512];
@@ -50,7 +84,12 @@ void explain_if_foreign(void* context) {
 }
 
 void on_fault(int signal, siginfo_t* details, void* context) {
-  if (Guard* guard = current_guard; guard != nullptr && details->si_code > 0) {
+  const bool is_stop = details->si_code == SI_QUEUE && details->si_value.sival_ptr == &seats;
+  Guard* guard = current_guard;
+  // The thread may have gone on to other work since the signal was sent.
+  const Interrupt* interrupt = guard != nullptr && guard->seat != nullptr ? guard->seat->interrupt.load() : nullptr;
+  if (is_stop && (interrupt == nullptr || !interrupt->is_requested())) return;
+  if (guard != nullptr && (is_stop || details->si_code > 0)) {
     guard->signal = signal;
     guard->address = details->si_addr;
     last_instruction = instruction_of(context);
@@ -75,7 +114,7 @@ void install_handlers() {
   std::call_once(once, [] {
     struct sigaction action{};
     action.sa_sigaction = on_fault;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
     for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP}) sigaction(signal, &action, &previous[signal]);
   });
 }
@@ -109,17 +148,39 @@ std::string describe(const Guard& guard) {
 
 }  // namespace
 
-std::optional<std::string> run_guarded(void (*function)(void*), void* argument) {
+std::optional<std::string> run_guarded(void (*function)(void*), void* argument, const Interrupt* interrupt) {
   thread_local const SignalStack stack;
+  thread_local Seated seated;
   thread_local Guard guard;
-  if (sigsetjmp(guard.exit, 0) != 0) {
+  const auto leave = [] {
     current_guard = nullptr;
+    if (guard.seat != nullptr) guard.seat->interrupt.store(nullptr, std::memory_order_release);
+  };
+  guard.seat = interrupt != nullptr ? seated.seat() : nullptr;
+  if (sigsetjmp(guard.exit, 0) != 0) {
+    leave();
     return describe(guard);
   }
   current_guard = &guard;
+  if (guard.seat != nullptr) guard.seat->interrupt = interrupt;
+  if (interrupt != nullptr && interrupt->is_requested()) abandon("it was interrupted");
   function(argument);
-  current_guard = nullptr;
+  leave();
   return std::nullopt;
+}
+
+void stop_guarded(const Interrupt& interrupt) noexcept {
+  const int error = errno;
+  struct sigaction now{};
+  sigaction(SIGTRAP, nullptr, &now);
+  siginfo_t details{};
+  details.si_code = SI_QUEUE;
+  details.si_value.sival_ptr = &seats;
+  for (const Seat& seat : seats) {
+    if (now.sa_sigaction == on_fault && seat.interrupt == &interrupt)
+      syscall(SYS_rt_tgsigqueueinfo, getpid(), seat.thread.load(), SIGTRAP, &details);
+  }
+  errno = error;
 }
 
 const void* faulting_instruction() { return last_instruction; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kernsmith/interrupt.hpp>
 #include <optional>
 #include <string>
 
@@ -7,7 +8,11 @@ namespace kernsmith {
 
 /// Calls `function(argument)`. If it touches memory that it must not, traps, or calls `abandon`, it is cut short with
 /// nothing unwound, and the cause is returned. Faults elsewhere in the process go to their previous handlers.
-std::optional<std::string> run_guarded(void (*function)(void*), void* argument);
+/// With an `interrupt`, a request cuts it short too, so it must take no lock.
+std::optional<std::string> run_guarded(void (*function)(void*), void* argument, const Interrupt* interrupt = nullptr);
+
+/// Cuts short what runs under `interrupt` on any thread. A signal handler that blocks SIGTRAP may call this.
+void stop_guarded(const Interrupt& interrupt) noexcept;
 
 /// Where the last `run_guarded` of this thread that was cut short faulted; null if it was abandoned.
 const void* faulting_instruction();

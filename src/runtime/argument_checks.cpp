@@ -3,6 +3,7 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/layout.hpp"
 #include "runtime/numbers.hpp"
 
 namespace kernsmith::detail {
@@ -28,7 +29,9 @@ Misfit check_compound(const Parameter& parameter, const View& view) {
     return fmt::format("{}, whose {} {} bytes where an element has {}", describe(view),
                        view.ndim() > 1 ? "rows have" : "length is", row, size);
   }
-  if (view.offset() % static_cast<std::int64_t>(parameter.alignment) != 0) {
+  if (!is_aligned(view, parameter.alignment)) {
+    if (view.buffer().storage().is_foreign)
+      return fmt::format("memory whose address is not a multiple of {}", parameter.alignment);
     return fmt::format("a view that starts {} bytes into its buffer, which is not a multiple of {}", view.offset(),
                        parameter.alignment);
   }

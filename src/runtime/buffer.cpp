@@ -1,16 +1,27 @@
 #include <kernsmith/buffer.hpp>
+#include <kernsmith/interrupt.hpp>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/waiting.hpp"
 
 namespace kernsmith {
 namespace detail {
 
 Storage::~Storage() {
-  if (block == nullptr) return;
   if (device->is_inherited()) {
     leave_to_parent(std::move(block));
+    return;
+  }
+  if (is_exported) device->addresses.remove(*this);
+  if (block == nullptr) return;
+  if (is_foreign) {
+    try {
+      if (owner != nullptr && !device->driver->is_synchronous && !is_exiting())
+        device->timeline.retire(std::move(owner), std::move(block->usage));
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next call on the device reports the fault.
+    }
   } else {
     if (is_exported) memory->expose(0);
     device->pool.give_back(std::move(block));
@@ -27,7 +38,7 @@ void PinnedStorage::note_copy(Lane& lane) {
 void PinnedStorage::wait() {
   device->explaining_faults([&] {
     const std::lock_guard lock(mutex);
-    for (const auto& [lane, event] : last_copies) event->wait();
+    for (const auto& [lane, event] : last_copies) await(*event);
     last_copies.clear();
   });
 }
@@ -39,6 +50,7 @@ PinnedStorage::~PinnedStorage() {
     return;
   }
   try {
+    const Interrupt::Scope within_a_destructor(nullptr);
     if (!is_exiting()) wait();
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): after a fault nothing is in flight.
   }
@@ -75,6 +87,7 @@ PinnedBuffer::PinnedBuffer(std::size_t bytes, const Device& device)
 }
 
 std::size_t PinnedBuffer::size() const { return storage_->size; }
+Device PinnedBuffer::device() const { return Device(*storage_->device); }
 
 std::byte* PinnedBuffer::data() const {
   storage_->wait();

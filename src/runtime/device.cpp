@@ -59,6 +59,22 @@ Queue Device::queue() const {
 
 void Device::synchronize() const { state_->synchronize(); }
 
+void Device::synchronize_all() const {
+  synchronize();
+  state_->explaining_faults([&] { state_->driver->wait_for_others(); });
+}
+
+std::uint64_t Device::free_memory() const {
+  const MemoryUse use = memory_use();
+  const std::optional<std::uint64_t> free = state_->explaining_faults([&] { return state_->driver->free_memory(); });
+  const std::uint64_t at_most = info().memory - std::min(use.in_buffers, info().memory);
+  return free ? std::min(*free + use.in_pool, at_most) : at_most;
+}
+
+std::optional<int> Device::native_attribute(int number) const {
+  return state_->explaining_faults([&] { return state_->driver->attribute(number); });
+}
+
 MemoryUse Device::memory_use() const {
   state_->check_process();
   return state_->pool.use();

@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "runtime/plan/recording.hpp"
+#include "runtime/waiting.hpp"
 
 namespace kernsmith::detail {
 
@@ -41,6 +42,8 @@ void DeviceState::execute(backend::Stream& stream, const Command& command) {
   };
   const auto* upload = std::get_if<Command::Upload>(&command.action);
   const auto* download = std::get_if<Command::Download>(&command.action);
+  const bool blocks = (upload != nullptr && !upload->pinned) || (download != nullptr && !download->pinned);
+  if (blocks && !driver->is_synchronous) await_if_interruptible(stream);
   if (stages(upload) && staging_.upload(*driver, stream, *upload)) return;
   if (stages(download) && staging_.download(*driver, stream, *download)) return;
   if (const auto* replay = std::get_if<Command::Replay>(&command.action)) {

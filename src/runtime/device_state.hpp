@@ -4,6 +4,7 @@
 #include <kernsmith/view.hpp>
 
 #include "base/process.hpp"
+#include "runtime/addresses.hpp"
 #include "runtime/deferred.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/profile/stopwatch.hpp"
@@ -46,6 +47,7 @@ class DeviceState {
   const std::unique_ptr<backend::Device> driver;
   Timeline timeline;
   DeferredReads deferred;
+  Addresses addresses;
   Pool pool;
   Stopwatch stopwatch;
   Lane& default_lane;
@@ -68,7 +70,7 @@ void leave_to_parent(std::unique_ptr<T> object) {
 }
 
 /// What is behind a Buffer: a block of the pool's, or memory that `owner` keeps alive.
-struct Storage {
+struct Storage : std::enable_shared_from_this<Storage> {
   DeviceState* device = nullptr;
   std::size_t size = 0;
   const backend::Memory* memory = nullptr;
@@ -77,6 +79,8 @@ struct Storage {
   std::shared_ptr<void> owner;
   /// Its address is known outside, so it may be written without a command, and no read of it can be put off.
   std::atomic<bool> is_exported = false;
+  /// Another library allocated it, and `block` only describes it.
+  bool is_foreign = false;
 
   ~Storage();
 };

@@ -68,6 +68,7 @@ Json save_options(const ProgramOptions& options) {
           {"check", options.check},
           {"debug", options.debug},
           {"warns_of_unused_values", options.warns_of_unused_values},
+          {"is_template", options.is_template},
           {"options", each_of<Json>(options.options, save_text)},
           {"include_dirs", each_of<Json>(options.include_dirs, save_text)},
           {"values", save_pairs(options.values, save_value)}};
@@ -83,7 +84,8 @@ ProgramOptions load_options(const Json& json) {
           .name = load_text(json.at("name")),
           .check = json.value("check", false),
           .debug = json.value("debug", false),
-          .warns_of_unused_values = json.value("warns_of_unused_values", true)};
+          .warns_of_unused_values = json.value("warns_of_unused_values", true),
+          .is_template = json.value("is_template", true)};
 }
 
 Json parse_format(std::string_view text, std::string_view format, int version, std::string_view what) {

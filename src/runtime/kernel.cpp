@@ -179,6 +179,14 @@ const std::vector<Parameter>& Kernel::parameters() const { return state_->signat
 const KernelAttributes& Kernel::attributes() const { return state_->attributes; }
 const std::string& Kernel::compile_log() const { return state_->module->build.image.log; }
 
+std::vector<Parameter> Kernel::references() const {
+  std::vector<Parameter> used;
+  for (const source::Sampled& sampled : state_->info->sampled) {
+    if (sampled.is_reference) used.push_back(sampled.uses.back());
+  }
+  return used;
+}
+
 void Kernel::launch(const Geometry& geometry, std::span<const Argument> arguments) const {
   run(*state_, state_->module->device.default_lane, geometry, arguments, true);
 }

@@ -35,8 +35,20 @@ Extent extent_of(const View& view) {
 }
 
 bool may_overlap(const View& a, const View& b) {
-  if (a.buffer().storage().memory != b.buffer().storage().memory || a.size() == 0 || b.size() == 0) return false;
-  return extent_of(a).begin < extent_of(b).end && extent_of(b).begin < extent_of(a).end;
+  const Storage& first = a.buffer().storage();
+  const Storage& second = b.buffer().storage();
+  // Buffers over another library's memory may lie across each other.
+  const bool are_related =
+      first.memory == second.memory || ((first.is_foreign || second.is_foreign) && first.device == second.device);
+  if (!are_related || a.size() == 0 || b.size() == 0) return false;
+  const auto shift = static_cast<std::int64_t>(second.memory->address - first.memory->address);
+  return extent_of(a).begin < extent_of(b).end + shift && extent_of(b).begin + shift < extent_of(a).end;
+}
+
+bool start_together(const View& a, const View& b) { return region_of(a).address() == region_of(b).address(); }
+
+bool is_aligned(const View& view, std::size_t bytes) {
+  return (view.buffer().storage().is_foreign ? region_of(view).address() : view.offset()) % bytes == 0;
 }
 
 void gather(const View& view, const std::byte* spread, std::byte* packed) {

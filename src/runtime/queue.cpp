@@ -8,6 +8,7 @@
 #include "runtime/numbers.hpp"
 #include "runtime/plan/kernels.hpp"
 #include "runtime/plan/recording.hpp"
+#include "runtime/waiting.hpp"
 
 namespace kernsmith {
 
@@ -83,7 +84,7 @@ std::byte* pinned_part(const Queue& queue, const PinnedBuffer& pinned, std::size
 }  // namespace
 
 void Event::wait() const {
-  state_->device->explaining_faults([&] { state_->event->wait(); });
+  state_->device->explaining_faults([&] { detail::await(*state_->event); });
 }
 
 bool Event::is_done() const {
@@ -119,7 +120,7 @@ void Queue::copy(const View& to, const View& from) const {
   if (from.device() != device() || !to.is_contiguous() || !from.is_contiguous()) {
     const std::vector<std::byte> bytes = download_all(from, from.device() == device() ? *this : from.device().queue());
     upload(to, bytes.data(), bytes.size());
-  } else if (to.buffer() == from.buffer() && std::abs(to.offset() - from.offset()) < to.nbytes()) {
+  } else if (detail::may_overlap(to, from)) {
     const View between(Buffer(from.nbytes(), device()), from.dtype(), from.shape());
     copy(between, from);
     copy(to, between);
@@ -199,6 +200,26 @@ Event Queue::record() const {
 void Queue::wait(const Event& event) const {
   if (event.state().device != lane_->device) return event.wait();
   lane_->device->explaining_faults([&] { lane_->stream->wait(*event.state().event); });
+}
+
+std::uint64_t Queue::native_stream() const { return lane_->stream->handle(); }
+
+void Queue::wait_for_stream(std::uint64_t stream) const {
+  lane_->device->explaining_faults([&] { lane_->stream->order(stream, true); });
+}
+
+void Queue::make_stream_wait(std::uint64_t stream) const {
+  lane_->device->explaining_faults([&] { lane_->stream->order(stream, false); });
+}
+
+void Queue::wait_for_uses(const View& view) const {
+  check_view(*this, "share", view, false);
+  if (detail::Recording::current() != nullptr)
+    fail<ArgumentError>("an array cannot be handed to another library while a plan is recorded; use a host step");
+  const Access access = writing(view);
+  lane_->device->submit(
+      *lane_,
+      {.label = lane_->device->timeline.last_kernel(), .action = Command::Replay{nullptr}, .accesses = {&access, 1}});
 }
 
 void Queue::synchronize() const { lane_->device->synchronize(*lane_); }

@@ -1,7 +1,10 @@
 #include "runtime/timeline.hpp"
 
 #include <algorithm>
+#include <kernsmith/interrupt.hpp>
 #include <utility>
+
+#include "runtime/waiting.hpp"
 
 namespace kernsmith::detail {
 namespace {
@@ -79,14 +82,30 @@ void Timeline::synchronize(Lane& lane) {
   std::vector<Retired> finished;  // Destroyed after the lock is let go.
   std::unique_lock lock(mutex_);
   const std::uint64_t ticket = lane.submitted;
+  const bool is_busy = ticket > lane.completed;
   lock.unlock();
+  if (is_busy) await_if_interruptible(*lane.stream);
   lane.stream->synchronize();
   lock.lock();
   lane.completed = std::max(lane.completed, ticket);
+  finished = take_finished();
+}
+
+std::vector<Timeline::Retired> Timeline::take_finished() {
   const auto done =
       std::partition(retired_.begin(), retired_.end(), [](const Retired& item) { return !is_done(item.usage); });
-  finished.assign(std::make_move_iterator(done), std::make_move_iterator(retired_.end()));
+  std::vector<Retired> finished(std::make_move_iterator(done), std::make_move_iterator(retired_.end()));
   retired_.erase(done, retired_.end());
+  return finished;
+}
+
+void Timeline::catch_up() {
+  for (Lane& lane : lanes_) {
+    if (lane.checkpoint != nullptr && !lane.checkpoint->is_done()) continue;
+    lane.completed = std::max(lane.completed, lane.checkpoint_ticket);
+    lane.checkpoint = lane.submitted > lane.completed ? lane.stream->record(false) : nullptr;
+    lane.checkpoint_ticket = lane.submitted;
+  }
 }
 
 void Timeline::synchronize() {
@@ -100,11 +119,15 @@ void Timeline::synchronize() {
 }
 
 void Timeline::retire(std::shared_ptr<void> object, Usage usage, std::size_t most) {
+  std::vector<Retired> finished;
   std::unique_lock lock(mutex_);
   if (is_done(usage)) return;
   retired_.push_back({std::move(object), std::move(usage)});
+  catch_up();
+  finished = take_finished();
   const bool crowded = retired_.size() > most;
   lock.unlock();
+  const Interrupt::Scope within_a_destructor(nullptr);
   if (crowded) synchronize();
 }
 

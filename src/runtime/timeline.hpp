@@ -19,6 +19,9 @@ struct Lane {
   std::uint64_t submitted = 0;
   std::uint64_t completed = 0;         ///< As far as is known.
   std::vector<std::uint64_t> follows;  ///< For each lane, the ticket that this one already waits for.
+  /// Once this event is done, so is that ticket.
+  std::unique_ptr<backend::Event> checkpoint;
+  std::uint64_t checkpoint_ticket = 0;
 };
 
 /// Orders the commands of one device's lanes by what they read and write. It records an event only when one lane must
@@ -49,6 +52,9 @@ class Timeline {
   };
 
   static void follow(Lane& lane, Mark mark);
+  /// Learns what is done, without waiting. These two need the lock.
+  void catch_up();
+  std::vector<Retired> take_finished();
 
   std::mutex mutex_;
   std::deque<Lane> lanes_;

@@ -4,7 +4,6 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "runtime/device_state.hpp"
 #include "runtime/layout.hpp"
 
 namespace kernsmith {
@@ -109,15 +108,6 @@ View View::read_only() const {
   View view = *this;
   view.read_only_ = true;
   return view;
-}
-
-std::uint64_t View::address() const {
-  if (!device().info().has_addresses) fail<UnsupportedError>("memory on {} has no addresses", device().id());
-  detail::Storage& storage = buffer_.storage();
-  storage.device->check_process();
-  if (!storage.is_exported.exchange(true)) storage.memory->expose(storage.size);
-  storage.device->deferred.settle_readers(*storage.usage);
-  return detail::region_of(*this).address();
 }
 
 }  // namespace kernsmith

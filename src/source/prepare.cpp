@@ -21,6 +21,14 @@ Language detect_language(const std::string& name, const std::string& text) {
   return opencl ? Language::OpenCL : Language::Cuda;
 }
 
+Rendered as_written(const SourceFile& file) {
+  Rendered rendered{.text = file.text, .files = {file.name}};
+  const auto count =
+      std::count(file.text.begin(), file.text.end(), '\n') + (!file.text.empty() && !file.text.ends_with('\n'));
+  for (int line = 1; line <= count; ++line) rendered.lines.push_back({0, line});
+  return rendered;
+}
+
 }  // namespace
 
 bool is_name(const std::string& name) {
@@ -33,9 +41,10 @@ Input prepare(const SourceFile& file, const ProgramOptions& options, SourceFiles
   for (const auto& [name, value] : options.values) {
     if (!is_name(name)) fail<ArgumentError>("the value '{}' needs a name of letters, digits and underscores", name);
   }
-  input.rendered = render(file, options.values, [&](const std::string& name, const std::string& from) {
+  const auto find = [&](const std::string& name, const std::string& from) {
     return files.find(name, from, input.options.include_dirs);
-  });
+  };
+  input.rendered = options.is_template ? render(file, options.values, find) : as_written(file);
   input.language = options.language ? *options.language : detect_language(file.name, input.rendered.text);
   for (const auto& [name, value] : options.values) {
     if (!input.rendered.used.contains(name)) input.macros.emplace_back(name, macro_text(name, value));

@@ -2,6 +2,7 @@ import json
 import os
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,12 @@ from engine import Engine
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("KERNSMITH_BUILD_DIR", ROOT / "build")).resolve()
+
+
+# The tests of the package import it from the build folder, and share that folder's cache.
+sys.path.insert(0, str(BUILD / "python"))
+os.environ["KERNSMITH_CACHE_DIR"] = str(BUILD / "test-cache")
+os.environ.pop("KERNSMITH_DEVICE", None)
 
 
 @pytest.fixture(scope="session")
@@ -67,7 +74,7 @@ class Workspace:
     def __init__(self, path):
         self.path = path
         self.env = {**_environment(), "KERNSMITH_CACHE_DIR": str(path / "cache")}
-        self.env["PATH"] = f"{BUILD / 'bin'}:{self.env['PATH']}"
+        self.env["PATH"] = f"{BUILD / 'bin'}:{Path(sys.executable).parent}:{self.env['PATH']}"
 
     def write(self, name, text):
         (self.path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -93,6 +100,22 @@ class Workspace:
 @pytest.fixture
 def work(tmp_path):
     return Workspace(tmp_path)
+
+
+@pytest.fixture
+def python(work):
+    """A folder in which `python3` has the package, and the cache that the build's tests share."""
+    if not (BUILD / "python").is_dir():
+        pytest.skip("the Python package is not built")
+    work.env["PYTHONPATH"] = os.pathsep.join([str(BUILD / "python"), *filter(None, [os.environ.get("PYTHONPATH")])])
+    work.env["KERNSMITH_CACHE_DIR"] = str(BUILD / "test-cache")
+    return work
+
+
+@pytest.fixture(scope="session", params=[each for each in DEVICES if not each.id.startswith("opencl")])
+def addressed(request):
+    """The id of each device whose memory has addresses."""
+    return request.param["id"]
 
 
 @pytest.fixture

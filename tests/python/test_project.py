@@ -32,6 +32,7 @@ def test_a_layer_includes_only_those_below_it(root):
         if target[0] == "backend" and len(target) > 2 and len(source) > 2:
             assert source[1] == target[1], (source, target)
     assert {name.split("/")[0] for _, name in includes(root / "cli")} <= {"base", "formula", "io"}
+    assert {name.split("/")[0] for _, name in includes(root / "python")} == {"base"}
     assert list(includes(root / "include")) == []
 
 

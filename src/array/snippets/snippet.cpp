@@ -172,7 +172,7 @@ std::int64_t Snippet::count_elements(std::span<const kernsmith::Parameter> signa
   for (std::size_t a = 0; a < arguments.size(); ++a) {
     for (std::size_t b = 0; b < arguments.size() && is_array(a) && uses_[a].writes; ++b) {
       if (a == b || !is_array(b) || !may_overlap(arguments[a].as_view(), arguments[b].as_view())) continue;
-      if (is_plain(a) && is_plain(b) && arguments[a].as_view().offset() == arguments[b].as_view().offset() &&
+      if (is_plain(a) && is_plain(b) && start_together(arguments[a].as_view(), arguments[b].as_view()) &&
           signature[a].size == signature[b].size)
         continue;
       fail<ArgumentError>(

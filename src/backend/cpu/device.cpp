@@ -1,6 +1,7 @@
 #include "backend/cpu/device.hpp"
 
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -81,6 +82,20 @@ class HostDevice final : public Device {
 
   std::unique_ptr<Stream> create_stream() override { return make_stream(workers_, stacks_); }
   bool offers_gemm() const override { return has_gemm(); }
+
+  // The call does nothing, but fails if a page is not mapped.
+  bool reaches(std::uint64_t address, std::size_t bytes) const override {
+    const std::uint64_t before = address % getpagesize();
+    return msync(reinterpret_cast<void*>(address - before), before + bytes, MS_ASYNC) == 0;
+  }
+
+  std::optional<std::uint64_t> free_memory() const override {
+    std::ifstream file("/proc/meminfo");
+    for (std::string word; file >> word;) {
+      if (std::uint64_t kibibytes = 0; word == "MemAvailable:" && file >> kibibytes) return kibibytes << 10;
+    }
+    return std::nullopt;
+  }
 
  private:
   Workers workers_;

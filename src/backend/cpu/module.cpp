@@ -41,6 +41,8 @@ class HostModule final : public Module {
         types_(image.types),
         first_variable_(image.symbols.size() - translation.variables.size()),
         is_for_debugger_(translation.is_for_debugger) {
+    for (const char* name : {"printf", "malloc", "free", "new", "delete"})
+      takes_locks_ |= translation.names.contains(name);
     Descriptor file(memfd_create("kernsmith", MFD_CLOEXEC));
     if (!file || !write_all(file.get(), image.code)) fail<DeviceError>("cannot load a kernel: {}", errno_text(errno));
     // A debugger opens the path too, from its own process and at any time.
@@ -58,6 +60,7 @@ class HostModule final : public Module {
     function->entry = reinterpret_cast<ks_entry*>(find(symbols_[index]));
     function->cooperative = kernel.cooperative || checked_ != nullptr || is_for_debugger_;
     function->on_one_thread = is_for_debugger_;
+    function->takes_locks = takes_locks_ || checked_ != nullptr;
     if (checked_ == nullptr) return function;
     function->checked = checked_.get();
     function->name = kernel.name;
@@ -98,6 +101,7 @@ class HostModule final : public Module {
   std::vector<std::vector<source::TypeCode>> types_;
   std::size_t first_variable_;
   bool is_for_debugger_;
+  bool takes_locks_ = false;
   Descriptor file_;
   std::unique_ptr<CheckedCode> checked_;
   void* library_;

@@ -14,6 +14,8 @@ struct HostFunction final : Function {
   ks_entry* entry = nullptr;
   bool cooperative = false;
   bool on_one_thread = false;
+  /// It may hold a lock of the C library, so that an interrupt must let its blocks end.
+  bool takes_locks = false;
   /// For a checked kernel.
   CheckedCode* checked = nullptr;
   std::string name;

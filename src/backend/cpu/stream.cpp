@@ -35,6 +35,13 @@ struct Run {
   StackPool& pool;
   std::mutex mutex = {};
   std::optional<std::string> fault = {};
+  const Interrupt* interrupt = Interrupt::current();
+
+  bool is_interrupted() const { return interrupt != nullptr && interrupt->is_requested(); }
+
+  void throw_if_interrupted() const {
+    if (fault && is_interrupted()) throw InterruptedError("a launch on cpu was interrupted, and is unfinished");
+  }
 
   bool blocks(std::uint64_t first, std::uint64_t end) {
     struct Call {
@@ -44,7 +51,9 @@ struct Run {
     const std::vector<char*> stacks =
         function.cooperative ? pool.take(launch.block[0] * launch.block[1] * launch.block[2]) : std::vector<char*>();
     std::optional<std::string> cause;
-    if (function.cooperative && stacks.empty()) {
+    if (is_interrupted()) {
+      cause = "it was interrupted";
+    } else if (function.cooperative && stacks.empty()) {
       cause = "there is no memory for its threads' stacks";
     } else {
       fibers::use_stacks(stacks.data());
@@ -53,7 +62,7 @@ struct Run {
             const auto& [run, from, to] = *static_cast<Call*>(data);
             run->function.entry(&run->launch, from, to);
           },
-          &call);
+          &call, function.takes_locks ? nullptr : interrupt);
     }
     if (!stacks.empty()) pool.give_back(stacks);
     if (!cause) return true;
@@ -80,16 +89,22 @@ class HostStream final : public Stream {
     std::copy_n(shape.block.begin(), 3, run.launch.block);
     std::copy_n(shape.threads.begin(), 3, run.launch.threads);
     if (run.function.checked != nullptr) {
-      return run_checked(run.function, shape, arguments, addresses.span(), [&](std::uint64_t block) {
-        run.blocks(block, block + 1);
-        return run.fault;
-      });
+      try {
+        return run_checked(run.function, shape, arguments, addresses.span(), [&](std::uint64_t block) {
+          run.blocks(block, block + 1);
+          return run.fault;
+        });
+      } catch (const Error&) {
+        run.throw_if_interrupted();
+        throw;
+      }
     }
     const unsigned limit = run.function.on_one_thread ? 1
                            : run.function.cooperative ? max_fibers / (shape.block[0] * shape.block[1] * shape.block[2])
                                                       : UINT_MAX;
     workers_.run(std::uint64_t{shape.grid[0]} * shape.grid[1] * shape.grid[2], limit,
                  [&run](std::uint64_t first, std::uint64_t end) { return run.blocks(first, end); });
+    run.throw_if_interrupted();
     if (run.fault) throw KernelFaultError(*run.fault);
   }
 

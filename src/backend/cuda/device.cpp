@@ -74,6 +74,36 @@ class CudaDevice final : public Device {
     return make_texture(context_, format);
   }
   std::unique_ptr<Graph> create_graph(const Graph::Loop* loop) override { return graphs_.make(loop); }
+
+  bool reaches(std::uint64_t address, std::size_t bytes) const override {
+    enum { MemoryType = 2, IsManaged = 8, Ordinal = 9 };
+    const InContext api(context_);
+    const auto holds = [&](Address byte) {
+      const auto ask = [&](int which) {
+        int value = 0;
+        return api->pointer_attribute(&value, which, byte) == 0 ? value : -1;
+      };
+      return ask(Ordinal) == context_.ordinal || ask(MemoryType) == BoxCopy::InHost || ask(IsManaged) > 0;
+    };
+    return holds(address) && holds(address + bytes - 1);
+  }
+
+  void wait_for_others() const override { check(InContext(context_)->synchronize_context(), "wait for the device"); }
+
+  std::optional<std::uint64_t> free_memory() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(InContext(context_)->memory_state(&free, &total), "ask for the free memory");
+    return free;
+  }
+
+  std::optional<int> attribute(int number) const override {
+    int device = 0;
+    int value = 0;
+    check(driver().device(&device, context_.ordinal), "describe a device");
+    return driver().device_attribute(&value, number, device) == 0 ? std::optional(value) : std::nullopt;
+  }
+
   bool offers_gemm() const override { return has_gemm(); }
   bool offers_fft() const override { return has_fft(); }
 

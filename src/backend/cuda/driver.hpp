@@ -53,6 +53,9 @@ constexpr Result not_ready = 600;
   X(retain_context, cuDevicePrimaryCtxRetain, ContextHandle*, int)                                                \
   X(get_context, cuCtxGetCurrent, ContextHandle*)                                                                 \
   X(set_context, cuCtxSetCurrent, ContextHandle)                                                                  \
+  X(synchronize_context, cuCtxSynchronize)                                                                        \
+  X(memory_state, cuMemGetInfo_v2, std::size_t*, std::size_t*)                                                    \
+  X(pointer_attribute, cuPointerGetAttribute, void*, int, Address)                                                \
   X(load_module, cuModuleLoadData, ModuleHandle*, const void*)                                                    \
   X(unload_module, cuModuleUnload, ModuleHandle)                                                                  \
   X(get_function, cuModuleGetFunction, FunctionHandle*, ModuleHandle, const char*)                                \

@@ -63,6 +63,11 @@ std::string find_library() {
   for (const std::string_view folder : split(search_path, ":")) folders.emplace_back(folder);
   folders.insert(folders.end(), {"/usr/local/cuda/lib64", "/opt/cuda/lib64", "/usr/lib/x86_64-linux-gnu",
                                  "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/local/cuda-*/lib64"});
+  // NVIDIA's wheels, if this library is in a Python package beside them.
+  if (Dl_info self{}; dladdr(reinterpret_cast<void*>(&find_library), &self) != 0) {
+    const std::string wheels = fs::path(self.dli_fname).parent_path() / "../../nvidia";
+    folders.insert(folders.end(), {wheels + "/cu[0-9]*/lib", wheels + "/cuda_nvrtc/lib"});
+  }
   for (const std::string& folder : folders) {
     for (const char* version : {"14", "13", "12", "11.2"}) {
       if (std::string path = newest_match(folder + "/libnvrtc.so." + version); !path.empty()) return path;

@@ -40,8 +40,9 @@ struct CudaEvent final : Event {
 class CudaStream final : public Stream {
  public:
   explicit CudaStream(const Context& context) : context_(context) {
-    constexpr unsigned non_blocking = 1;
-    check(InContext(context_)->create_stream(&handle_, non_blocking), "make a queue");
+    // A blocking stream is in order with the legacy default stream, where other libraries work unless told otherwise.
+    constexpr unsigned blocking = 0;
+    check(InContext(context_)->create_stream(&handle_, blocking), "make a queue");
   }
   ~CudaStream() override { InContext(context_)->destroy_stream(handle_); }
 
@@ -120,6 +121,18 @@ class CudaStream final : public Stream {
   }
 
   void synchronize() override { check(InContext(context_)->synchronize_stream(handle_), "wait for a queue"); }
+
+  std::uint64_t handle() const override { return reinterpret_cast<std::uint64_t>(handle_); }
+
+  void order(std::uint64_t stream, bool follows) override {
+    constexpr std::uint64_t legacy = 1;
+    if (stream <= legacy || stream == handle()) return;
+    const InContext api(context_);
+    const CudaEvent event(context_, false);
+    auto* const other = reinterpret_cast<StreamHandle>(stream);
+    check(api->record_event(event.handle, follows ? other : handle_), "order a queue with another library's stream");
+    check(api->stream_wait(follows ? handle_ : other, event.handle, 0), "order a queue with another library's stream");
+  }
 
  private:
   const Context& context_;

@@ -1,0 +1,99 @@
+"""GPU kernels generated at run time: on CUDA, OpenCL or a plain CPU, with every launch checked.
+
+    import kernsmith as ks
+
+    saxpy = ks.Program(source, values={"T": "float"}).kernel("saxpy")
+    x = ks.asarray(numpy_array)
+    y = ks.zeros_like(x)
+    saxpy(y, x, 2.0, x.size, threads=x.size)
+    numpy.asarray(2 * x + y * ks.sin(x))
+
+Importing it opens no device. `kernsmith.pycuda` runs PyCUDA scripts unchanged.
+"""
+
+# isort: skip_file
+# fmt: off
+from typing import TYPE_CHECKING
+
+from numpy import (
+    bool_, complex128, complex64, e, float16, float32, float64, inf, int16, int32, int64, int8, nan, newaxis, pi,
+    uint16, uint32, uint64, uint8,
+)
+
+from . import _core, fft
+from ._core import (
+    Array, Device, Event, Kernel, Local, PinnedBuffer, Probe, Profiler, Queue, RaggedArray, RaggedGemv, Random,
+    Scalar, Section, Surface, Texture, Tuning, abs, absolute, acos, acosh, add, all, angle, any, arccos, arccosh,
+    arcsin, arcsinh, arctan, arctan2, arctanh, argmax, argmin, as_strided, ascontiguousarray, asin, asinh, atan,
+    atan2, atanh, bitwise_and, bitwise_not, bitwise_or, bitwise_xor, broadcast_to, cache_info, cbrt, ceil,
+    clear_cache, clip, concatenate, conj, conjugate, copy_bandwidth, copysign, cos, cosh, cumprod, cumsum, devices,
+    divide, dot, empty, empty_like, equal, erf, erfc, exp, exp2, expand_dims, expm1, flip, floor, floor_divide,
+    fmax, fmin, fmod, from_address, greater, greater_equal, hypot, imag, invert, isfinite, isinf, isnan, left_shift,
+    less, less_equal, load, log, log10, log1p, log2, logical_and, logical_not, logical_or, logical_xor,
+    make_complex, matmul, max, maximum, mean, min, minimum, mod, moveaxis, multiply, negative, nonzero, not_equal,
+    ones, ones_like, pow, power, prod, programs_built, real, reciprocal, remainder, right_shift, rint, save,
+    searchsorted, sign, signbit, sin, sinh, sqrt, square, squeeze, stack, std, subtract, sum, swapaxes, take,
+    take_along_axis, tan, tanh, true_divide, trunc, var, where, zeros, zeros_like,
+)
+from ._interop import asarray, from_dlpack
+from .errors import (
+    ArgumentError, CheckError, CompileError, DeviceError, Error, FileError, ForkError, IndexingError,
+    InterruptedError, KernelFaultError, KernsmithWarning, OutOfMemoryError, TemplateError, UnsupportedError,
+)
+from .plan import Plan
+from .program import Program
+from .routines import (
+    allclose, arange, argsort, argwhere, array, bincount, copy, count_nonzero, diff, eye, full, full_like,
+    histogram, isclose, linspace, meshgrid, outer, ravel, reshape, roll, savez, sort, transpose,
+)
+from .snippets import Elementwise, FamilyKernel, KernelFamily, Reduction, Scan, Stencil
+from .tuning import Tunable, TunedKernel, tune
+
+if TYPE_CHECKING:
+    from .records import (
+        CacheInfo, Choice, CompileReport, DeviceInfo, Finding, KernelAttributes, KernelReport, MemoryUse,
+        MissingBackend, Parameter, ProfileRow, Trial, TuneProgress,
+    )
+
+__all__ = [
+    "ArgumentError", "Array", "CacheInfo", "CheckError", "Choice", "CompileError", "CompileReport", "Device",
+    "DeviceError", "DeviceInfo", "Elementwise", "Error", "Event", "FamilyKernel", "FileError", "Finding",
+    "ForkError", "IndexingError", "InterruptedError", "Kernel", "KernelAttributes", "KernelFamily",
+    "KernelFaultError", "KernelReport", "KernsmithWarning", "Local", "MemoryUse", "MissingBackend",
+    "OutOfMemoryError", "Parameter", "PinnedBuffer", "Plan", "Probe", "ProfileRow", "Profiler", "Program", "Queue",
+    "RaggedArray", "RaggedGemv", "Random", "Reduction", "Scalar", "Scan", "Section", "Stencil", "Surface",
+    "TemplateError", "Texture", "Trial", "Tunable", "TuneProgress", "TunedKernel", "Tuning", "UnsupportedError",
+    "abs", "absolute", "acos", "acosh", "add", "all", "allclose", "angle", "any", "arange", "arccos", "arccosh",
+    "arcsin", "arcsinh", "arctan", "arctan2", "arctanh", "argmax", "argmin", "argsort", "argwhere", "array",
+    "as_strided", "asarray", "ascontiguousarray", "asin", "asinh", "atan", "atan2", "atanh", "bincount",
+    "bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor", "bool_", "broadcast_to", "cache_info", "cbrt",
+    "ceil", "clear_cache", "clip", "complex128", "complex64", "concatenate", "conj", "conjugate", "copy",
+    "copy_bandwidth", "copysign", "cos", "cosh", "count_nonzero", "cumprod", "cumsum", "devices", "diff", "divide",
+    "dot", "e", "empty", "empty_like", "equal", "erf", "erfc", "exp", "exp2", "expand_dims", "expm1", "eye", "fft",
+    "flip", "float16", "float32", "float64", "floor", "floor_divide", "fmax", "fmin", "fmod", "from_address",
+    "from_dlpack", "full", "full_like", "greater", "greater_equal", "histogram", "hypot", "imag", "inf", "int16",
+    "int32", "int64", "int8", "invert", "isclose", "isfinite", "isinf", "isnan", "left_shift", "less", "less_equal",
+    "linspace", "load", "log", "log10", "log1p", "log2", "logical_and", "logical_not", "logical_or", "logical_xor",
+    "make_complex", "matmul", "max", "maximum", "mean", "meshgrid", "min", "minimum", "mod", "moveaxis", "multiply",
+    "nan", "negative", "newaxis", "nonzero", "not_equal", "ones", "ones_like", "outer", "pi", "pow", "power",
+    "prod", "programs_built", "ravel", "real", "reciprocal", "remainder", "reshape", "right_shift", "rint", "roll",
+    "save", "savez", "searchsorted", "sign", "signbit", "sin", "sinh", "sort", "sqrt", "square", "squeeze", "stack",
+    "std", "subtract", "sum", "swapaxes", "take", "take_along_axis", "tan", "tanh", "transpose", "true_divide",
+    "trunc", "tune", "uint16", "uint32", "uint64", "uint8", "var", "where", "zeros", "zeros_like",
+]
+# fmt: on
+
+__version__: str = _core.version
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        # Defining the records would take a third of the import's time.
+        if name not in __all__:
+            raise AttributeError(f"module 'kernsmith' has no attribute '{name}'")
+        from . import records
+
+        return getattr(records, name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

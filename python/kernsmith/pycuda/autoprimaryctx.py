@@ -1,0 +1,5 @@
+"""`pycuda.autoprimaryctx`: the same as `autoinit`, since every context is the primary one."""
+
+from .autoinit import context, device
+
+__all__ = ["context", "device"]

@@ -1,0 +1,126 @@
+#pragma once
+
+#include "convert.hpp"
+
+/// How Python calls the library: without the interpreter's lock, open to Ctrl-C, and with warnings as Python's.
+namespace kernsmith::python {
+
+/// Turns the library's exceptions and warnings into Python's.
+void connect_errors();
+
+/// Sets the Python exception that stands for it.
+void raise(const Error& error) noexcept;
+
+/// While it lives, other Python threads run.
+class Released {
+ public:
+  explicit Released(bool interruptible)
+      : scope_(interruptible ? keyboard_interrupt() : nullptr), thread_(PyEval_SaveThread()) {}
+  Released(const Released&) = delete;
+  Released& operator=(const Released&) = delete;
+  ~Released() { PyEval_RestoreThread(thread_); }
+
+ private:
+  /// What Ctrl-C requests; null unless this is the thread on which Python raises KeyboardInterrupt.
+  static Interrupt* keyboard_interrupt();
+
+  Interrupt::Scope scope_;
+  PyThreadState* thread_;
+};
+
+/// Issues the warnings that this thread's calls have met. A filter may turn them into an exception.
+void issue_warnings();
+
+/// Calls `function`, which touches no Python object. All that may wait for a device, a compiler or a lock of the
+/// library's goes through here.
+template <class F>
+auto without_lock(F function, bool interruptible = true) {
+  if constexpr (std::is_void_v<decltype(function())>) {
+    (Released(interruptible), function());
+    issue_warnings();
+  } else {
+    auto result = (Released(interruptible), function());
+    issue_warnings();
+    return result;
+  }
+}
+
+/// Keeps `object` alive from any thread.
+std::shared_ptr<void> keep(nb::handle object);
+
+/// Runs Python's signal handlers from a thread without the lock, and throws what they raise.
+void check_signals();
+
+/// For `__reduce__`: what unpickles as `make(arguments...)`.
+template <class... Args>
+Anything pickled_as(nb::handle make, const Args&... arguments) {
+  return nb::make_tuple(from_package("_pickles", "restore"), nb::make_tuple<nb::rv_policy::copy>(make, arguments...));
+}
+
+/// The device of the first array among these.
+template <class... Given>
+std::optional<Device> home_of(const Given&... given) {
+  std::optional<Device> home;
+  [[maybe_unused]] const auto note = [&]<class T>(const T& each) {
+    if constexpr (std::is_same_v<T, Where>) {
+      if (each.device) home = each.device;
+    } else if constexpr (std::is_same_v<T, ArrayLike>) {
+      if (const Array* array = array_of(each); array != nullptr && !home) home = array->device();
+    }
+  };
+  (note(given), ...);
+  return home;
+}
+
+template <class T>
+using Given = std::conditional_t<std::is_same_v<T, const Array&>, const ArrayLike&, T>;
+
+template <class T>
+decltype(auto) resolve(Given<T>& given, const std::optional<Device>& home) {
+  if constexpr (std::is_same_v<T, const Array&>) {
+    return to_array(given, home);
+  } else {
+    return static_cast<T&&>(given);
+  }
+}
+
+template <class R, class... Parameters>
+auto released(R (*function)(Parameters...)) {
+  return [function](Given<Parameters>... given) -> R {
+    [[maybe_unused]] const std::optional<Device> home = home_of(given...);
+    const auto call = [function](auto&&... arguments) {
+      return without_lock([&] { return function(std::forward<decltype(arguments)>(arguments)...); });
+    };
+    return call(resolve<Parameters>(given, home)...);
+  };
+}
+
+/// A function for nanobind that runs `function` without the lock. An Array parameter takes what `asarray` takes, and
+/// data of the host's goes to the device of the other arrays.
+template <class Lambda>
+  requires std::is_class_v<Lambda>
+auto released(Lambda function) {
+  return released(+function);
+}
+
+template <class R, class Self, class... Parameters>
+auto released(R (Self::*method)(Parameters...) const) {
+  return [method](const Self& self, Parameters... arguments) -> std::remove_cvref_t<R> {
+    return without_lock([&] { return (self.*method)(arguments...); });
+  };
+}
+
+void bind_devices(nb::module_& module);
+void bind_array(nb::module_& module);
+void bind_elementwise(nb::module_& module, nb::class_<Array>& array);
+void bind_indexing(nb::class_<Array>& array);
+void bind_routines(nb::module_& module, nb::class_<Array>& array);
+void bind_exchange(nb::module_& module);
+void bind_programs(nb::module_& module);
+void bind_snippets(nb::module_& module);
+void bind_textures(nb::module_& module);
+void bind_plans(nb::module_& module);
+void bind_profiler(nb::module_& module);
+void bind_tuner(nb::module_& module);
+
+}  // namespace kernsmith::python

@@ -1,0 +1,19 @@
+#include "calls.hpp"
+
+NB_MODULE(_core, module) {
+  using namespace kernsmith::python;
+  // Handles may be static or leaked, as in C++.
+  nb::set_leak_warnings(false);
+  connect_errors();
+  module.doc() = "The compiled half of kernsmith. Its public names are those that the package itself has.";
+  module.attr("version") = std::string(kernsmith::version());
+  bind_devices(module);
+  bind_array(module);
+  bind_exchange(module);
+  bind_textures(module);
+  bind_programs(module);
+  bind_snippets(module);
+  bind_plans(module);
+  bind_profiler(module);
+  bind_tuner(module);
+}
