@@ -13,7 +13,7 @@ foreach(entry ${entries})
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
-nanobind_add_module(kernsmith_python NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
+nanobind_add_module(kernsmith_python NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP ${sources})
 kernsmith_configure(kernsmith_python)
 set_target_properties(kernsmith_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/lib")

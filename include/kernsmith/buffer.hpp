@@ -25,6 +25,7 @@ class Buffer {
 
   bool operator==(const Buffer&) const = default;
   detail::Storage& storage() const { return *storage_; }
+  const std::shared_ptr<detail::Storage>& shared_storage() const { return storage_; }
 
  private:
   std::shared_ptr<detail::Storage> storage_;

@@ -57,6 +57,8 @@ class Queue {
   void wait(const Event& event) const;
   /// Waits for its work. Throws KernelFaultError if a kernel faulted.
   void synchronize() const;
+  /// Whether its work is done. It does not wait. On OpenCL it may take a second call to see that.
+  bool is_done() const;
 
   /// For work beside other CUDA libraries, whose streams are given as numbers. A queue is always in order with CUDA's
   /// legacy default stream. On other devices the handle is 0, and there is nothing to order.

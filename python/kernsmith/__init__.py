@@ -55,7 +55,7 @@ if TYPE_CHECKING:
         MissingBackend, Parameter, ProfileRow, Trial, TuneProgress,
     )
 
-__all__ = [
+__all__ = [  # noqa: RUF022
     "ArgumentError", "Array", "CacheInfo", "CheckError", "Choice", "CompileError", "CompileReport", "Device",
     "DeviceError", "DeviceInfo", "Elementwise", "Error", "Event", "FamilyKernel", "FileError", "Finding",
     "ForkError", "IndexingError", "InterruptedError", "Kernel", "KernelAttributes", "KernelFamily",

@@ -114,7 +114,7 @@ class Staging:
         return result
 
 
-def launch_kernel(kernel: Kernel, given: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+def launch_kernel(kernel: Kernel, given: list[Any], keywords: dict[str, Any]) -> None:
     staging = Staging(given, kernel.device, kernel.name, kernel.parameters)
     staging.run(lambda arguments: kernel(*arguments, **keywords), keywords.get("queue"))
 

@@ -130,7 +130,7 @@ class Program:
         )
 
     def kernel(self, name: str, device: DeviceLike | None = None) -> Kernel:
-        """A kernel, or an instance of a kernel template such as "total<float,128>". Compiles, or loads from the cache."""
+        """A kernel, or a template's instance such as "total<float,128>". Compiles, or loads from the cache."""
         return self._native.kernel(name, device, self)
 
     def variable(self, name: str, device: DeviceLike | None = None) -> Array:

@@ -12,24 +12,26 @@ const T* instance(nb::handle object) {
   return nb::isinstance<T>(object) && nb::inst_ready(object) ? nb::inst_ptr<T>(object) : nullptr;
 }
 
+// The usual case, which a launch should not pay a conversion for.
+std::optional<std::int64_t> plain_integer(nb::handle object) {
+  int overflow = 1;
+  const std::int64_t value =
+      PyLong_CheckExact(object.ptr()) ? PyLong_AsLongLongAndOverflow(object.ptr(), &overflow) : 0;
+  return overflow == 0 ? std::optional(value) : std::nullopt;
+}
+
 std::int64_t extent_of(nb::handle object) {
-  if (PyLong_CheckExact(object.ptr())) {
-    int overflow = 0;
-    if (const std::int64_t value = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow); overflow == 0) return value;
-  }
-  return read<std::int64_t>(object);
+  const std::optional<std::int64_t> plain = plain_integer(object);
+  return plain ? *plain : read<std::int64_t>(object);
 }
 
 Dim3 extents_of(nb::handle object) {
-  if (PyLong_CheckExact(object.ptr())) return extent_of(object);
-  std::array<std::int64_t, 3> extents{1, 1, 1};
-  const bool is_tuple = PyTuple_CheckExact(object.ptr());
-  const Shape given = is_tuple ? Shape() : read<Shape>(object);
-  const std::size_t count = is_tuple ? PyTuple_GET_SIZE(object.ptr()) : given.size();
-  if (count < 1 || count > 3) fail<ArgumentError>("expected 1 to 3 extents, x first, and got {}", count);
-  for (std::size_t i = 0; i < count; ++i)
-    extents[i] = is_tuple ? extent_of(PyTuple_GET_ITEM(object.ptr(), i)) : given[i];
-  return {extents[0], extents[1], extents[2]};
+  if (!PyTuple_CheckExact(object.ptr()))
+    return PyLong_CheckExact(object.ptr()) ? extent_of(object) : extents_of(nb::cast(read<Shape>(object)));
+  const std::span<PyObject* const> given = items_of(object);
+  if (given.empty() || given.size() > 3)
+    fail<ArgumentError>("expected 1 to 3 extents, x first, and got {}", given.size());
+  return {extent_of(given[0]), given.size() > 1 ? extent_of(given[1]) : 1, given.size() > 2 ? extent_of(given[2]) : 1};
 }
 
 enum Keyword { Threads, Grid, Block, Shared, OnQueue, Label, Bytes, Flops, KeywordCount };
@@ -57,14 +59,13 @@ Keyword keyword_of(PyObject* name) {
 
 }  // namespace
 
-Arguments::Arguments(nb::handle tuple)
-    : tuple_(tuple),
-      count_(PyTuple_GET_SIZE(tuple.ptr())),
-      many_(count_ > usual ? count_ : 0),
-      slots_(count_ > usual ? many_.data() : few_.data()) {
+Arguments::Arguments(std::span<PyObject* const> objects)
+    : count_(objects.size()), many_(count_ > usual ? count_ : 0), slots_(count_ > usual ? many_.data() : few_.data()) {
   for (std::size_t i = 0; i < count_ && is_complete_; ++i) {
-    const nb::handle object = PyTuple_GET_ITEM(tuple.ptr(), i);
-    if (const Array* array = array_of(object); array == nullptr) {
+    const nb::handle object = objects[i];
+    if (const std::optional<std::int64_t> count = plain_integer(object)) {
+      new (&slots_[i].argument) Argument(*count);
+    } else if (const Array* array = array_of(object); array == nullptr) {
       const std::optional<Argument> argument = read_argument(object);
       is_complete_ = argument.has_value();
       if (argument) new (&slots_[i].argument) Argument(*argument);
@@ -115,11 +116,10 @@ std::span<const Argument> Arguments::get() {
   return {&slots_->argument, count_};
 }
 
-LaunchOptions::LaunchOptions(nb::handle keywords) {
-  PyObject* name = nullptr;
-  PyObject* value = nullptr;
-  for (Py_ssize_t at = 0; keywords.is_valid() && PyDict_Next(keywords.ptr(), &at, &name, &value) != 0;) {
+LaunchOptions::LaunchOptions(std::span<PyObject* const> names, PyObject* const* values) {
+  for (PyObject* name : names) {
     const Keyword keyword = keyword_of(name);
+    PyObject* value = *values++;
     if (value == Py_None) continue;
     try {
       switch (keyword) {

@@ -6,10 +6,15 @@
 
 namespace kernsmith::python {
 
-/// A launch's arguments, from a tuple that outlives them.
+inline std::span<PyObject* const> items_of(nb::handle tuple) {
+  return {&PyTuple_GET_ITEM(tuple.ptr(), 0), static_cast<std::size_t>(PyTuple_GET_SIZE(tuple.ptr()))};
+}
+
+/// A launch's arguments, from objects that outlive them.
 class Arguments {
  public:
-  explicit Arguments(nb::handle tuple);
+  explicit Arguments(std::span<PyObject* const> objects);
+  explicit Arguments(const nb::tuple& tuple) : Arguments(items_of(tuple)) {}
 
   /// False if one is data of the host's or of another library, or nothing that a kernel takes. _arguments.py turns
   /// those into what this can read.
@@ -31,7 +36,6 @@ class Arguments {
   std::optional<Argument> read_argument(nb::handle object);
   std::optional<Argument> read_lanes(nb::handle sequence);
 
-  nb::handle tuple_;
   std::size_t count_;
   std::array<Slot, usual> few_;
   std::vector<Slot> many_;
@@ -41,9 +45,9 @@ class Arguments {
   bool is_complete_ = true;
 };
 
-/// The keywords of a launch. Its label lives as long as the dict.
+/// The keywords of a launch. Its label and its queue live as long as the values.
 struct LaunchOptions {
-  explicit LaunchOptions(nb::handle keywords);
+  LaunchOptions(std::span<PyObject* const> names, PyObject* const* values);
 
   Geometry geometry;
   const Queue* queue = nullptr;

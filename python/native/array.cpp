@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "calls.hpp"
 #include "host_memory.hpp"
+#include "operands.hpp"
 
 namespace kernsmith::python {
 namespace {
@@ -87,8 +88,10 @@ void bind_methods(nb::class_<Array>& array) {
   array
       .def(
           "evaluate",
-          [](nb::handle_t<Array> self) {
-            without_lock([x = read<Array>(self)] { x.evaluate(); });
+          [](const Result& self) {
+            const Array* x = array_of(self);
+            if (x == nullptr) throw nb::type_error("expected an Array");
+            if (x->is_pending()) without_lock([x] { x->evaluate(); }, Call::Brief);
             return self;
           },
           "Computes it now if it is pending, without waiting for that. Returns itself.")
@@ -167,9 +170,11 @@ void bind_host_side(nb::class_<Array>& array) {
 
 void bind_array(nb::module_& module) {
   nb::class_<Array> array(
-      module, "Array", nb::is_final(), nb::is_weak_referenceable(),
+      module, "Array", nb::is_final(), nb::pooled(), nb::is_weak_referenceable(),
       "An n-dimensional array on a device, with NumPy's rules. Make one with `asarray`, `zeros` and the like.\n\n"
       "Elementwise results are pending until they are needed, and then one kernel computes the whole expression.");
+  array_type = array;
+  reinterpret_cast<PyTypeObject*>(array.ptr())->tp_new = nullptr;
   bind_properties(array);
   bind_methods(array);
   bind_host_side(array);

@@ -46,18 +46,17 @@ std::atomic<int> waiting_warnings;
 }  // namespace
 
 Interrupt* Released::keyboard_interrupt() {
-  thread_local struct {
-    std::optional<unsigned> generation;
-    bool is_main = false;
-    timespec watched{};
-  } thread;
-  if (thread.generation != fork_generation()) thread = {fork_generation(), gettid() == getpid()};
-  if (!thread.is_main) return nullptr;
+  // Only the main thread gets past its own answer, which a fork may change.
+  thread_local std::pair<unsigned, bool> is_main{-1, false};
+  static timespec watched;
+  if (const unsigned generation = fork_generation(); is_main.first != generation)
+    is_main = {generation, gettid() == getpid()};
+  if (!is_main.second) return nullptr;
   // At most once in a tick of the clock, since looking takes a system call.
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-  if (now.tv_nsec != thread.watched.tv_nsec || now.tv_sec != thread.watched.tv_sec) {
-    thread.watched = now;
+  if (now.tv_nsec != watched.tv_nsec || now.tv_sec != watched.tv_sec) {
+    watched = now;
     watch_keyboard();
   }
   return &keyboard;

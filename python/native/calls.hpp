@@ -11,18 +11,35 @@ void connect_errors();
 /// Sets the Python exception that stands for it.
 void raise(const Error& error) noexcept;
 
+/// What a call does about Ctrl-C and the lock.
+enum class Call {
+  Usual,
+  /// It usually takes a microsecond, so it keeps the lock if Python has no other thread.
+  Brief,
+  /// It looks for signals itself, where it can stop in good order.
+  Whole,
+};
+
 /// While it lives, other Python threads run.
 class Released {
  public:
-  explicit Released(bool interruptible)
-      : scope_(interruptible ? keyboard_interrupt() : nullptr), thread_(PyEval_SaveThread()) {}
+  explicit Released(Call call)
+      : scope_(call != Call::Whole ? keyboard_interrupt() : nullptr),
+        thread_(call == Call::Brief && is_alone() ? nullptr : PyEval_SaveThread()) {}
   Released(const Released&) = delete;
   Released& operator=(const Released&) = delete;
-  ~Released() { PyEval_RestoreThread(thread_); }
+  ~Released() {
+    if (thread_ != nullptr) PyEval_RestoreThread(thread_);
+  }
 
  private:
   /// What Ctrl-C requests; null unless this is the thread on which Python raises KeyboardInterrupt.
   static Interrupt* keyboard_interrupt();
+
+  static bool is_alone() {
+    const PyThreadState* own = PyThreadState_Get();
+    return own->prev == nullptr && own->next == nullptr;
+  }
 
   Interrupt::Scope scope_;
   PyThreadState* thread_;
@@ -34,12 +51,12 @@ void issue_warnings();
 /// Calls `function`, which touches no Python object. All that may wait for a device, a compiler or a lock of the
 /// library's goes through here.
 template <class F>
-auto without_lock(F function, bool interruptible = true) {
+auto without_lock(F function, Call call = Call::Usual) {
   if constexpr (std::is_void_v<decltype(function())>) {
-    (Released(interruptible), function());
+    (Released(call), function());
     issue_warnings();
   } else {
-    auto result = (Released(interruptible), function());
+    auto result = (Released(call), function());
     issue_warnings();
     return result;
   }

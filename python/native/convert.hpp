@@ -107,10 +107,19 @@ KERNSMITH_READ(View, "kernsmith.hints.ArrayLike");
 /// Unset unless it is a number. `is_typed` tells a NumPy scalar from a number of Python's.
 std::optional<Argument> number_of(nb::handle object, bool* is_typed = nullptr);
 
+/// Python's class of arrays, which spares the short calls nanobind's look-up. Python cannot make an empty one.
+inline nb::handle array_type;
+
 /// The array itself, or null.
 inline const Array* array_of(nb::handle object) {
-  static const nb::handle type = nb::type<Array>();
-  return object.type().is(type) && nb::inst_ready(object) ? nb::inst_ptr<Array>(object) : nullptr;
+  return object.type().is(array_type) ? nb::inst_ptr<Array>(object) : nullptr;
+}
+
+inline nb::object wrap(Array array) {
+  nb::object object = nb::inst_alloc(array_type);
+  new (nb::inst_ptr<Array>(object)) Array(std::move(array));
+  nb::inst_mark_ready(object);
+  return object;
 }
 
 /// As `asarray` makes it. Data of the host's goes to `home`.

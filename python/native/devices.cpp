@@ -128,6 +128,7 @@ void bind_queue(nb::module_& module) {
       .def("record", released(&Queue::record), "An event after its work so far.")
       .def("wait", released(&Queue::wait), "event"_a, "Makes its later work wait for the event.")
       .def("synchronize", released(&Queue::synchronize), "Waits for its work.")
+      .def("is_done", released(&Queue::is_done), "Whether its work is done. It does not wait.")
       .def_prop_ro("native_stream", &Queue::native_stream, "Its CUDA stream, for other libraries; 0 on other devices.")
       .def("wait_for_stream", released(&Queue::wait_for_stream), "stream"_a,
            "Makes it wait for another library's CUDA stream.")

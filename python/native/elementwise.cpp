@@ -20,6 +20,10 @@ constexpr std::string_view functions =
 
 template <class... Objects>
 Array compute(std::string_view function, const Objects&... objects) {
+  if ((array_of(objects) && ...)) {
+    Operand arrays[] = {*array_of(objects)...};
+    return without_lock([&] { return apply_function(function, arrays); }, Call::Brief);
+  }
   const std::array<nb::handle, sizeof...(Objects)> given{objects...};
   std::array<Operand, sizeof...(Objects)> operands{(void(objects), Operand(0))...};
   const auto is_array = [](nb::handle each) { return array_of(each) != nullptr; };
@@ -36,7 +40,7 @@ Array compute(std::string_view function, const Objects&... objects) {
     if (each != leader)
       operands[each - given.begin()] = stays_number ? operand_of(*each, beside) : to_array(*each, beside->device());
   }
-  return without_lock([&] { return apply_function(function, operands); });
+  return without_lock([&] { return apply_function(function, operands); }, Call::Brief);
 }
 
 // Anything else gets its turn at the operator.
@@ -51,14 +55,14 @@ void bind_operator(nb::class_<Array>& array, std::string_view name, std::string_
   array.def(
       fmt::format("__{}__", name).c_str(),
       [function](nb::handle self, const ArrayLike& other) -> Result {
-        return is_operand(other) ? nb::cast(compute(function, self, other)) : not_implemented();
+        return is_operand(other) ? wrap(compute(function, self, other)) : not_implemented();
       },
       nb::is_operator());
   if (!is_arithmetic) return;
   array.def(
       fmt::format("__r{}__", name).c_str(),
       [function](nb::handle self, const ArrayLike& other) -> Result {
-        return is_operand(other) ? nb::cast(compute(function, other, self)) : not_implemented();
+        return is_operand(other) ? wrap(compute(function, other, self)) : not_implemented();
       },
       nb::is_operator());
   array.def(
@@ -67,7 +71,7 @@ void bind_operator(nb::class_<Array>& array, std::string_view name, std::string_
         if (!is_operand(other)) return not_implemented();
         const auto target = read<Array>(self);
         Operand value = operand_of(other, &target);
-        without_lock([&] { detail::update(function, target, value); });
+        without_lock([&] { detail::update(function, target, value); }, Call::Brief);
         return nb::borrow(self);
       },
       nb::is_operator());
@@ -116,7 +120,7 @@ Operand operand_of(nb::handle object, const Array* beside) {
 }
 
 nb::object deliver(Array result, nb::handle out) {
-  if (out.is_none()) return nb::cast(std::move(result));
+  if (out.is_none()) return wrap(std::move(result));
   const auto target = read<Array>(out);
   if (kind_of(result.dtype()) > kind_of(target.dtype()))
     fail<ArgumentError>("the result is {}, and `out` is {}", name_of(result.dtype()), name_of(target.dtype()));

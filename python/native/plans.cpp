@@ -35,8 +35,10 @@ void bind_plan(nb::module_& module) {
              new (self) Plan(device, options);
            }),
            "device"_a.none(), "name"_a, "unroll"_a.none())
-      .def("record", [](const Plan& self,
-                        nb::handle step) { without_lock([&, call = callback(step)] { self.record(call); }, false); })
+      .def("record",
+           [](const Plan& self, nb::handle step) {
+             without_lock([&, call = callback(step)] { self.record(call); }, Call::Whole);
+           })
       .def("host",
            [](const Plan& self, nb::handle action, const std::string& label) {
              without_lock([&, call = callback(action)] { self.host(call, label); });
@@ -48,14 +50,15 @@ void bind_plan(nb::module_& module) {
       .def(
           "run",
           [](const Plan& self, std::int64_t steps, nb::handle progress, bool is_nested) {
-            without_lock([&, options = run_options(progress, is_nested)] { self.run(steps, options); }, false);
+            without_lock([&, options = run_options(progress, is_nested)] { self.run(steps, options); }, Call::Whole);
           },
           "steps"_a, "progress"_a.none(), "is_nested"_a)
       .def(
           "run_until",
           [](const Plan& self, const Array& flag, std::int64_t most, nb::handle progress, bool is_nested) {
             return without_lock(
-                [&, options = run_options(progress, is_nested)] { return self.run_until(flag, most, options); }, false);
+                [&, options = run_options(progress, is_nested)] { return self.run_until(flag, most, options); },
+                Call::Whole);
           },
           "flag"_a, "most"_a, "progress"_a.none(), "is_nested"_a)
       .def("interrupt", &Plan::interrupt)

@@ -14,32 +14,43 @@ KERNSMITH_RECORD(CompileReport, "CompileReport", it.kernels, it.templates, it.va
 
 namespace {
 
-// With what it was made from, which is how it pickles.
+PyObject* call_kernel(PyObject* self, PyObject* const* objects, std::size_t count, PyObject* keywords);
+
 struct BoundKernel {
+  // Python calls this with the arguments where they are. Through `__call__` they would be packed into a tuple and a
+  // dict.
+  vectorcallfunc call;
   Kernel kernel;
+  // What it was made from, which is how it pickles.
   nb::object program;
   std::string asked_name;
 };
 
-void launch(nb::handle self, nb::handle given, nb::handle keywords) {
-  const Kernel& kernel = nb::inst_ptr<BoundKernel>(self)->kernel;
+void launch(nb::handle self, std::span<PyObject* const> given, std::span<PyObject* const> names) {
+  PyObject* const* values = given.data() + given.size();
   Arguments arguments(given);
   if (!arguments.is_complete()) [[unlikely]] {
-    from_package("_arguments", "launch_kernel")(self, given, keywords.is_valid() ? nb::borrow(keywords) : nb::dict());
+    nb::list positional;
+    nb::dict keywords;
+    for (PyObject* each : given) positional.append(nb::handle(each));
+    for (PyObject* name : names) keywords[name] = nb::handle(*values++);
+    from_package("_arguments", "launch_kernel")(self, positional, keywords);
     return;
   }
-  const LaunchOptions options(keywords);
-  without_lock([&] {
-    options.queue != nullptr ? kernel.launch(*options.queue, options.geometry, arguments.get())
-                             : kernel.launch(options.geometry, arguments.get());
-  });
+  const Kernel& kernel = nb::inst_ptr<BoundKernel>(self)->kernel;
+  const LaunchOptions options(names, values);
+  without_lock(
+      [&] {
+        options.queue != nullptr ? kernel.launch(*options.queue, options.geometry, arguments.get())
+                                 : kernel.launch(options.geometry, arguments.get());
+      },
+      Call::Brief);
 }
 
-// Python calls this directly: going through `__call__` would pack the arguments twice more.
-PyObject* call_kernel(PyObject* self, PyObject* given, PyObject* keywords) {
+PyObject* call_kernel(PyObject* self, PyObject* const* objects, std::size_t count, PyObject* keywords) {
   try {
-    if (!nb::inst_ready(self)) fail<ArgumentError>("a Kernel comes from Program.kernel");
-    launch(self, given, keywords);
+    launch(self, {objects, static_cast<std::size_t>(PyVectorcall_NARGS(count))},
+           keywords != nullptr ? items_of(keywords) : std::span<PyObject* const>());
     Py_RETURN_NONE;
   } catch (nb::python_error& error) {
     error.restore();
@@ -51,15 +62,25 @@ PyObject* call_kernel(PyObject* self, PyObject* given, PyObject* keywords) {
   return nullptr;
 }
 
+// Where nanobind puts the content of an object is the same for all, and shows in any one.
+void use_vectorcall(nb::handle kernel_type) {
+  auto* type = reinterpret_cast<PyTypeObject*>(kernel_type.ptr());
+  const nb::object sample = nb::inst_alloc(kernel_type);
+  type->tp_vectorcall_offset =
+      reinterpret_cast<char*>(&nb::inst_ptr<BoundKernel>(sample)->call) - reinterpret_cast<char*>(sample.ptr());
+  type->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
+  type->tp_call = PyVectorcall_Call;
+  // So that there is none without a kernel in it.
+  type->tp_new = nullptr;
+}
+
 void bind_kernel(nb::module_& module) {
   using Self = const BoundKernel&;
   nb::class_<BoundKernel> type(module, "Kernel", nb::is_final(),
                                "A kernel that is compiled for one device. Program.kernel gives one.");
   type.def(
           "__call__",
-          [](nb::pointer_and_handle<BoundKernel> self, const nb::args& given, const nb::kwargs& keywords) {
-            launch(self.h, given, keywords);
-          },
+          [](nb::handle self, const nb::args& given, const nb::kwargs& keywords) { self(*given, **keywords); },
           nb::sig("def __call__(self, *arguments: typing.Any, threads: kernsmith.hints.ShapeLike | None = None, "
                   "grid: kernsmith.hints.ShapeLike | None = None, block: kernsmith.hints.ShapeLike | None = None, "
                   "shared: int = 0, queue: Queue | None = None, label: str | None = None, bytes: float = 0, flops: "
@@ -87,7 +108,7 @@ void bind_kernel(nb::module_& module) {
            [](Self self) { return fmt::format("<Kernel {} on {}>", self.kernel.name(), self.kernel.device().id()); })
       .def("__reduce__",
            [](Self self) { return pickled_as(self.program.attr("kernel"), self.asked_name, self.kernel.device()); });
-  reinterpret_cast<PyTypeObject*>(type.ptr())->tp_call = call_kernel;
+  use_vectorcall(type);
   nb::class_<Local>(module, "Local", "For an OpenCL `__local` pointer: how many of its elements each block gets.")
       .def(nb::init<std::size_t>(), "count"_a)
       .def_ro("count", &Local::count, "Of elements.")
@@ -108,7 +129,8 @@ void bind_program(nb::module_& module) {
       .def(
           "kernel",
           [](const Program& self, Text name, Where device, nb::object owner) {
-            return BoundKernel{without_lock([&] { return self.kernel(name, device); }), std::move(owner), name};
+            return BoundKernel{call_kernel, without_lock([&] { return self.kernel(name, device); }), std::move(owner),
+                               name};
           },
           "name"_a, "device"_a.none(), "owner"_a)
       .def("variable", released([](const Program& self, Text name, const Device& device) {

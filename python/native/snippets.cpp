@@ -66,7 +66,9 @@ void bind_snippets(nb::module_& module) {
       .def_prop_ro("program", [](const FamilyKernel& self) { return self.program(); })
       .def("launch", [](const FamilyKernel& self, const nb::tuple& given, const nb::dict& keywords) {
         Arguments arguments(given);
-        const LaunchOptions options(keywords);
+        const nb::tuple names(keywords.keys());
+        const nb::tuple values(keywords.values());
+        const LaunchOptions options(items_of(names), items_of(values).data());
         if (options.queue != nullptr) fail<ArgumentError>("a family's kernel runs on its device's default queue");
         without_lock([&] { self.launch(options.geometry, arguments.get()); });
       });

@@ -64,7 +64,7 @@ Tuning search(const Tunable& tunable, TuneOptions options, const nb::tuple& give
       return false;
     }
   };
-  Tuning tuning = without_lock([&] { return tune(tunable, options, arguments.get()); }, false);
+  Tuning tuning = without_lock([&] { return tune(tunable, options, arguments.get()); }, Call::Whole);
   if (raised) std::rethrow_exception(raised);
   return tuning;
 }

@@ -5,6 +5,7 @@
 #include "array/map.hpp"
 #include "array/types.hpp"
 #include "base/errors.hpp"
+#include "base/small_buffer.hpp"
 #include "runtime/device_state.hpp"
 
 namespace kernsmith::detail {
@@ -16,7 +17,7 @@ constexpr std::size_t most_nodes = 96;
 constexpr std::size_t most_arrays = 12;
 constexpr std::size_t most_parameter_bytes = 400;
 
-bool is_full(const std::vector<const Node*>& nodes, std::size_t rank) {
+bool is_full(std::span<const Node*> nodes, std::size_t rank) {
   std::size_t arrays = 0;
   std::size_t bytes = 0;
   for (const Node* node : nodes) {
@@ -94,18 +95,22 @@ NodePtr Cell::node() {
 
 Array defer(NodePtr expression, const Device& device) {
   device.state().check_process();
-  const std::vector<const Node*> nodes = nodes_of(*expression);
+  const Node* few[24];
+  std::vector<const Node*> many;
+  std::span<const Node*> nodes = nodes_of(*expression, few);
+  if (nodes.empty()) nodes = many = nodes_of(*expression);
   bool at_once = is_full(nodes, expression->shape.size());
-  std::vector<Usage*> reads;
+  SmallBuffer<Usage*> reads(nodes.size());
+  std::size_t read_count = 0;
   for (const Node* node : nodes) {
     check_support(node->dtype, device);
     if (!node->view) continue;
     const Storage& storage = node->view->buffer().storage();
     at_once |= storage.is_exported;
-    reads.push_back(storage.usage);
+    reads[read_count++] = storage.usage;
   }
   auto cell = std::make_shared<Cell>(std::move(expression), device);
-  device.state().deferred.add(cell, reads);
+  device.state().deferred.add(cell, reads.span().first(read_count));
   if (at_once) cell->settle();
   return Array(std::move(cell));
 }

@@ -203,7 +203,7 @@ Array apply_function(std::string_view function, std::span<Operand> operands) {
     fail<ArgumentError>("{}: {}", function, error.what());
   }
   // C++ keeps a temporary until its statement ends. A write in that statement would evaluate it for no one.
-  std::fill(operands.begin(), operands.end(), Operand(0));
+  for (Operand& operand : operands) operand = 0;
   return detail::defer(std::move(node), device);
 }
 

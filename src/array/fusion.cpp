@@ -95,11 +95,7 @@ void Fusion::describe_nodes() {
       key_ += {static_cast<char>(index), static_cast<char>(index >> 8)};
     }
     key_.append(node->function) += ';';
-    if (node->view) arguments_.emplace_back(*node->view);
-    if (node->kind != Node::Number) continue;
-    const DType part = real_type(node->dtype);
-    arguments_.push_back(Argument::numbers(part, node->number.data(), 1));
-    if (is_complex(node->dtype)) arguments_.push_back(Argument::numbers(part, node->number.data() + size_of(part), 1));
+    add_arguments(*node, [&](const Argument& argument) { arguments_.push_back(argument); });
   }
   key_ += target_ == nullptr ? '-' : static_cast<char>(target_->dtype());
   if (target_ != nullptr) arguments_.emplace_back(*target_);

@@ -3,6 +3,7 @@
 #include "array/device_code.hpp"
 #include "array/launcher.hpp"
 #include "array/node.hpp"
+#include "array/types.hpp"
 
 namespace kernsmith::detail {
 
@@ -16,6 +17,16 @@ struct Run {
 using Group = std::vector<Run>;
 
 std::int64_t extent_of(const Group& group);
+
+/// Calls `add` with each argument that a kernel takes for this node.
+template <class Add>
+void add_arguments(const Node& node, Add add) {
+  if (node.view) add(Argument(*node.view));
+  if (node.kind != Node::Number) return;
+  const DType part = real_type(node.dtype);
+  add(Argument::numbers(part, node.number.data(), 1));
+  if (is_complex(node.dtype)) add(Argument::numbers(part, node.number.data() + size_of(part), 1));
+}
 
 /// Turns an expression into the code and the arguments through which a kernel of kernels/ evaluates it. The kernel
 /// sees the elements as up to three groups of axes, each with one index, and uses these:

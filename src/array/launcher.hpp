@@ -46,6 +46,7 @@ class Launcher {
   /// Numbers must have the types of their parameters.
   void run(std::string_view kernel, const Grid& grid, std::initializer_list<Argument> arguments) const;
 
+  Kernel kernel(std::string_view name) const { return program_.kernel(name, device_); }
   const Device& device() const { return device_; }
   Launcher without_tail() const { return {program_, device_}; }
 

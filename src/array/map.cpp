@@ -5,6 +5,7 @@
 
 #include "array/fusion.hpp"
 #include "array/launcher.hpp"
+#include "array/packed.hpp"
 #include "array/types.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -72,6 +73,15 @@ void run_transposing(Fusion& fusion, Group runs, std::size_t across, const Node&
   }
 }
 
+// Calls `run` with the grid of map.cu, and the arguments that come between its first block and the expression's.
+template <class Run>
+void with_map_grid(std::int64_t count, std::int64_t width, int items, const View* target, bool on_gpu, Run run) {
+  const std::int64_t tile = gpu_block * items;
+  const int skew = on_gpu && target != nullptr ? misalignment(*target, 32) : 0;
+  on_gpu ? run(Launcher::Grid{divide_up(count + skew, tile), tile, gpu_block}, count, skew)
+         : run(Launcher::Grid{divide_up(count, cpu_span), cpu_span, 1}, count, width, cpu_span);
+}
+
 // Whether each element is read just where it is then written.
 bool lies_as(const View& read, const View& target) {
   if (!start_together(read, target) || size_of(read.dtype()) != size_of(target.dtype())) return false;
@@ -90,6 +100,14 @@ int items_for(std::size_t loaded_bytes, std::size_t wanted, int most) {
 }
 
 void run_map(const Node& root, const View* target, const Device& device) {
+  const bool on_gpu = uses_gpu_forms(device);
+  const PackedExpression packed(root, target);
+  if (const PackedExpression::Known* known = packed ? packed.find() : nullptr) {
+    const auto run = [&](const Launcher::Grid& grid, auto... head) {
+      packed.launch(known->kernel, {.grid = grid.blocks, .block = grid.threads}, {std::int64_t{0}, head...});
+    };
+    return with_map_grid(target->size(), target->size(), known->items, target, on_gpu, run);
+  }
   const Shape& shape = shape_of(root);
   const std::int64_t count = element_count(shape);
   if (count == 0) return;
@@ -109,19 +127,14 @@ void run_map(const Node& root, const View* target, const Device& device) {
     if (fusion.read_cost(best->axis) * 3 < fusion.read_cost(runs.back().axis))
       return run_transposing(fusion, runs, best - runs.begin(), root, *target);
   }
-  if (uses_gpu_forms(device)) {
-    fusion.arrange({std::move(runs)});
-    const int items = items_for(fusion.loaded_bytes(), 64, size_of(root.dtype) < 4 ? 8 : 4);
-    const std::int64_t tile = gpu_block * items;
-    const int skew = target != nullptr ? misalignment(*target, 32) : 0;
-    launcher_for(fusion, "map.cu", items, device).run("ks_map", {divide_up(count + skew, tile), tile}, {count, skew});
-  } else {
-    Group last = take_run(runs, runs.size() - 1);
-    const std::int64_t width = extent_of(last);
-    fusion.arrange({std::move(runs), std::move(last)});
-    launcher_for(fusion, "map.cu", 1, device)
-        .run("ks_map", {divide_up(count, cpu_span), cpu_span}, {count, width, cpu_span});
-  }
+  Group last = on_gpu ? Group() : take_run(runs, runs.size() - 1);
+  const std::int64_t width = extent_of(last);
+  fusion.arrange({std::move(runs), std::move(last)});
+  const int items = on_gpu ? items_for(fusion.loaded_bytes(), 64, size_of(root.dtype) < 4 ? 8 : 4) : 1;
+  const Launcher launcher = launcher_for(fusion, "map.cu", items, device);
+  if (packed) packed.remember({launcher.kernel("ks_map"), items});
+  with_map_grid(count, width, items, target, on_gpu,
+                [&](const Launcher::Grid& grid, auto... head) { launcher.run("ks_map", grid, {head...}); });
 }
 
 View evaluate(const NodePtr& value, const Device& device) {

@@ -15,26 +15,30 @@ std::shared_ptr<Node> make(Node::Kind kind, DType dtype, std::array<NodePtr, 4> 
   node->kind = kind;
   node->dtype = node->family = dtype;
   for (const NodePtr& input : inputs) {
-    if (input != nullptr && shape_of(*input) != node->shape)
-      node->shape = broadcast_shapes(node->shape, shape_of(*input));
+    if (input == nullptr || shape_of(*input) == node->shape) continue;
+    node->shape = node->shape.empty() ? shape_of(*input) : broadcast_shapes(node->shape, shape_of(*input));
   }
   byte_size(dtype, node->shape);
   node->inputs = std::move(inputs);
   return node;
 }
 
-void visit(const Node& node, std::vector<const Node*>& nodes) {
-  if (std::find(nodes.begin(), nodes.end(), &node) != nodes.end()) return;
+// False if the room runs out.
+bool visit(const Node& node, std::span<const Node*> room, std::size_t& count) {
+  if (std::find(room.data(), room.data() + count, &node) != room.data() + count) return true;
   for (const NodePtr& input : node.inputs) {
-    if (input != nullptr) visit(*input, nodes);
+    if (input != nullptr && !visit(*input, room, count)) return false;
   }
-  nodes.push_back(&node);
+  if (count == room.size()) return false;
+  room[count++] = &node;
+  return true;
 }
 
 }  // namespace
 
 NodePtr load(View view) {
-  auto node = make(Node::Load, view.dtype());
+  auto node = std::make_shared<Node>();
+  node->dtype = node->family = view.dtype();
   node->view = std::move(view);
   return node;
 }
@@ -102,11 +106,18 @@ NodePtr lookup(Node::Kind kind, std::string_view function, View table, std::arra
   return node;
 }
 
+std::span<const Node*> nodes_of(const Node& root, std::span<const Node*> room) {
+  std::size_t count = 0;
+  return room.first(visit(root, room, count) ? count : 0);
+}
+
 std::vector<const Node*> nodes_of(const Node& root) {
-  std::vector<const Node*> nodes;
-  nodes.reserve(16);
-  visit(root, nodes);
-  return nodes;
+  for (std::vector<const Node*> nodes(16);; nodes.resize(8 * nodes.size())) {
+    if (const std::size_t count = nodes_of(root, nodes).size(); count > 0) {
+      nodes.resize(count);
+      return nodes;
+    }
+  }
 }
 
 }  // namespace kernsmith::detail

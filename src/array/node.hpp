@@ -52,5 +52,7 @@ NodePtr lookup(Node::Kind kind, std::string_view function, View table, std::arra
 
 /// The distinct nodes under `root`, each after its inputs.
 std::vector<const Node*> nodes_of(const Node& root);
+/// The same into `room`; empty if they do not fit.
+std::span<const Node*> nodes_of(const Node& root, std::span<const Node*> room);
 
 }  // namespace kernsmith::detail

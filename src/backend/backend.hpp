@@ -195,6 +195,8 @@ class Stream : public Operations {
   virtual std::unique_ptr<Event> record(bool timed) = 0;
   virtual void wait(const Event& event) = 0;
   virtual void synchronize() = 0;
+  /// Unset if it cannot tell without an event.
+  virtual std::optional<bool> is_done() { return std::nullopt; }
   /// For other libraries. `order` makes this one wait for their stream if it `follows`, and else theirs for this.
   virtual std::uint64_t handle() const { return 0; }
   virtual void order(std::uint64_t /*stream*/, bool /*follows*/) {}

@@ -7,23 +7,23 @@
 namespace kernsmith {
 namespace detail {
 
-void Addresses::add(Storage& storage) {
+void Addresses::add(const std::shared_ptr<Storage>& storage) {
   const std::lock_guard lock(mutex_);
-  by_start_[storage.memory->address] = &storage;
+  by_start_[storage->memory->address] = storage;
 }
 
-void Addresses::remove(const Storage& storage) {
+void Addresses::remove(std::uint64_t start) {
   const std::lock_guard lock(mutex_);
-  const auto entry = by_start_.find(storage.memory->address);
-  if (entry != by_start_.end() && entry->second == &storage) by_start_.erase(entry);
+  if (const auto entry = by_start_.find(start); entry != by_start_.end() && entry->second.expired())
+    by_start_.erase(entry);
 }
 
 std::shared_ptr<Storage> Addresses::find(std::uint64_t address) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   const auto after = by_start_.upper_bound(address);
-  if (after == by_start_.begin()) return nullptr;
-  const auto& [start, storage] = *std::prev(after);
-  return address - start < storage->size ? storage->weak_from_this().lock() : nullptr;
+  std::shared_ptr<Storage> storage = after != by_start_.begin() ? std::prev(after)->second.lock() : nullptr;
+  lock.unlock();
+  return storage != nullptr && address - storage->memory->address < storage->size ? storage : nullptr;
 }
 
 }  // namespace detail
@@ -52,7 +52,7 @@ Buffer foreign_buffer(detail::DeviceState& device, std::uint64_t address, std::s
   storage->owner = std::move(owner);
   storage->is_exported = true;
   // Without an owner, the addresses may go to another allocation while this lives.
-  if (storage->owner != nullptr) device.addresses.add(*storage);
+  if (storage->owner != nullptr) device.addresses.add(storage);
   return Buffer(std::move(storage));
 }
 
@@ -63,7 +63,7 @@ std::uint64_t View::address() const {
   detail::Storage& storage = buffer_.storage();
   if (!storage.is_exported.exchange(true)) {
     storage.memory->expose(storage.size);
-    state.addresses.add(storage);
+    state.addresses.add(buffer_.shared_storage());
   }
   state.deferred.settle_readers(*storage.usage);
   return detail::region_of(*this).address();

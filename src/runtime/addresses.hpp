@@ -13,14 +13,15 @@ struct Storage;
 /// that it was, and its uses are ordered with the others.
 class Addresses {
  public:
-  void add(Storage& storage);
-  void remove(const Storage& storage);
+  void add(const std::shared_ptr<Storage>& storage);
+  /// While the storage that starts there is destroyed.
+  void remove(std::uint64_t start);
   /// The one that starts last at or before `address`, if it holds that byte.
   std::shared_ptr<Storage> find(std::uint64_t address);
 
  private:
   std::mutex mutex_;
-  std::map<std::uint64_t, Storage*> by_start_;
+  std::map<std::uint64_t, std::weak_ptr<Storage>> by_start_;
 };
 
 }  // namespace kernsmith::detail

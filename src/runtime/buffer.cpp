@@ -14,7 +14,7 @@ Storage::~Storage() {
     leave_to_parent(std::move(block));
     return;
   }
-  if (is_exported) device->addresses.remove(*this);
+  if (is_exported) device->addresses.remove(memory->address);
   if (block == nullptr) return;
   if (is_foreign) {
     try {

@@ -14,6 +14,10 @@ void drop_finished(std::vector<std::weak_ptr<Deferred>>& list) {
 
 // A list is swept only when it is full, and then left half empty, so that adding takes constant time.
 void append(std::vector<std::weak_ptr<Deferred>>& list, const std::shared_ptr<Deferred>& work) {
+  // In a loop, the last but one is gone by the time that the next comes.
+  for (std::size_t back = 1; back <= std::min<std::size_t>(list.size(), 2); ++back) {
+    if (std::weak_ptr<Deferred>& entry = list[list.size() - back]; entry.expired()) return void(entry = work);
+  }
   if (list.size() == list.capacity()) {
     drop_finished(list);
     list.reserve(2 * list.size() + 4);

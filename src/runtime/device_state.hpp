@@ -70,7 +70,7 @@ void leave_to_parent(std::unique_ptr<T> object) {
 }
 
 /// What is behind a Buffer: a block of the pool's, or memory that `owner` keeps alive.
-struct Storage : std::enable_shared_from_this<Storage> {
+struct Storage {
   DeviceState* device = nullptr;
   std::size_t size = 0;
   const backend::Memory* memory = nullptr;

@@ -222,6 +222,10 @@ void Queue::wait_for_uses(const View& view) const {
       {.label = lane_->device->timeline.last_kernel(), .action = Command::Replay{nullptr}, .accesses = {&access, 1}});
 }
 
+bool Queue::is_done() const {
+  return lane_->device->explaining_faults([&] { return lane_->device->timeline.is_done(*lane_); });
+}
+
 void Queue::synchronize() const { lane_->device->synchronize(*lane_); }
 
 }  // namespace kernsmith

@@ -9,11 +9,11 @@
 namespace kernsmith::detail {
 namespace {
 
-bool is_done(Mark mark) { return mark.lane == nullptr || mark.ticket <= mark.lane->completed; }
+bool is_over(Mark mark) { return mark.lane == nullptr || mark.ticket <= mark.lane->completed; }
 
-bool is_done(const Usage& usage) {
-  return is_done(usage.writer) &&
-         std::all_of(usage.readers.begin(), usage.readers.end(), [](Mark mark) { return is_done(mark); });
+bool is_over(const Usage& usage) {
+  return is_over(usage.writer) &&
+         std::all_of(usage.readers.begin(), usage.readers.end(), [](Mark mark) { return is_over(mark); });
 }
 
 }  // namespace
@@ -33,7 +33,7 @@ void Timeline::release(Lane& lane) {
 }
 
 void Timeline::follow(Lane& lane, Mark mark) {
-  if (mark.lane == &lane || is_done(mark)) return;
+  if (mark.lane == &lane || is_over(mark)) return;
   Lane& other = *mark.lane;
   if (lane.follows.size() <= other.index) lane.follows.resize(other.index + 1);
   if (lane.follows[other.index] >= mark.ticket) return;
@@ -93,10 +93,19 @@ void Timeline::synchronize(Lane& lane) {
 
 std::vector<Timeline::Retired> Timeline::take_finished() {
   const auto done =
-      std::partition(retired_.begin(), retired_.end(), [](const Retired& item) { return !is_done(item.usage); });
+      std::partition(retired_.begin(), retired_.end(), [](const Retired& item) { return !is_over(item.usage); });
   std::vector<Retired> finished(std::make_move_iterator(done), std::make_move_iterator(retired_.end()));
   retired_.erase(done, retired_.end());
   return finished;
+}
+
+bool Timeline::is_done(Lane& lane) {
+  if (const std::optional<bool> known = lane.stream->is_done()) return *known;
+  const std::lock_guard lock(mutex_);
+  // The first records an event, and the second may find it done.
+  catch_up();
+  catch_up();
+  return lane.completed == lane.submitted;
 }
 
 void Timeline::catch_up() {
@@ -121,7 +130,7 @@ void Timeline::synchronize() {
 void Timeline::retire(std::shared_ptr<void> object, Usage usage, std::size_t most) {
   std::vector<Retired> finished;
   std::unique_lock lock(mutex_);
-  if (is_done(usage)) return;
+  if (is_over(usage)) return;
   retired_.push_back({std::move(object), std::move(usage)});
   catch_up();
   finished = take_finished();

@@ -38,6 +38,7 @@ class Timeline {
 
   void synchronize(Lane& lane);
   void synchronize();
+  bool is_done(Lane& lane);
 
   /// Destroys `object` once the work that `usage` lists is known to be done. With more than `most` objects
   /// waiting, it waits for the device.

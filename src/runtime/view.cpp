@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <kernsmith/view.hpp>
+#include <numeric>
 #include <utility>
 
 #include "base/errors.hpp"
@@ -18,24 +19,40 @@ Shape strides_in_c_order(DType dtype, const Shape& shape) {
   return strides;
 }
 
+[[noreturn]] void refuse(const View& view) {
+  fail<ArgumentError>(
+      "a view of {} with shape {}, strides {} and offset {} does not lie on whole elements within a buffer of {} bytes",
+      name_of(view.dtype()), format_shape(view.shape()), format_shape(view.strides()), view.offset(),
+      view.buffer().size());
+}
+
 }  // namespace
 
 std::size_t byte_size(DType dtype, const Shape& shape) {
   if (shape.size() > View::max_rank)
     fail<ArgumentError>("an array has at most {} axes, not {}", View::max_rank, shape.size());
   auto bytes = static_cast<std::int64_t>(size_of(dtype));
+  bool is_empty = false;
   for (const std::int64_t extent : shape) {
+    is_empty |= extent == 0;
     if (extent < 0) fail<ArgumentError>("the shape {} has a negative extent", format_shape(shape));
     if (__builtin_mul_overflow(bytes, std::max<std::int64_t>(extent, 1), &bytes)) {
       fail<ArgumentError>("an array of {} with shape {} would have more than 2^63 bytes", name_of(dtype),
                           format_shape(shape));
     }
   }
-  return std::count(shape.begin(), shape.end(), 0) > 0 ? 0 : bytes;
+  return is_empty ? 0 : bytes;
 }
 
 View::View(Buffer buffer, DType dtype, const Shape& shape)
-    : View(std::move(buffer), dtype, shape, strides_in_c_order(dtype, shape), 0) {}
+    : buffer_(std::move(buffer)),
+      shape_(shape),
+      strides_(strides_in_c_order(dtype, shape)),
+      offset_(0),
+      size_(std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies())),
+      dtype_(dtype) {
+  if (std::cmp_greater(nbytes(), buffer_.size())) refuse(*this);
+}
 
 View::View(Buffer buffer, DType dtype, Shape shape, Shape strides, std::int64_t offset)
     : buffer_(std::move(buffer)),
@@ -55,12 +72,7 @@ View::View(Buffer buffer, DType dtype, Shape shape, Shape strides, std::int64_t 
     contiguous_ &= strides_[axis] == packed;
   }
   if (valid && size_ > 0) valid = detail::extent_of(*this).begin >= 0 && detail::extent_of(*this).end <= room;
-  if (!valid) {
-    fail<ArgumentError>(
-        "a view of {} with shape {}, strides {} and offset {} does not lie on whole elements within a buffer of {} "
-        "bytes",
-        name_of(dtype), format_shape(shape_), format_shape(strides_), offset, room);
-  }
+  if (!valid) refuse(*this);
 }
 
 View View::with(Shape shape, Shape strides, std::int64_t offset) const {

@@ -24,7 +24,7 @@ void await(const backend::Event& event) {
 }
 
 void await_if_interruptible(backend::Stream& stream) {
-  if (Interrupt::current() != nullptr) await(*stream.record(false));
+  if (Interrupt::current() != nullptr && stream.is_done() != true) await(*stream.record(false));
 }
 
 }  // namespace kernsmith::detail

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import kernsmith as ks
 
 from .._pickles import restore
-from ._binding import is_dense
 from ._context import Stream, home, queue_for
 from ._copies import transfer
 from ._host_memory import as_shape, host_bytes, pagelocked_empty
+from ._layout import Flags, axes_in_memory, dense_strides, is_dense, is_number, splay
 from ._memory import BYTE, DeviceAllocation, bytes_at, mem_alloc
 from ._textures import TextureReference, format_of
 
@@ -24,43 +24,10 @@ if TYPE_CHECKING:
 Allocator = Callable[[int], Any]
 
 
-class Flags(NamedTuple):
-    c_contiguous: bool
-    f_contiguous: bool
-    forc: bool
-
-    def __getitem__(self, name: Any) -> Any:
-        return getattr(self, name.lower()) if isinstance(name, str) else tuple(self)[name]
-
-
-def _is_number(dtype: DType) -> bool:
-    return dtype.char in "?bhilqBHILQefdFD" and dtype.isnative
-
-
-def axes_in_memory(array: Any) -> list[int]:
-    """From the slowest to the fastest."""
-    if array.flags.c_contiguous:
-        return list(range(array.ndim))
-    return sorted(range(array.ndim), key=lambda axis: -abs(array.strides[axis]))
-
-
-def dense_strides(shape: Sequence[int], itemsize: int, axes: Sequence[int]) -> tuple[int, ...]:
-    strides = [0] * len(shape)
-    for axis in reversed(axes):
-        strides[axis], itemsize = itemsize, itemsize * max(shape[axis], 1)
-    return tuple(strides)
-
-
-def splay(n: int, dev: Any = None) -> tuple[tuple[int, int], tuple[int, int, int]]:
-    """A grid and a block for a kernel that strides over `n` elements."""
-    units = (home() if dev is None else dev._home).info.compute_units
-    return (min(max(-(-n // 128), 1), 32 * units), 1), (128, 1, 1)
-
-
 def elements_of(value: Any) -> Any:
     """What kernsmith's functions take for an array or a number."""
     if isinstance(value, GPUArray):
-        if not _is_number(value.dtype):
+        if not is_number(value.dtype):
             raise ks.ArgumentError(f"there is no arithmetic on {value.dtype}")
         return value._array
     return value[()] if isinstance(value, np.ndarray) and value.ndim == 0 else value
@@ -147,7 +114,7 @@ class GPUArray:
             if isinstance(self._gpudata, DeviceAllocation) and self._gpudata._holds != self.dtype:
                 self._gpudata._holds = None
         offset = below if self.size else 0
-        if _is_number(self.dtype):
+        if is_number(self.dtype):
             self._elements = ks.as_strided(memory, self.shape, strides, offset, self.dtype)
         else:
             self._elements = ks.as_strided(memory, (*self.shape, self.itemsize), (*strides, 1), offset)
@@ -157,7 +124,7 @@ class GPUArray:
         """`elements` has a last axis for the bytes of a struct."""
         self = cls.__new__(cls)
         self._elements, self.dtype, self.allocator, self.base = elements, dtype, allocator, base
-        self.shape = elements.shape if _is_number(dtype) else elements.shape[:-1]
+        self.shape = elements.shape if is_number(dtype) else elements.shape[:-1]
         return self
 
     def _view(self, elements: ks.Array, dtype: DType | None = None) -> GPUArray:
@@ -171,7 +138,7 @@ class GPUArray:
 
     @property
     def _struct_axis(self) -> tuple[int, ...]:
-        return () if _is_number(self.dtype) else (self.ndim,)
+        return () if is_number(self.dtype) else (self.ndim,)
 
     @property
     def gpudata(self) -> Any:
@@ -251,7 +218,8 @@ class GPUArray:
         """Element by element, whatever the two orders are."""
         if host.dtype != self.dtype or host.size != self.size:
             raise ks.ArgumentError(
-                f"the host's array is {host.dtype} with shape {host.shape}, and the device's {self.dtype} with shape {self.shape}"
+                f"the host's array is {host.dtype} with shape {host.shape}, "
+                f"and the device's {self.dtype} with shape {self.shape}"
             )
         if host.shape != self.shape:
             host = host_bytes(host).view(self.dtype).reshape(self.shape, order="C" if self.flags.c_contiguous else "F")
@@ -344,7 +312,7 @@ class GPUArray:
     def fill(self, value: Any, stream: Stream | None = None) -> GPUArray:
         if isinstance(value, GPUArray):
             self._array[...] = value._array
-        elif _is_number(self.dtype):
+        elif is_number(self.dtype):
             self._array[...] = np.asarray(value).astype(self.dtype)[()]
         else:
             self._array[...] = host_bytes(np.full((), value, self.dtype))
@@ -402,7 +370,7 @@ class GPUArray:
             ):
                 raise ks.ArgumentError(f"cannot view {self.dtype} with shape {self.shape} as {dtype}")
             shape[axis], strides[axis] = shape[axis] * self.itemsize // dtype.itemsize, dtype.itemsize
-        if _is_number(dtype):
+        if is_number(dtype):
             return self._view(ks.as_strided(self._array, shape, strides, 0, dtype), dtype)
         return self._view(ks.as_strided(self._array, [*shape, dtype.itemsize], [*strides, 1], 0, BYTE), dtype)
 
@@ -438,7 +406,7 @@ class GPUArray:
     def __setitem__(self, index: Any, value: Any) -> None:
         if isinstance(value, GPUArray):
             value = value._array
-        elif not _is_number(self.dtype):
+        elif not is_number(self.dtype):
             structs = np.array(value, self.dtype, order="C")
             value = host_bytes(structs).reshape(*structs.shape, self.itemsize)
         self._array[self._key(index)] = value

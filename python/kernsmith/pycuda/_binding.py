@@ -16,6 +16,7 @@ import kernsmith as ks
 from .. import _interop
 from ._errors import misfit
 from ._host_memory import ManagedAllocation, host_address, host_bytes, pinned_under
+from ._layout import is_dense
 from ._memory import BYTE, DeviceAllocation, PointerHolderBase, address_of, bytes_from
 
 if TYPE_CHECKING:
@@ -86,7 +87,8 @@ class Binding:
         ]
 
     def _message(self, parameter: ks.Parameter, got: str) -> str:
-        return f"in a launch of '{self._kernel.name}', the parameter '{parameter.name}' is {parameter.type_name}, and got {got}"
+        start = f"in a launch of '{self._kernel.name}'"
+        return f"{start}, the parameter '{parameter.name}' is {parameter.type_name}, and got {got}"
 
     def _seen_by_kernel(self) -> list[bytes] | None:
         """Each parameter's bytes under PyCUDA; None unless the arguments end where the parameters do."""
@@ -112,7 +114,8 @@ class Binding:
         if pieces is None:
             signature = ", ".join(f"{each.type_name} {each.name}" for each in self._parameters)
             raise ks.ArgumentError(
-                f"cannot launch '{self._kernel.name}': it takes {len(self._parameters)} arguments ({signature}), and got {len(self._given)}"
+                f"cannot launch '{self._kernel.name}': it takes {len(self._parameters)} arguments ({signature}), "
+                f"and got {len(self._given)}"
             )
         return [
             piece if parameter.kind == "value" else int(np.frombuffer(piece, np.uint64)[0])
@@ -235,13 +238,3 @@ class Binding:
             if piece != meant:
                 return False
         return True
-
-
-def is_dense(array: Any) -> bool:
-    """Whether its elements fill their memory, with the axes in any order."""
-    size = array.itemsize
-    for stride, extent in sorted(zip(array.strides, array.shape, strict=True)):
-        if extent > 1 and stride != size:
-            return bool(array.size == 0)
-        size *= extent
-    return True

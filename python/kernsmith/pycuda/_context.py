@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import os
 import threading
-import time
 from typing import Any
 
 import kernsmith as ks
@@ -257,11 +256,7 @@ class Stream:
         _busy.discard(self)
 
     def is_done(self) -> bool:
-        # Even on an idle GPU, an event takes some microseconds to be reached.
-        event, deadline = self._record(), time.perf_counter() + 2e-4
-        while not event.is_done() and time.perf_counter() < deadline:
-            pass
-        return event.is_done()
+        return self._queue.is_done() and self._queue.device.queue.is_done()
 
     def wait_for_event(self, evt: Event) -> None:
         if evt._event is not None:

@@ -60,8 +60,8 @@ def memcpy_peer_async(
     src_context: Context | None = None,
     stream: Stream | None = None,
 ) -> None:
-    to = bytes_at(dest, size, dest_context and dest_context._device._home)
-    source = bytes_at(src, size, src_context and src_context._device._home)
+    to = bytes_at(dest, size, dest_context._device._home if dest_context else None)
+    source = bytes_at(src, size, src_context._device._home if src_context else None)
     queue_for(stream if to.device == source.device else None, to.device).copy(to, source)
     if isinstance(dest, DeviceAllocation) and dest._array is None:
         dest._holds = None

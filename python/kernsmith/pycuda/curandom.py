@@ -91,23 +91,13 @@ class _Generators:
     def _fill(self, data: GPUArray, draw: str, stream: Stream | None, a: float = 0, b: float = 0) -> None:
         if data.dtype.char not in ("fd" if "normal" in draw else "fdiIlLqQ"):
             raise ks.ArgumentError(f"cannot fill {data.dtype} with these numbers")
-        each = -(-data.size // self._count)
-        # A CPU's thread is fastest on a stretch of its own, but a Sobol generator is one dimension of every point.
-        apart, stride = (1, self._count) if self._device.info.is_gpu or self._kind == "SOBOL" else (each, 1)
-        queue = queue_for(stream, self._device)
+        rounds = -(-data.size // self._count)
+        each, parts = (256, -(-rounds // 256)) if self._kind == "SOBOL" else (rounds, 1)
         fill = self._kernel("fill", dtype_to_ctype(data.dtype), draw)
-        fill(
-            self._states,
-            elements_of(data.ravel()),
-            data.size,
-            apart,
-            stride,
-            each,
-            a,
-            b,
-            threads=self._count,
-            queue=queue,
-        )
+        arguments = self._states, elements_of(data.ravel()), data.size, self._count, each, a, b
+        fill(*arguments, threads=parts * self._count, queue=queue_for(stream, self._device))
+        if self._kind == "SOBOL":
+            self._skip(rounds, False)
 
     def fill_uniform(self, data: GPUArray, stream: Stream | None = None) -> None:
         """Floats above 0 and up to 1; or integers with all their bits."""
@@ -181,7 +171,7 @@ class MRG32k3aRandomNumberGenerator(XORWOWRandomNumberGenerator):
 
 
 class Sobol32RandomNumberGenerator(_Generators):
-    """Quasi-random points, one after the other. Each generator is one of their dimensions: 256, or a row of `dir_vector`."""
+    """Quasi-random points, one after the other, with 256 dimensions or one for each row of `dir_vector`."""
 
     _kind = "SOBOL"
 

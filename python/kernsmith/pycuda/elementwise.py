@@ -11,10 +11,11 @@ import numpy as np
 
 import kernsmith as ks
 
-from ._array import GPUArray, axes_in_memory, splay
+from ._array import GPUArray
 from ._context import Stream, home
 from ._errors import misfit
 from ._functions import Function
+from ._layout import axes_in_memory, splay
 from ._types import ScalarArg, VectorArg, dtype_to_ctype, parse_c_arg
 from .compiler import SourceModule
 
@@ -28,10 +29,11 @@ __all__ = [
     "get_linear_combination_kernel",
 ]
 
-Arguments = str | Sequence[Any]
+Arguments = str | Sequence[VectorArg | ScalarArg]
 
 HEADER = "#include <pycuda-complex.hpp>\n"
-_PLACE = "size_t tid = threadIdx.x, total_threads = gridDim.x * (size_t)blockDim.x, cta_start = blockIdx.x * (size_t)blockDim.x;"
+_PLACE = """size_t tid = threadIdx.x, total_threads = gridDim.x * (size_t)blockDim.x;
+size_t cta_start = blockIdx.x * (size_t)blockDim.x;"""
 # With any of these, code knows which thread it runs in.
 _KNOWS_THREADS = re.compile(
     r"\b(tid|total_threads|cta_start|threadIdx|blockIdx|blockDim|gridDim|__sh\w+|__sync\w+|break)\b"
@@ -39,11 +41,9 @@ _KNOWS_THREADS = re.compile(
 
 
 def declared(arguments: Arguments) -> str:
-    return (
-        arguments.strip().rstrip(",")
-        if isinstance(arguments, str)
-        else ", ".join(each.declarator() for each in arguments)
-    )
+    if isinstance(arguments, str):
+        return arguments.strip().rstrip(",")
+    return ", ".join(each.declarator() for each in arguments)
 
 
 def _loop(index: str, count: str) -> str:
@@ -163,7 +163,8 @@ class ElementwiseKernel:
                 loop = f"size_t ks_k; {_loop('ks_k', count)} {{ {index};\n{self._operation};\n}}"
                 body = f"{_PLACE}\n{self._before};\n{loop}\n{self._after};"
             else:
-                body = f"size_t ks_k = blockIdx.x * (size_t)blockDim.x + threadIdx.x; {index}; do {{\n{self._operation};\n}} while (0);"
+                body = "size_t ks_k = blockIdx.x * (size_t)blockDim.x + threadIdx.x;"
+                body += f"{index}; do {{\n{self._operation};\n}} while (0);"
             module = _module(f"{self._arguments}, {tail} {count}", body, self._name, self._preamble, self._options)
             self._functions[key] = module.get_function(self._name)
         return self._functions[key]

@@ -123,12 +123,28 @@ __global__ void skip_ahead(State* states, const u64* counts, bool sequences) {
   skip(states[which], counts[which], sequences);
 }
 
-// Generator g fills `count` elements from `g * apart` on, `stride` apart.
-__global__ void fill(State* states, T* out, long long n, long long apart, long long stride, long long count, double a,
+#if SOBOL
+// Element i is the dimension i % generators of its point. Skipping is cheap, so each thread takes `count` points of one
+// dimension, and the states are advanced afterwards.
+__global__ void fill(const State* states, T* out, long long n, long long generators, long long count, double a,
                      double b) {
+  const long long job = blockIdx.x * (long long)blockDim.x + threadIdx.x, first = job / generators * count;
+  State state = states[job % generators];
+  skip(state, first, false);
+  for (long long i = first * generators + job % generators; i < n && count > 0; i += generators, --count) out[i] = DRAW;
+}
+#else
+// Each generator fills `count` elements: on a GPU every so many, and on a CPU one stretch.
+__global__ void fill(State* states, T* out, long long n, long long generators, long long count, double a, double b) {
   const int which = blockIdx.x * blockDim.x + threadIdx.x;
-  if (which * apart >= n) return;
+#ifdef KS_ON_CPU
+  const long long first = which * count, stride = 1;
+#else
+  const long long first = which, stride = generators;
+#endif
+  if (first >= n) return;
   State state = states[which];
-  for (long long i = which * apart; i < n && count > 0; i += stride, --count) out[i] = DRAW;
+  for (long long i = first; i < n && count > 0; i += stride, --count) out[i] = DRAW;
   states[which] = state;
 }
+#endif

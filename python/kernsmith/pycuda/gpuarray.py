@@ -9,8 +9,9 @@ import numpy as np
 
 import kernsmith as ks
 
-from ._array import Allocator, GPUArray, deliver, elements_of, splay, to_gpu, to_gpu_async
+from ._array import Allocator, GPUArray, deliver, elements_of, to_gpu, to_gpu_async
 from ._context import Stream, home
+from ._layout import splay
 from ._types import vec
 
 __all__ = ["GPUArray", "splay", "to_gpu", "to_gpu_async", "vec"]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -45,7 +45,7 @@ class ReductionKernel:
         self._map, self._allocator = map_expr or "in[i]", allocator
         parameters = declared(arguments or f"const {dtype_to_ctype(dtype_out)} *in")
         # A kernel that does nothing tells the parameters' types.
-        self._signature = lambda: SourceModule(
+        self._signature: Callable[[], Function] = lambda: SourceModule(
             f"{HEADER}{preamble}\n__global__ void {name}({parameters}) {{}}", options=options
         ).get_function(name)
         self._signatures: dict[ks.Device, Function] = {}

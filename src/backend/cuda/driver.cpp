@@ -18,6 +18,10 @@ Driver load() {
 #define KERNSMITH_BIND(name, symbol, ...) library.bind(api.name, #symbol);
   KERNSMITH_CUDA_DRIVER(KERNSMITH_BIND)
 #undef KERNSMITH_BIND
+  try {
+    library.bind(api.launch_configured, "cuLaunchKernelEx");
+  } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): `launch` does the same.
+  }
   if (const Result result = api.init(0); result != 0) throw DeviceError(describe(api, result));
   return api;
 }

@@ -48,8 +48,12 @@ class CudaStream final : public Stream {
 
   void launch(const Function& function, const LaunchShape& shape, std::span<const Argument> arguments) override {
     const KernelCall call(function, shape, arguments);
-    check(InContext(context_)->launch(call.function, shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0],
-                                      shape.block[1], shape.block[2], call.shared, handle_, call.values(), nullptr),
+    const InContext api(context_);
+    const LaunchConfig config{shape.grid, shape.block, call.shared, handle_};
+    check(api->launch_configured != nullptr
+              ? api->launch_configured(&config, call.function, call.values(), nullptr)
+              : api->launch(call.function, shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0], shape.block[1],
+                            shape.block[2], call.shared, handle_, call.values(), nullptr),
           "launch a kernel");
   }
 
@@ -121,6 +125,12 @@ class CudaStream final : public Stream {
   }
 
   void synchronize() override { check(InContext(context_)->synchronize_stream(handle_), "wait for a queue"); }
+
+  std::optional<bool> is_done() override {
+    const Result result = InContext(context_)->query_stream(handle_);
+    if (result != not_ready) check(result, "query a queue");
+    return result == 0;
+  }
 
   std::uint64_t handle() const override { return reinterpret_cast<std::uint64_t>(handle_); }
 

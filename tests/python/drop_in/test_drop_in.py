@@ -70,8 +70,10 @@ def test_a_number_that_drew_a_warning_is_converted(scale):
 
 def test_what_pycuda_gets_right_is_silent():
     source = """struct Pair { float a; int b; };
-    __global__ void k(unsigned* out, const float2* pairs, const char* raw, size_t address, Pair pair, unsigned all, int last) {
-      out[0] = all, out[1] = last, out[2] = pairs[1].y, out[3] = raw[4], out[4] = *(float*)address, out[5] = pair.a + pair.b;
+    __global__ void k(unsigned* out, const float2* pairs, const char* raw, size_t address,
+                      Pair pair, unsigned all, int last) {
+      out[0] = all, out[1] = last, out[2] = pairs[1].y, out[3] = raw[4];
+      out[4] = *(float*)address, out[5] = pair.a + pair.b;
     }"""
     function, out = SourceModule(source).get_function("k"), np.zeros(6, "i")
     head = drv.Out(out), drv.In(np.array([0, 7j], "F")), drv.In(np.array([0, 5], "i")), gpuarray.to_gpu(floats() + 9)
@@ -115,7 +117,8 @@ def test_source_is_no_template_and_options_apply(tmp_path):
     (tmp_path / "more.h").write_text("#define MORE 100")
     source = """#include "more.h"
     __constant__ int table[2];
-    template <int N> __global__ void k(int* out) { int a = N, b[1][1] = {{a}}; *out = b[0][0] %(a+1) + MORE + GIVEN + table[1]; }"""
+    template <int N> __global__ void k(int* out) { int a = N, b[1][1] = {{a}};
+      *out = b[0][0] %(a+1) + MORE + GIVEN + table[1]; }"""
     options = {"options": ["-DGIVEN=20", "-O3", "--ptxas-options=-v", "-lcudadevrt"], "include_dirs": [str(tmp_path)]}
     for module in (
         SourceModule(source, no_extern_c=True, arch="sm_35", **options),
@@ -192,7 +195,8 @@ def test_kernels_reach_pinned_and_managed_memory(scale):
 
 
 def test_the_null_stream_waits_for_the_others():
-    source = "__global__ void k(unsigned* x) { unsigned v = 1; for (int i = 0; i < 20000000; ++i) v = v * 3 + (v >> 30); *x = v | 1; }"
+    source = """__global__ void k(unsigned* x) {
+      unsigned v = 1; for (int i = 0; i < 20000000; ++i) v = v * 3 + (v >> 30); *x = v | 1; }"""
     slow, stream, x, pinned = (
         SourceModule(source).get_function("k"),
         drv.Stream(),
@@ -207,7 +211,8 @@ def test_the_null_stream_waits_for_the_others():
 
 
 SAMPLE = """texture<%s, 2, %s> t;
-__global__ void k(float* out, const float2* at) { out[threadIdx.x] = tex2D(t, at[threadIdx.x].x, at[threadIdx.x].y); }"""
+__global__ void k(float* out, const float2* at) {
+  out[threadIdx.x] = tex2D(t, at[threadIdx.x].x, at[threadIdx.x].y); }"""
 
 
 def sampled(module, points):
@@ -258,7 +263,8 @@ def test_what_a_surface_writes_reaches_its_array_and_its_textures():
     module = SourceModule(
         SAMPLE % ("float", "cudaReadModeElementType")
         + """surface<void, 2> s;
-    __global__ void add() { float v; surf2Dread(&v, s, threadIdx.x * 4, 1); surf2Dwrite(v + 10, s, threadIdx.x * 4, 1); }"""
+    __global__ void add() {
+      float v; surf2Dread(&v, s, threadIdx.x * 4, 1); surf2Dwrite(v + 10, s, threadIdx.x * 4, 1); }"""
     )
     array, back = drv.np_to_array(floats(6).reshape(2, 3), "C", allowSurfaceBind=True), np.zeros(6, "f")
     module.get_surfref("s").set_array(array)
@@ -368,7 +374,7 @@ def test_generators_have_their_distributions(kind):
     np.random.seed(1)
     generator = getattr(curandom, f"{kind}RandomNumberGenerator")()
     assert stats.kstest(generator.gen_uniform(50000, "f").get(), "uniform").pvalue > 1e-4
-    assert stats.kstest(np.log(generator.gen_log_normal(50000, "d", 1, 2).get()), "norm", (1, 2)).pvalue > 1e-4
+    assert stats.kstest(np.log(generator.gen_log_normal(50000, "d", 1, 2).get()), stats.norm(1, 2).cdf).pvalue > 1e-4
     counts = np.bincount(generator.gen_poisson(50000, "I", 13).get(), minlength=30)[:30]
     assert_allclose(counts / 50000, stats.poisson.pmf(range(30), 13), atol=0.007)
 
@@ -385,7 +391,8 @@ def test_mrg32k3a_is_the_published_recurrence_and_skips_ahead():
 
 
 def test_sobol_points_fill_each_dimension_evenly():
-    points = curandom.Sobol32RandomNumberGenerator().gen_uniform((1024, 256), "d").get()
+    generator = curandom.Sobol32RandomNumberGenerator()
+    points = np.concatenate([generator.gen_uniform((count, 256), "d").get() for count in (700, 324)])
     assert_array_equal(np.sort(np.floor(points * 1024), axis=0), np.tile(np.arange(1024)[:, None], 256))
     assert_allclose(points[:, :2], stats.qmc.Sobol(2, scramble=False).random(1024), atol=1e-9)
     assert_array_equal(curandom.Sobol32RandomNumberGenerator(offset=77).gen_uniform(256, "d").get(), points[77])
@@ -403,13 +410,15 @@ def test_the_command(python, addressed):
         return x * 2
     if __name__ == "__main__":
         with multiprocessing.get_context("spawn").Pool(1) as pool:
-            print(sys.argv, pool.apply(doubled, [pycuda.gpuarray.arange(3)]), driver is sys.modules["kernsmith.pycuda.driver"])
-        SourceModule("__global__ void k(float* x) { x[threadIdx.x] = 1; }").get_function("k")(driver.Out(numpy.ones(2)), block=(5, 1, 1))
+            result = pool.apply(doubled, [pycuda.gpuarray.arange(3)])
+        print(sys.argv, result, driver is sys.modules["kernsmith.pycuda.driver"])
+        k = SourceModule("__global__ void k(float* x) { x[threadIdx.x] = 1; }").get_function("k")
+        k(driver.Out(numpy.ones(2)), block=(5, 1, 1))
     """,
     )
     result = python.run(f"python3 -m kernsmith.pycuda --device {addressed} script.py --strict a")
     assert result.stdout == "['script.py', '--strict', 'a'] [0 2 4] True\n"
-    assert "script.py:10: ArgumentWarning" in result.stderr
+    assert "script.py:12: ArgumentWarning" in result.stderr
     assert "ArgumentError: in a launch of 'k'" in python.run("python3 -m kernsmith.pycuda --strict script.py", 1).stderr
     assert "CheckError" in python.run("python3 -m kernsmith.pycuda --check script.py", 1).stderr
     assert "no file 'none.py'" in python.run("python3 -m kernsmith.pycuda none.py", 2).stderr

@@ -19,17 +19,19 @@ def same(ours, theirs):
 EXPRESSIONS = """
 2 * x + y * xp.sin(x) - 1 / (y + 2); x ** 2 + 2 ** x; (-x) % 0.3 // 0.1; (n << 2 | 1) ^ ~n & 5; abs(n - 4) >= 2; n / 2
 x * np.float64(2); np.float32(2) * n; n + np.int8(1); x + np.ones(5); np.ones(5, 'f') - x; x * [1, 2, 3, 4, 5]; x * 1j
-xp.where(x > 0.5, x, 0); xp.where(n > 2, 1, 2.5); xp.where(n > 2, np.float32(1), 0); xp.clip(x, None, 0.5); x.clip(0.2, y + 1)
-xp.arctan2(x, 2); xp.maximum(0.5, x); xp.sum(x, axis=0); x.sum((0, -1), keepdims=True); n.mean(dtype='f'); xp.std(x, 1, ddof=1)
-n.argmax(axis=1); xp.any(n > 9); xp.cumsum(n); x.cumprod(axis=0); xp.bincount(n.ravel()); xp.bincount(n[0], x[0], minlength=12)
-xp.argsort(x); xp.sort(x, axis=None); x.argsort(0); xp.searchsorted(xp.sort(x[0]), y, side='right'); xp.histogram(x, 4, (0, 1))[0]
-xp.fft.rfft2(x); xp.fft.irfft(xp.fft.rfft(x, 8), 8, norm='ortho'); xp.fft.fftshift(xp.fft.fftn(x)); x @ y.T; np.ones(4, 'f') @ x
-x.T.reshape(2, -1); xp.transpose(x, (1, 0)); x[None].squeeze(); xp.concatenate([x, np.ones((1, 5), 'f')]); xp.stack((x, y), -1)
-xp.roll(x, (1, 2), (0, 1)); xp.roll(x, 7); xp.flip(x, 1); xp.take(x, [0, 19]); xp.diff(n, 2, axis=0); xp.outer(x[0], y[1])
-xp.argwhere(n > 4); xp.nonzero(n)[1]; xp.count_nonzero(n, axis=0); xp.isclose(x, y, 0.5); x.view('i'); n.astype(bool); (x * 1j).imag
-x[1]; x[-1, 2]; x[::-2, 1:]; x[..., None, 0]; x[x > 0.5]; x[[2, 0], 1:3]; x[np.array([True, False] * 2)]; x[[]]; x[np.int64(1), : 10**30]
-xp.full_like(n, 7); xp.zeros_like(x, dtype=complex); xp.meshgrid(x[0], y[:, 0])[1]
-np.sin(x); np.add(x, 1); np.sum(x, axis=1); np.mean(n); np.argsort(x); np.clip(x, 0, 0.5); np.cumsum(x)
+xp.where(x > 0.5, x, 0); xp.where(n > 2, 1, 2.5); xp.where(n > 2, np.float32(1), 0); xp.clip(x, None, 0.5)
+x.clip(0.2, y + 1); xp.arctan2(x, 2); xp.maximum(0.5, x); xp.sum(x, axis=0); x.sum((0, -1), keepdims=True)
+n.mean(dtype='f'); xp.std(x, 1, ddof=1); n.argmax(axis=1); xp.any(n > 9); xp.cumsum(n); x.cumprod(axis=0)
+xp.bincount(n.ravel()); xp.bincount(n[0], x[0], minlength=12); xp.argsort(x); xp.sort(x, axis=None); x.argsort(0)
+xp.searchsorted(xp.sort(x[0]), y, side='right'); xp.histogram(x, 4, (0, 1))[0]; xp.fft.rfft2(x)
+xp.fft.irfft(xp.fft.rfft(x, 8), 8, norm='ortho'); xp.fft.fftshift(xp.fft.fftn(x)); x @ y.T; np.ones(4, 'f') @ x
+x.T.reshape(2, -1); xp.transpose(x, (1, 0)); x[None].squeeze(); xp.concatenate([x, np.ones((1, 5), 'f')])
+xp.stack((x, y), -1); xp.roll(x, (1, 2), (0, 1)); xp.roll(x, 7); xp.flip(x, 1); xp.take(x, [0, 19])
+xp.diff(n, 2, axis=0); xp.outer(x[0], y[1]); xp.argwhere(n > 4); xp.nonzero(n)[1]; xp.count_nonzero(n, axis=0)
+xp.isclose(x, y, 0.5); x.view('i'); n.astype(bool); (x * 1j).imag; x[1]; x[-1, 2]; x[::-2, 1:]; x[..., None, 0]
+x[x > 0.5]; x[[2, 0], 1:3]; x[np.array([True, False] * 2)]; x[[]]; x[np.int64(1), : 10**30]; xp.full_like(n, 7)
+xp.zeros_like(x, dtype=complex); xp.meshgrid(x[0], y[:, 0])[1]; np.sin(x); np.add(x, 1); np.sum(x, axis=1); np.mean(n)
+np.argsort(x); np.clip(x, 0, 0.5); np.cumsum(x)
 """
 
 
@@ -43,13 +45,12 @@ def test_expressions_give_what_numpy_gives(device, random):
         assert ours.device.id == device
 
 
-@pytest.mark.parametrize(
-    "text",
-    "zeros(3); ones((2, 0), int); full((2, 2), 1.5); full(2, True); arange(5); arange(1, 2, 0.25); arange(9, 2, -3, 'f'); "
-    "linspace(0, 1, 5); linspace(0, 1, 4, False); eye(3, 4, 1); asarray([[1, 2]]); asarray(2.5); array(range(3), 'e')".split(
-        "; "
-    ),
-)
+MAKERS = """zeros(3); ones((2, 0), int); full((2, 2), 1.5); full(2, True); arange(5); arange(1, 2, 0.25)
+arange(9, 2, -3, 'f'); linspace(0, 1, 5); linspace(0, 1, 4, False); eye(3, 4, 1); asarray([[1, 2]]); asarray(2.5)
+array(range(3), 'e')"""
+
+
+@pytest.mark.parametrize("text", MAKERS.replace("\n", "; ").split("; "))
 def test_making_arrays(device, text):
     same(eval(f"ks.{text[:-1]}, device=device)"), eval(f"np.{text}"))
 
@@ -74,6 +75,15 @@ def test_random_writes(device, random):
         for each in (x, host):
             each[key] = change(each[key], value)
         assert_array_equal(x, host)
+
+
+def test_like_expressions_of_other_layouts_do_not_share_a_kernel(device, random):
+    host = random.integers(0, 99, (4, 4))
+    x = ks.asarray(host, device=device)
+    operands = ["x", "x.T", "x[0]", "x[:, :1]", "x[1:2, 1:2]", "x[0, 0]", "3", "x[::-1]", "x[None]", "x.astype('i')"]
+    for _ in range(2):
+        for text in operands:
+            assert_array_equal(eval(f"x - {text}", {"x": x}), eval(f"x - {text}", {"x": host}), text)
 
 
 def test_views_share_and_elements_are_values(device):

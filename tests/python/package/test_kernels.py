@@ -95,7 +95,8 @@ def test_structs_vectors_and_many_arguments(device):
 
 def test_opencl_source_and_local_memory(device):
     source = """__kernel void k(__global int* x, __local int* tile) {
-      tile[get_local_id(0)] = x[get_global_id(0)]; barrier(CLK_LOCAL_MEM_FENCE); x[get_global_id(0)] = tile[3 - get_local_id(0)]; }"""
+      tile[get_local_id(0)] = x[get_global_id(0)]; barrier(CLK_LOCAL_MEM_FENCE);
+      x[get_global_id(0)] = tile[3 - get_local_id(0)]; }"""
     program, x = ks.Program(source), np.arange(8, dtype="i")
     program.kernel("k", device)(x, ks.Local(4), threads=8, block=4)
     assert program.language == "opencl" and x.tolist() == [3, 2, 1, 0, 7, 6, 5, 4]
@@ -104,7 +105,8 @@ def test_opencl_source_and_local_memory(device):
 def test_values_variables_and_files(device, tmp_path):
     (tmp_path / "k.cu").write_bytes(b"""// caf\xe9
     __constant__ float2 table[2];
-    __global__ void k(float* out) { *out = 0{% for w in weights %} + {{ w }}{% endfor %} + {{ more.a }} + PLAIN + table[1].y; }""")
+    __global__ void k(float* out) {
+      *out = 0{% for w in weights %} + {{ w }}{% endfor %} + {{ more.a }} + PLAIN + table[1].y; }""")
     program = ks.Program.from_file(tmp_path / "k.cu", {"weights": np.array([1, 2]), "more": {"a": 10}, "PLAIN": 100})
     program.save(tmp_path / "saved.json")
     out = np.zeros((), "f")
@@ -147,6 +149,8 @@ def test_queues_events_and_pinned_memory(saxpy, device):
     saxpy(x, x, 1, 4, threads=4)
     queue.download(pinned, x)
     assert np.frombuffer(pinned, "f")[:4].tolist() == [8, 10, 12, 14] and queue.record().seconds_since(start) >= 0
+    queue.synchronize()
+    assert queue.is_done()
     with pytest.raises(ks.ArgumentError, match="int32"):
         queue.upload(x, np.ones(4, "i"))
 
@@ -180,7 +184,8 @@ def test_a_family(device, tmp_path):
 
 def test_textures(device, random):
     program = ks.Program("""texture<float, 2> image;
-    __global__ void k(cudaSurfaceObject_t out) { int x = threadIdx.x, y = threadIdx.y; surf2Dwrite(tex2D(image, x + 1.0f, y + 0.5f), out, 4 * x, y); }""")
+    __global__ void k(cudaSurfaceObject_t out) {
+      int x = threadIdx.x, y = threadIdx.y; surf2Dwrite(tex2D(image, x + 1.0f, y + 0.5f), out, 4 * x, y); }""")
     pixels = random.random((3, 4), "f")
     image, out = ks.Texture(pixels, "border", "linear", device=device), ks.Surface(ks.zeros((3, 4), "f", device=device))
     program.bind("image", image)

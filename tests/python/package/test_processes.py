@@ -54,7 +54,8 @@ WORKERS = """if True:
         kernel(x, threads=x.size)
         return x * 2
     if __name__ == "__main__":
-        kernel = ks.Program("__global__ void k(long* x) { x[blockIdx.x * blockDim.x + threadIdx.x] += 1; }").kernel("k", sys.argv[1])
+        source = "__global__ void k(long* x) { x[blockIdx.x * blockDim.x + threadIdx.x] += 1; }"
+        kernel = ks.Program(source).kernel("k", sys.argv[1])
         jobs = [(kernel, ks.full(50000, n, device=sys.argv[1])) for n in range(3)]
         work(kernel, jobs[0][1].copy())
         with multiprocessing.get_context(sys.argv[2]).Pool(2) as pool:
@@ -162,7 +163,8 @@ def test_the_import_opens_no_device_and_exit_is_clean(python, device):
     import kernsmith as ks, kernsmith.pycuda
     assert len(os.listdir("/proc/self/task")) == threads
     assert not any(name in open("/proc/self/maps").read() for name in ("libcuda", "libnvrtc", "libOpenCL"))
-    kept = [ks.from_dlpack(numpy.ones(3)), numpy.from_dlpack(ks.ones(3, device="cpu")), ks.ones(9, device="{device}") * 2]
+    kept = [ks.from_dlpack(numpy.ones(3)), numpy.from_dlpack(ks.ones(3, device="cpu"))]
+    kept.append(ks.ones(9, device="{device}") * 2)
     plan = ks.Plan("{device}")
     plan.record(lambda: plan.host(print))
     kept.append(kept)
