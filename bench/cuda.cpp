@@ -37,11 +37,13 @@ void launches(const ks::Device& device, const cuda::Driver& api, cuda::StreamHan
     std::uint64_t y_address = y.view().address(), x_address = x.view().address();
     int n = 32;
     void* arguments[] = {&y_address, &x_address, &n};
-    for (int i = 0; i < count; ++i) const cuda::LaunchConfig config{{1, 1, 1}, {32, 1, 1}, 0, stream};
-    cuda::check(api.launch_configured != nullptr
-                    ? api.launch_configured(&config, function, arguments, nullptr)
-                    : api.launch(function, 1, 1, 1, 32, 1, 1, 0, stream, arguments, nullptr),
-                "launch");
+    const cuda::LaunchConfig config{{1, 1, 1}, {32, 1, 1}, 0, stream};
+    for (int i = 0; i < count; ++i) {
+      cuda::check(api.launch_configured != nullptr
+                      ? api.launch_configured(&config, function, arguments, nullptr)
+                      : api.launch(function, 1, 1, 1, 32, 1, 1, 0, stream, arguments, nullptr),
+                  "launch");
+    }
     cuda::check(api.synchronize_stream(stream), "wait");
   };
   const auto times = medians(rounds, {bare, repeated([&] { kernel({.grid = 1, .block = 32}, y, x, 32); }),

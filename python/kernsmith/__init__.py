@@ -44,7 +44,7 @@ from .plan import Plan
 from .program import Program
 from .routines import (
     allclose, arange, argsort, argwhere, array, bincount, copy, count_nonzero, diff, eye, full, full_like,
-    histogram, isclose, linspace, meshgrid, outer, ravel, reshape, roll, savez, sort, transpose,
+    histogram, isclose, linspace, meshgrid, outer, ravel, reshape, roll, round, savez, sort, transpose,
 )
 from .snippets import Elementwise, FamilyKernel, KernelFamily, Reduction, Scan, Stencil
 from .tuning import Tunable, TunedKernel, tune
@@ -77,9 +77,9 @@ __all__ = [  # noqa: RUF022
     "make_complex", "matmul", "max", "maximum", "mean", "meshgrid", "min", "minimum", "mod", "moveaxis", "multiply",
     "nan", "negative", "newaxis", "nonzero", "not_equal", "ones", "ones_like", "outer", "pi", "pow", "power",
     "prod", "programs_built", "ravel", "real", "reciprocal", "remainder", "reshape", "right_shift", "rint", "roll",
-    "save", "savez", "searchsorted", "sign", "signbit", "sin", "sinh", "sort", "sqrt", "square", "squeeze", "stack",
-    "std", "subtract", "sum", "swapaxes", "take", "take_along_axis", "tan", "tanh", "transpose", "true_divide",
-    "trunc", "tune", "uint16", "uint32", "uint64", "uint8", "var", "where", "zeros", "zeros_like",
+    "round", "save", "savez", "searchsorted", "sign", "signbit", "sin", "sinh", "sort", "sqrt", "square", "squeeze",
+    "stack", "std", "subtract", "sum", "swapaxes", "take", "take_along_axis", "tan", "tanh", "transpose",
+    "true_divide", "trunc", "tune", "uint16", "uint32", "uint64", "uint8", "var", "where", "zeros", "zeros_like",
 ]
 # fmt: on
 

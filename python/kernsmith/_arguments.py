@@ -22,10 +22,16 @@ def _bytes_of(array: NDArray) -> NDArray:
     return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
 
 
+def _native(structs: Any) -> NDArray:
+    array: NDArray = np.asarray(structs)
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
+
 def _as_numbers(array: NDArray, parameter: Parameter | None) -> NDArray:
     """Structs become rows of bytes, or of lanes if they are a vector's."""
     if array.dtype.fields is None or array.dtype.hasobject:
         return array
+    array = _native(array)
     rows = _bytes_of(array).reshape(*(array.shape or (1,)), array.itemsize)
     lane = parameter.dtype if parameter is not None else None
     is_vector = lane is not None and all(field[0].base == lane for field in array.dtype.fields.values())
@@ -66,7 +72,7 @@ class Staging:
         if isinstance(value, np.ndarray) and not by_value:
             return self._copy_in(value, parameter, title)
         if isinstance(value, np.ndarray | np.void) and value.dtype.kind == "V" and not value.dtype.hasobject:
-            return value.tobytes()
+            return _native(value).tobytes()
         if isinstance(value, np.ndarray | list) and by_value and np.asarray(value).dtype.kind in "biufc":
             return np.asarray(value)[()] if np.ndim(value) == 0 else tuple(np.ravel(value))
         if isinstance(value, bytearray | memoryview) or hasattr(value, "_fields_"):
@@ -106,8 +112,8 @@ class Staging:
         for host, copy, parameter, title in written:
             elements = np.asarray(copy)
             if host.dtype.fields is not None:
-                elements = _bytes_of(elements).view(host.dtype).reshape(host.shape)
-            if parameter is None and np.array_equal(_bytes_of(elements), _bytes_of(host)):
+                elements = _bytes_of(elements).view(host.dtype.newbyteorder("=")).reshape(host.shape)
+            if parameter is None and np.array_equal(_bytes_of(elements), _bytes_of(_native(host))):
                 continue
             self._refuse_overlap(host, title)
             host[...] = elements

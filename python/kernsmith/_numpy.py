@@ -38,6 +38,22 @@ def tolist(array: Array) -> Any:
     return to_numpy(array).tolist()
 
 
+def tobytes(array: Array) -> bytes:
+    return to_numpy(array).tobytes()
+
+
+def assign(array: Array, value: Any) -> None:
+    array[...] = value
+
+
+def rounded(array: Array, ndigits: int | None = None) -> Any:
+    return round(item(array), ndigits)
+
+
+def divided(array: Array, other: Any) -> tuple[Array, Array]:
+    return array // other, array % other
+
+
 def truth(array: Array) -> bool:
     if array.size != 1:
         raise ArgumentError(f"an array of {array.size} elements is neither true nor false; use any() or all()")
@@ -102,3 +118,18 @@ def ufunc(_array: Array, function: np.ufunc, method: str, /, *inputs: Any, **opt
         if isinstance(each, Array):
             each[...] = copies[id(each)]
     return outputs[0] if len(outputs) == 1 else result
+
+
+def function(_array: Array, function: Any, _types: object, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    # A write through a copy of these would be lost.
+    views: dict[Any, Any] = {
+        np.ravel: Array.ravel,
+        np.expand_dims: _core.expand_dims,
+        np.broadcast_to: _core.broadcast_to,
+    }
+    if function in views and not kwargs.keys() & {"order", "subok"} and len(args) <= (1 if function is np.ravel else 2):
+        return views[function](*args, **kwargs)
+    # The methods that NumPy would call have no such keywords.
+    if kwargs.keys() & {"where", "initial"} and kwargs.get("out") is None and function is not np.copyto:
+        args = tuple(to_numpy(each) if isinstance(each, Array) else each for each in args)
+    return np.empty(0).__array_function__(function, (np.ndarray,), args, kwargs)

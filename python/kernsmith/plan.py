@@ -19,16 +19,25 @@ Result = TypeVar("Result")
 _recording = threading.local()
 
 
-def _arrays_by_name(step: object) -> dict[str, int]:
-    """The identities of the arrays that a function's outer variables, and the attributes of its object, hold."""
-    names = dict(getattr(step, "__globals__", {}))
-    cells = getattr(step, "__closure__", None) or ()
-    for name, cell in zip(step.__code__.co_freevars if cells else (), cells, strict=True):  # type: ignore[attr-defined]
+def _arrays_by_name(step: object) -> dict[str, Array]:
+    """The arrays in the outer variables that a function names, and in their attributes and items."""
+    code = getattr(step, "__code__", None)
+    if code is None:
+        return {}
+    names = {name: value for name, value in step.__globals__.items() if name in code.co_names}  # type: ignore[attr-defined]
+    for name, cell in zip(code.co_freevars, getattr(step, "__closure__", None) or (), strict=True):
         with contextlib.suppress(ValueError):
             names[name] = cell.cell_contents
-    for name, value in getattr(getattr(step, "__self__", None), "__dict__", {}).items():
-        names[f"self.{name}"] = value
-    return {name: id(value) for name, value in names.items() if type(value) is Array}
+    names["self"] = getattr(step, "__self__", names.get("self"))
+    for name, value in list(names.items()):
+        if isinstance(value, list | dict):
+            items = value.items() if isinstance(value, dict) else enumerate(value)
+            names.update((f"{name}[{key!r}]", item) for key, item in items if type(item) is Array)
+        else:
+            names.update(
+                (f"{name}.{key}", item) for key, item in getattr(value, "__dict__", {}).items() if type(item) is Array
+            )
+    return {name: value for name, value in names.items() if type(value) is Array}
 
 
 class _HostStep:
@@ -58,16 +67,20 @@ class Plan:
         their names. It also works as a decorator.
         """
         results: list[Result] = []
-        before = _arrays_by_name(step)
+        # Of an array that loses its last name, the library itself warns.
+        before = {name: weakref.ref(array) for name, array in _arrays_by_name(step).items()}
         outer, _recording.plan = getattr(_recording, "plan", None), self
         try:
             self._native.record(lambda: results.append(step()))
         finally:
             _recording.plan = outer
-        held = set(before.values())
-        swapped = [name for name, now in _arrays_by_name(step).items() if now in held and before.get(name, now) != now]
-        if len(swapped) > 1:
-            warn(f"{' and '.join(swapped)} swap their arrays only once, while the plan is recorded; record both halves")
+        now = _arrays_by_name(step)
+        changed = [name for name, old in before.items() if old() is not None and old() is not now.get(name, old())]
+        if changed:
+            warn(
+                f"{' and '.join(changed)} got another array, which happens only once, while the plan is recorded; "
+                "write to the array, as in x[...] = y, or to swap, record both halves"
+            )
         return results[0]
 
     def host(self, action: Callable[[], object], label: str = "host") -> None:

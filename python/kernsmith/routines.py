@@ -34,7 +34,8 @@ def full(
     shape: ShapeLike, fill_value: Any, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None
 ) -> Array:
     """As `numpy.full`."""
-    if isinstance(fill_value, Array):
+    if isinstance(fill_value, Array | _core.Scalar):
+        fill_value = asarray(fill_value)
         dtype, device = fill_value.dtype if dtype is None else dtype, device or fill_value.device
     result = _core.empty(shape, np.asarray(fill_value).dtype if dtype is None else dtype, device=device)
     result[...] = fill_value
@@ -137,6 +138,15 @@ def diff(a: ArrayLike, n: int = 1, axis: int = -1) -> Array:
     for _ in range(n):
         x = (_core.not_equal if x.dtype == bool else _core.subtract)(x[..., 1:], x[..., :-1])
     return x.swapaxes(axis, -1)
+
+
+def round(a: ArrayLike, decimals: int = 0, out: Array | None = None) -> Array:
+    """As `numpy.round`."""
+    x, scale = asarray(a), 10.0 ** abs(decimals)
+    if decimals >= 0 and x.dtype.kind in "biu":
+        return _core.add(x, False, out)
+    result = _core.rint(x * scale) / scale if decimals >= 0 else _core.rint(x / scale) * scale
+    return _core.multiply(result.astype(x.dtype), True, out)
 
 
 def outer(a: ArrayLike, b: ArrayLike) -> Array:

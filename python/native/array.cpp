@@ -54,7 +54,7 @@ void forward(nb::class_<Array>& array, const char* name, const char* module, con
       nb::sig(fmt::format("def {}(self{}", name, signature).c_str()), doc);
 }
 
-void bind_properties(nb::class_<Array>& array) {
+void bind_properties(nb::module_& module, nb::class_<Array>& array) {
   array.def_prop_ro("device", &Array::device, "Where its elements are.")
       .def_prop_ro("dtype", &Array::dtype, "NumPy's type of its elements.")
       .def_prop_ro("shape", &Array::shape, "The extent of each axis.")
@@ -78,10 +78,24 @@ void bind_properties(nb::class_<Array>& array) {
                    "All bytes of the buffer that it lies in.")
       .def_prop_ro("offset", released([](const Array& x) { return x.view().offset(); }),
                    "Of its first element in `base`.")
-      .def_prop_ro("T", released([](const Array& x) { return x.transpose(); }), "With the axes in reverse order.")
-      .def_prop_ro("real", released([](const Array& x) { return part_of(x, 0); }), "The real parts, which it shares.")
-      .def_prop_ro("imag", released([](const Array& x) { return part_of(x, 1); }),
-                   "The imaginary parts, which it shares.");
+      .def_prop_ro("T", released([](const Array& x) { return x.transpose(); }), "With the axes in reverse order.");
+  for (const int which : {0, 1}) {
+    const auto get = [which](const ArrayLike& x) {
+      return without_lock([&, array = to_array(x)] { return part_of(array, which); });
+    };
+    const auto set = [get](const ArrayLike& x, const ArrayLike& value) { wrap(get(x))[nb::ellipsis()] = value; };
+    const char* doc = which == 0 ? "The real parts, as a view." : "The imaginary parts, as a view.";
+    array.def_prop_rw(which == 0 ? "real" : "imag", get, set, doc);
+    module.def(
+        which == 0 ? "real" : "imag",
+        [which, get](const ArrayLike& x) {
+          const Array* own = array_of(x);
+          return own != nullptr && own->is_pending()
+                     ? without_lock([&] { return which == 0 ? real(*own) : imag(*own); })
+                     : get(x);
+        },
+        "val"_a, "A view, as in NumPy; of a pending array, a pending one.");
+  }
 }
 
 void bind_methods(nb::class_<Array>& array) {
@@ -107,10 +121,14 @@ void bind_methods(nb::class_<Array>& array) {
       .def("view", released(reinterpreted), "dtype"_a, "The same bytes as another type.")
       .def(
           "reshape",
-          [](const Array& x, const nb::args& shape) {
+          [](const Array& x, const nb::args& shape, const nb::kwargs& keywords) {
+            for (const auto& [name, value] : keywords) {
+              if (!name.equal(nb::str("order"))) throw nb::type_error("reshape has only the keyword order");
+              read_choice(value, "C");
+            }
             return without_lock([&, extents = read<Shape>(spread(shape))] { return x.reshape(extents); });
           },
-          nb::sig("def reshape(self, *shape: kernsmith.hints.ShapeLike) -> Array"),
+          nb::sig("def reshape(self, *shape: kernsmith.hints.ShapeLike, order: str = 'C') -> Array"),
           "Shares its elements where their layout allows that. One extent may be -1.")
       .def(
           "transpose",
@@ -136,6 +154,18 @@ void bind_methods(nb::class_<Array>& array) {
 void bind_host_side(nb::class_<Array>& array) {
   forward(array, "item", "_numpy", "item", ") -> typing.Any", "Its only element, as a number of Python's.");
   forward(array, "tolist", "_numpy", "tolist", ") -> typing.Any", "Its elements as nested lists.");
+  forward(array, "tobytes", "_numpy", "tobytes", ") -> bytes", "Its elements in C order.");
+  forward(array, "assign", "_numpy", "assign", ", value: kernsmith.hints.ArrayLike) -> None",
+          "The same as `x[...] = value`.");
+  forward(array, "round", "routines", "round", ", decimals: int = 0, out: Array | None = None) -> Array",
+          "As `numpy.round`.");
+  forward(array, "__round__", "_numpy", "rounded", ", ndigits: int | None = None, /) -> typing.Any",
+          "Its only element.");
+  forward(array, "__divmod__", "_numpy", "divided", ", other: kernsmith.hints.ArrayLike, /) -> tuple[Array, Array]",
+          "As NumPy's.");
+  forward(array, "__array_function__", "_numpy", "function",
+          ", function: typing.Any, types: typing.Any, args: typing.Any, kwargs: typing.Any, /) -> typing.Any",
+          "NumPy's functions that give views give views of it.");
   forward(array, "__bool__", "_numpy", "truth", ") -> bool", "Of its only element.");
   forward(array, "__int__", "_numpy", "integer", ") -> int", "Its only element.");
   forward(array, "__index__", "_numpy", "index", ") -> int", "The element of an integer array with no axes.");
@@ -175,7 +205,7 @@ void bind_array(nb::module_& module) {
       "Elementwise results are pending until they are needed, and then one kernel computes the whole expression.");
   array_type = array;
   reinterpret_cast<PyTypeObject*>(array.ptr())->tp_new = nullptr;
-  bind_properties(array);
+  bind_properties(module, array);
   bind_methods(array);
   bind_host_side(array);
   bind_indexing(array);

@@ -39,11 +39,33 @@ void watch_keyboard() {
   sigaction(SIGINT, &action, nullptr);
 }
 
+// Python ends a daemon thread that wants the lock at exit by unwinding its stack, which C++ frames do not survive.
+struct Parking {
+  bool has_lock = false;
+
+  ~Parking() {
+    while (!has_lock) pause();
+  }
+};
+
 // They wait until the call is over: the library may hold a lock that Python code must not run under.
 thread_local std::vector<std::string> warnings;
 std::atomic<int> waiting_warnings;
 
 }  // namespace
+
+[[gnu::noinline]] void take_lock(PyThreadState* thread) {
+  Parking parking;
+  PyEval_RestoreThread(thread);
+  parking.has_lock = true;
+}
+
+[[gnu::noinline]] Locked::Locked() {
+  Parking parking;
+  while (!nb::is_alive()) pause();
+  state_ = PyGILState_Ensure();
+  parking.has_lock = true;
+}
 
 Interrupt* Released::keyboard_interrupt() {
   // Only the main thread gets past its own answer, which a fork may change.
@@ -103,13 +125,13 @@ void connect_errors() {
 std::shared_ptr<void> keep(nb::handle object) {
   return {object.inc_ref().ptr(), [](PyObject* kept) {
             if (!nb::is_alive()) return;
-            const nb::gil_scoped_acquire locked;
+            const Locked locked;
             Py_DECREF(kept);
           }};
 }
 
 void check_signals() {
-  const nb::gil_scoped_acquire locked;
+  const Locked locked;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 

@@ -20,6 +20,21 @@ enum class Call {
   Whole,
 };
 
+/// As PyEval_RestoreThread. Once the interpreter is ending, it never returns on another thread than that one's.
+void take_lock(PyThreadState* thread);
+
+/// Holds the interpreter's lock, on any thread.
+class Locked {
+ public:
+  Locked();
+  Locked(const Locked&) = delete;
+  Locked& operator=(const Locked&) = delete;
+  ~Locked() { PyGILState_Release(state_); }
+
+ private:
+  PyGILState_STATE state_;
+};
+
 /// While it lives, other Python threads run.
 class Released {
  public:
@@ -29,7 +44,7 @@ class Released {
   Released(const Released&) = delete;
   Released& operator=(const Released&) = delete;
   ~Released() {
-    if (thread_ != nullptr) PyEval_RestoreThread(thread_);
+    if (thread_ != nullptr) take_lock(thread_);
   }
 
  private:
@@ -51,7 +66,7 @@ void issue_warnings();
 /// Calls `function`, which touches no Python object. All that may wait for a device, a compiler or a lock of the
 /// library's goes through here.
 template <class F>
-auto without_lock(F function, Call call = Call::Usual) {
+auto without_lock(const F& function, Call call = Call::Usual) {
   if constexpr (std::is_void_v<decltype(function())>) {
     (Released(call), function());
     issue_warnings();

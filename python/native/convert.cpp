@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "calls.hpp"
 #include "host_memory.hpp"
 
 namespace kernsmith::python {
@@ -200,8 +201,7 @@ Where Conversion<Where>::read(nb::handle object) {
     fail<ArgumentError>("a device is a Device, or an id such as 'cuda:0' or 'cpu', not {:.60}",
                         nb::repr(object).c_str());
   const std::string id = python::read<std::string>(object);
-  const nb::gil_scoped_release released;
-  return {Device(id)};
+  return {without_lock([&] { return Device(id); })};
 }
 
 Number Conversion<Number>::read(nb::handle object) {
@@ -212,8 +212,7 @@ Number Conversion<Number>::read(nb::handle object) {
 
 View Conversion<View>::read(nb::handle object) {
   const Array array = to_array(object);
-  const nb::gil_scoped_release released;
-  return array.view();
+  return without_lock([&] { return array.view(); });
 }
 
 }  // namespace kernsmith::python

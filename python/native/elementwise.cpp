@@ -12,7 +12,7 @@ constexpr std::string_view functions =
     "negative abs=absolute sign square reciprocal sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan "
     "asin=arcsin "
     "acos=arccos atan=arctan sinh cosh tanh asinh=arcsinh acosh=arccosh atanh=arctanh erf erfc floor ceil trunc rint "
-    "isnan isinf isfinite signbit logical_not invert=bitwise_not conj=conjugate real imag angle add subtract multiply "
+    "isnan isinf isfinite signbit logical_not invert=bitwise_not conj=conjugate angle add subtract multiply "
     "divide=true_divide floor_divide remainder=mod fmod pow=power atan2=arctan2 hypot copysign minimum maximum fmin "
     "fmax "
     "equal not_equal less less_equal greater greater_equal logical_and logical_or logical_xor bitwise_and bitwise_or "
@@ -70,6 +70,11 @@ void bind_operator(nb::class_<Array>& array, std::string_view name, std::string_
       [function](nb::handle_t<Array> self, const ArrayLike& other) -> Result {
         if (!is_operand(other)) return not_implemented();
         const auto target = read<Array>(self);
+        // An element that was picked out is a value, as NumPy's scalars are.
+        if (target.ndim() == 0 && !target.is_pending() && target.view().is_read_only()) {
+          const Array result = compute(function, self, other);
+          return wrap(result.ndim() == 0 ? without_lock([&] { return result.read_only(); }) : result);
+        }
         Operand value = operand_of(other, &target);
         without_lock([&] { detail::update(function, target, value); }, Call::Brief);
         return nb::borrow(self);
@@ -93,7 +98,8 @@ void bind_operators(nb::class_<Array>& array) {
   for (const auto& [name, function] :
        {Pair("__neg__", "negative"), Pair("__abs__", "abs"), Pair("__invert__", "invert"), Pair("conj", "conj")})
     array.def(
-        name.data(), [function = function](nb::handle self) { return compute(function, self); }, "Of each element.");
+        std::string(name).c_str(), [function = function](nb::handle self) { return compute(function, self); },
+        "Of each element.");
   array.def("__pos__", released([](const Array& x) { return x.astype(x.dtype()); }));
   array.attr("__hash__") = nb::none();
 }

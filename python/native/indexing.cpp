@@ -62,7 +62,7 @@ Array get(const Array& x, const Anything& key) {
     return without_lock([&] {
       Array part = x[indices];
       // As in NumPy, one element is a value: `x[0], x[1] = x[1], x[0]` swaps.
-      return part.ndim() == 0 && !part.is_pending() && !has<Ellipsis>(indices) ? part.astype(part.dtype()) : part;
+      return part.ndim() == 0 && !part.is_pending() && !has<Ellipsis>(indices) ? part.copy().read_only() : part;
     });
   });
 }

@@ -1,4 +1,6 @@
+#include "base/text.hpp"
 #include "calls.hpp"
+#include "operands.hpp"
 
 namespace kernsmith::python {
 namespace {
@@ -7,7 +9,7 @@ namespace {
 template <class... Args>
 std::function<void(Args...)> callback(nb::handle function) {
   return [kept = keep(function)](Args... arguments) {
-    const nb::gil_scoped_acquire locked;
+    const Locked locked;
     nb::handle(static_cast<PyObject*>(kept.get()))(arguments...);
   };
 }
@@ -79,26 +81,39 @@ nb::object value_of(const Scalar& scalar) {
 }
 
 void bind_scalar(nb::module_& module) {
-  nb::class_<Scalar>(module, "Scalar", nb::is_final(),
-                     "A number that can change after a plan has recorded its use. Like a NumPy scalar it has a type.")
-      .def("__init__", released([](Scalar* self, Number value, std::optional<DType> dtype, Where device) {
-             new (self) Scalar(value, dtype.value_or(value.dtype()), device);
-           }),
-           "value"_a, "dtype"_a = nb::none(), "device"_a = nb::none())
-      .def("set", released([](const Scalar& self, Number value) { self.set(value); }), "value"_a,
-           "Work that was queued before keeps the old value.")
-      .def_prop_ro(
-          "value", [](const Scalar& self) { return Anything(value_of(self)); }, "Its present value.")
-      .def_prop_ro("dtype", &Scalar::dtype, "Its type.")
-      .def_prop_ro("array", released([](const Scalar& self) { return Array(self); }),
-                   "Its read-only copy on the device, with no axes.")
-      .def("__repr__",
-           [](const Scalar& self) {
-             return fmt::format("Scalar({}, '{}')", nb::repr(value_of(self)).c_str(), name_of(self.dtype()));
-           })
-      .def("__reduce__", [](const Scalar& self) {
-        return pickled_as(nb::type<Scalar>(), value_of(self), self.dtype(), self.view().device());
-      });
+  auto scalar =
+      nb::class_<Scalar>(
+          module, "Scalar", nb::is_final(),
+          "A number that can change after a plan has recorded its use. Like a NumPy scalar it has a type.")
+          .def("__init__", released([](Scalar* self, Number value, std::optional<DType> dtype, Where device) {
+                 new (self) Scalar(value, dtype.value_or(value.dtype()), device);
+               }),
+               "value"_a, "dtype"_a = nb::none(), "device"_a = nb::none())
+          .def("set", released([](const Scalar& self, Number value) { self.set(value); }), "value"_a,
+               "Work that was queued before keeps the old value.")
+          .def_prop_ro(
+              "value", [](const Scalar& self) { return Anything(value_of(self)); }, "Its present value.")
+          .def_prop_ro("dtype", &Scalar::dtype, "Its type.")
+          .def_prop_ro("array", released([](const Scalar& self) { return Array(self); }),
+                       "Its read-only copy on the device, with no axes.")
+          .def("__repr__",
+               [](const Scalar& self) {
+                 return fmt::format("Scalar({}, '{}')", nb::repr(value_of(self)).c_str(), name_of(self.dtype()));
+               })
+          .def("__reduce__", [](const Scalar& self) {
+            return pickled_as(nb::type<Scalar>(), value_of(self), self.dtype(), self.view().device());
+          });
+  for (const std::string_view name : split("add radd sub rsub mul rmul truediv rtruediv pow rpow lt le gt ge", " ")) {
+    const std::string method = fmt::format("__{}__", name);
+    scalar.def(
+        method.c_str(),
+        [method](nb::handle self, const ArrayLike& other) -> Result {
+          return self.attr("array").attr(method.c_str())(other);
+        },
+        nb::is_operator());
+  }
+  scalar.def("__neg__", released([](const Scalar& self) { return -Array(self); }))
+      .def("__float__", [](const Scalar& self) { return nb::float_(value_of(self)); });
 }
 
 void bind_ragged(nb::module_& module) {

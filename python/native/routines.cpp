@@ -150,8 +150,8 @@ void bind_shapes(nb::module_& module, const Both& both) {
                return concatenate(arrays, axis.value_or(0));
              }),
              "arrays"_a, "axis"_a.none() = 0, "As `numpy.concatenate`.");
-  module.def("stack", released([](Arrays arrays, int axis) { return stack(arrays, axis); }), "arrays"_a, "axis"_a = 0,
-             "As `numpy.stack`.");
+  module.def("stack", released([](const Arrays& arrays, int axis) { return stack(arrays, axis); }), "arrays"_a,
+             "axis"_a = 0, "As `numpy.stack`.");
   module.def("roll_along", released(&roll), "a"_a, "shift"_a, "axis"_a);
   module.def("take_along_axis", released(&take_along_axis), "arr"_a, "indices"_a, "axis"_a = -1, "mode"_a = "raise",
              "As `numpy.take_along_axis`.");

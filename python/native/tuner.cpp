@@ -57,7 +57,7 @@ Tuning search(const Tunable& tunable, TuneOptions options, const nb::tuple& give
     try {
       if (raised) return false;
       check_signals();
-      const nb::gil_scoped_acquire locked;
+      const Locked locked;
       return progress.is_none() || !progress(state).is(Py_False);
     } catch (const nb::python_error&) {
       raised = std::current_exception();

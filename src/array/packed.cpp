@@ -26,6 +26,7 @@ PackedExpression::PackedExpression(const Node& root, const View* target)
 std::size_t PackedExpression::add(const Node& node) {
   if (const auto* known = std::find(nodes_.begin(), nodes_.begin() + count_, &node); known != nodes_.begin() + count_)
     return known - nodes_.begin() + 1;
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the address of static text stands for it.
   Step step{node.function.data(),
             {node.kind, static_cast<std::uint8_t>(node.dtype), static_cast<std::uint8_t>(node.family),
              static_cast<std::uint8_t>(node.function.size())}};
@@ -37,7 +38,9 @@ std::size_t PackedExpression::add(const Node& node) {
     return 0;
   }
   for (std::size_t i = 0; i < node.inputs.size(); ++i) {
-    if (node.inputs[i] != nullptr && (step.form[4 + i] = add(*node.inputs[i])) == 0) return 0;
+    if (node.inputs[i] == nullptr) continue;
+    step.form[4 + i] = add(*node.inputs[i]);
+    if (step.form[4 + i] == 0) return 0;
   }
   if (count_ == most_nodes) return 0;
   nodes_[count_] = &node;

@@ -10,6 +10,7 @@ namespace kernsmith {
 namespace detail {
 
 Storage::~Storage() {
+  if (memory == nullptr) return;
   if (device->is_inherited()) {
     leave_to_parent(std::move(block));
     return;

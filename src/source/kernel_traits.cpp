@@ -5,6 +5,7 @@
 #include "base/errors.hpp"
 #include "source/builtins.hpp"
 #include "source/preprocess/constant.hpp"
+#include "source/statement.hpp"
 
 namespace kernsmith::source {
 namespace {
@@ -23,6 +24,43 @@ bool is_unrolled_warp_sum(const Tokens& tokens, std::size_t i) {
   if (!matches(tokens, i, "+ 2 ] ;") || at(tokens, i + 5) != "[") return false;
   const std::size_t end = std::find(tokens.begin() + i + 4, tokens.end(), ";") - tokens.begin();
   return matches(tokens, end - 3, "+ 1 ] ;") && contains(tokens, {i + 5, end}, tokens[i + 4].text);
+}
+
+bool is_declared_shared(const Tokens& tokens, const std::string& name) {
+  bool is_shared = false;
+  for (const Token& token : tokens) {
+    is_shared = token == "__shared__" || token == "__local" || (is_shared && token != ";" && token != "{");
+    if (is_shared && token == name) return true;
+  }
+  return false;
+}
+
+// Whether the loop at `i` halves or doubles some k, and each pass updates a shared array from its element at "+ k" or
+// "- k" with no barrier, or only one under a condition.
+bool is_looped_warp_sum(const Tokens& tokens, std::size_t i) {
+  if (!matches(tokens, i, "for (")) return false;
+  const std::size_t close = closing(tokens, i + 1);
+  const Token& step = at(tokens, close - 2);
+  if (step != ">>=" && step != "<<=" && step != "/=" && step != "*=") return false;
+  const Statement body = parse_statement(tokens, close + 1);
+  const auto calls = [&](const Statement& each) {
+    return each.kind == Statement::Simple && at(tokens, each.range.begin + 1) != "[" &&
+           matches(tokens, each.range.end - 2, ") ;") && !contains(tokens, each.range, "=");
+  };
+  if (std::any_of(body.children.begin(), body.children.end(), calls) || contains(tokens, body.range, "__syncwarp"))
+    return false;
+  std::set<std::string> written;
+  std::set<std::string> shifted;
+  for (std::size_t name = body.range.begin; name + 1 < body.range.end; ++name) {
+    if (tokens[name + 1] != "[") continue;
+    const std::size_t end = closing(tokens, name + 1);
+    if (is_assignment(at(tokens, end + 1))) written.insert(tokens[name].text);
+    if (tokens[end - 1] == at(tokens, close - 3).text && (tokens[end - 2] == "+" || tokens[end - 2] == "-"))
+      shifted.insert(tokens[name].text);
+  }
+  return std::any_of(shifted.begin(), shifted.end(), [&](const std::string& name) {
+    return written.contains(name) && is_declared_shared(tokens, name);
+  });
 }
 
 // Whether the block's size at `size` is added to an index or scaled by a number, and not only a factor of an index.
@@ -175,7 +213,7 @@ void read_kernel_traits(Declarations& declarations, const References& references
       });
     }
     for (std::size_t i = 0; i < tokens.size(); ++i) {
-      kernel.lock_step |= is_unrolled_warp_sum(tokens, i);
+      kernel.lock_step |= is_unrolled_warp_sum(tokens, i) || is_looped_warp_sum(tokens, i);
       if (!tokens[i].is_identifier() || in_total[i]) continue;
       uses.note(tokens, i, language);
       kernel.dynamic_shared |=

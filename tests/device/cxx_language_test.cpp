@@ -233,7 +233,14 @@ TEST_P(CudaCxx, LockStepCodeDrawsAWarningOffTheGpu) {
     out[0] = s[0];
   })");
   kernel(ks::Program("__global__ void sum(int t) { __shared__ int s[4]; s[t] += s[t + 2]; s[t] += s[t + 1]; }"), "sum");
-  for (const char* name : {"'k'", "'sum'"}) EXPECT_EQ(warnings.text.find(name) != std::string::npos, on("cpu"));
+  const ks::Program loops(R"(
+    #define TREE(name, wait) __global__ void name(int t) { \
+      __shared__ int s[128]; for (int k = 64; k > 0; k >>= 1) { if (t < k) s[t] += s[t + k]; wait; } }
+    TREE(never, ) TREE(early, if (k > 32) __syncthreads()) TREE(always, __syncthreads()))");
+  for (const char* name : {"never", "early", "always"}) kernel(loops, name);
+  for (const char* name : {"'k'", "'sum'", "'never'", "'early'"})
+    EXPECT_EQ(warnings.text.find(name) != std::string::npos, on("cpu")) << name;
+  EXPECT_THAT(warnings.text, Not(HasSubstr("'always'")));
 }
 
 TEST_P(CudaCxx, ManyProgramsKeepTheirOwnSharedMemoryAndVariables) {

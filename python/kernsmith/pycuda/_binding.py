@@ -48,7 +48,7 @@ def _as_pycuda_packs(value: Any) -> tuple[bytes, int]:
     return host_bytes(value).tobytes(), 1
 
 
-def _holds(parameter: ks.Parameter, held: DType) -> bool:
+def holds(parameter: ks.Parameter, held: DType) -> bool:
     """Whether memory with such elements is read rightly through this pointer."""
     wanted = parameter.dtype
     if held.fields is not None and len({field[0] for field in held.fields.values()}) == 1:
@@ -171,7 +171,7 @@ class Binding:
         return view
 
     def _check_elements(self, parameter: ks.Parameter, held: DType) -> None:
-        if not _holds(parameter, held):
+        if not holds(parameter, held):
             misfit(self._message(parameter, f"an array of {held}"), "its bytes are read as they are")
 
     def _typed(self, parameter: ks.Parameter, memory: ks.Array) -> ks.Array:
@@ -205,7 +205,7 @@ class Binding:
         if len(content) != parameter.size:
             misfit(self._message(parameter, f"{len(content)} bytes"), "they are cut or padded with zeros")
             content = content.ljust(parameter.size, b"\0")[: parameter.size]
-        elif wanted is not None and isinstance(value, np.ndarray | np.generic) and not _holds(parameter, value.dtype):
+        elif wanted is not None and isinstance(value, np.ndarray | np.generic) and not holds(parameter, value.dtype):
             misfit(self._message(parameter, f"numbers of {value.dtype}"), "their bytes are read as they are")
         return np.frombuffer(content, wanted)[0] if is_number else content
 

@@ -19,11 +19,13 @@ def _device_ids() -> list[str]:
         raise ks.UnsupportedError(f"PyCUDA scripts run on cuda and cpu, not on {chosen}, whose memory has no addresses")
     if chosen and ks.Device(chosen).id == "cpu":
         return ["cpu"]
+    if gpus := [each.id for each in ks.devices() if each.id.startswith("cuda")]:
+        return gpus
     try:
-        ks.Device("cuda")
+        # In a forked worker this says why the parent's GPU is gone.
+        return [ks.Device("cuda").id]
     except ks.DeviceError:
         return ["cpu"]
-    return [each.id for each in ks.devices() if each.id.startswith("cuda")]
 
 
 def _attributes_of_cpu(info: ks.DeviceInfo) -> dict[str, int]:

@@ -29,11 +29,16 @@ def transfer(device: ks.Array, buffer: Any, *, up: bool, waits: bool = True, str
         queue.download(place, device, offset)
 
 
+def _note(dest: Any, dtype: Any) -> None:
+    """Of what plain memory now holds."""
+    if isinstance(dest, DeviceAllocation) and dest._array is None:
+        dest._holds = dtype
+
+
 def _upload(dest: Any, src: Any, waits: bool, stream: Stream | None) -> None:
     size = host_bytes(src).size
     transfer(bytes_at(dest, size), src, up=True, waits=waits, stream=stream)
-    if isinstance(dest, DeviceAllocation) and dest._array is None:
-        dest._holds = getattr(src, "dtype", None)
+    _note(dest, getattr(src, "dtype", None))
 
 
 def memcpy_htod(dest: Any, src: Any) -> None:
@@ -63,8 +68,7 @@ def memcpy_peer_async(
     to = bytes_at(dest, size, dest_context._device._home if dest_context else None)
     source = bytes_at(src, size, src_context._device._home if src_context else None)
     queue_for(stream if to.device == source.device else None, to.device).copy(to, source)
-    if isinstance(dest, DeviceAllocation) and dest._array is None:
-        dest._holds = None
+    _note(dest, None)
 
 
 def memcpy_dtod_async(dest: Any, src: Any, size: int, stream: Stream | None = None) -> None:
@@ -95,12 +99,14 @@ def _fills(dtype: Any) -> tuple[Any, Any]:
     size = np.dtype(dtype).itemsize
 
     def fill(dest: Any, data: int, count: int, stream: Stream | None = None) -> None:
+        _note(dest, None)
         words = bytes_at(dest, count * size).view(dtype)
         queue_for(stream, words.device).fill(words, int(data) % (1 << 8 * size))
 
     def fill_rows(dest: Any, pitch: int, data: int, width: int, height: int, stream: Stream | None = None) -> None:
         if width * size > pitch:
             raise ks.ArgumentError(f"a row of {width * size} bytes does not fit a pitch of {pitch}")
+        _note(dest, None)
         if width * height > 0:
             memory = bytes_at(dest, (height - 1) * pitch + width * size)
             ks.as_strided(memory, (height, width), (pitch, size), 0, dtype)[...] = int(data) % (1 << 8 * size)

@@ -66,9 +66,14 @@ class InOut(In, Out):
     """Is copied both ways."""
 
 
-def _extents(given: Any) -> tuple[int, ...]:
+def _extents(given: Any, what: str) -> tuple[int, ...]:
+    listed = tuple(given) if isinstance(given, tuple | list) or np.ndim(given) else (given,)
+    extents = tuple(map(int, listed))
+    if min(extents, default=0) < 1:
+        raise ks.ArgumentError(f"the {what} is {listed}; each extent must be at least 1")
     # Scripts from the time when `/` divided integers give floats.
-    extents = tuple(map(int, given)) if np.ndim(given) else (int(given),)
+    if extents != listed:
+        misfit(f"the {what} is {listed}, which is not whole", f"it is {extents}")
     return extents[:3] if all(each == 1 for each in extents[3:]) else extents
 
 
@@ -157,7 +162,7 @@ class Function:
         if time_kernel:
             self._kernel.device.synchronize()
         start = time.perf_counter()
-        self._launch(args, stream, grid=_extents(grid), block=_extents(block), shared=int(shared))
+        self._launch(args, stream, grid=_extents(grid, "grid"), block=_extents(block, "block"), shared=int(shared))
         if time_kernel:
             self._kernel.device.synchronize()
         seconds = time.perf_counter() - start
@@ -180,7 +185,13 @@ class Function:
             prepared = "not prepared" if self._packers is None else f"prepared for {len(self._packers)} arguments"
             raise ks.ArgumentError(f"'{self._kernel.name}' is {prepared}, and got {len(args)}")
         given = [pack(value) for pack, value in zip(self._packers, args, strict=True)]
-        self._launch(given, stream, grid=_extents(grid), block=_extents(block), shared=int(shared_size or self._shared))
+        self._launch(
+            given,
+            stream,
+            grid=_extents(grid, "grid"),
+            block=_extents(block, "block"),
+            shared=int(shared_size or self._shared),
+        )
 
     def prepared_call(self, grid: Any, *args: Any, shared_size: int = 0) -> None:
         """The block comes after the grid, unless `prepare` was given it."""
@@ -216,7 +227,7 @@ class Function:
 
     def __getattr__(self, name: str) -> int:
         if name.upper() not in function_attribute.names:
-            raise AttributeError(f"a Function has no attribute '{name}'")
+            raise AttributeError(f"Function.{name} is not supported by kernsmith, or is not part of PyCUDA")
         return self.get_attribute(function_attribute[name.upper()])
 
     def set_cache_config(self, fc: int) -> None:

@@ -13,6 +13,7 @@ import numpy as np
 
 import kernsmith as ks
 
+from ._binding import holds
 from ._constants import (
     TRSF_NORMALIZED_COORDINATES,
     TRSF_READ_AS_INTEGER,
@@ -138,18 +139,19 @@ class TextureReference:
         self._version = -1
 
     def set_array(self, array: Array) -> None:
-        self._array, self._memory, self._version = array, None, -1
+        self._array, self._memory, self._hint, self._version = array, None, None, -1
         self._format = array._descriptor.format, array._descriptor.num_channels
 
     def set_address(self, devptr: Any, bytes: int, allow_offset: bool = False) -> int:
-        self._array, self._memory, self._hint = None, (bytes_at(devptr, bytes), None), None
+        self._array, self._memory, self._hint = None, (bytes_at(devptr, bytes), None), getattr(devptr, "_holds", None)
         return 0
 
     def set_address_2d(self, devptr: Any, descr: ArrayDescriptor, pitch: int) -> None:
         self._format = descr.format, descr.num_channels
         row = descr.width * descr.num_channels * _DTYPES[descr.format].itemsize
         memory = bytes_at(devptr, (descr.height - 1) * pitch + row)
-        self._array, self._memory = None, (memory, (descr.height, descr.width, pitch))
+        self._array, self._hint = None, getattr(devptr, "_holds", None)
+        self._memory = memory, (descr.height, descr.width, pitch)
 
     def set_format(self, fmt: Any, num_components: int) -> None:
         self._format = array_format(fmt), num_components
@@ -198,12 +200,13 @@ class TextureReference:
 
     def _prepare(self, program: ks.Program, use: ks.Parameter) -> None:
         texels = self._texels(use)
-        held = texels.dtype if self._format is not None or self._hint is None or self._hint.itemsize > 4 else self._hint
         if use.dtype is not None and not use.is_scaled and use.dtype.itemsize == texels.itemsize:
-            if (held.kind == "f") != (use.dtype.kind == "f"):
-                misfit(
-                    f"the reference '{use.name}' is a {use.type_name}, and got {held}", "its bits are read as they are"
-                )
+            # Wide numbers are read as words on purpose.
+            is_known = self._hint is not None and (self._hint.itemsize <= 4 or use.dtype.kind == "f")
+            held = np.dtype(self._hint if is_known else texels.dtype)
+            if not holds(use, held):
+                got = f"the reference '{use.name}' is a {use.type_name}, and got {held}"
+                misfit(got, "its bits are read as they are")
             texels = texels.view(use.dtype)
         # As on the hardware, plain memory of one axis is only indexed, and only normalized coordinates repeat.
         is_sampled = self._memory is None or self._memory[1] is not None

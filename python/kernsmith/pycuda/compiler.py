@@ -1,5 +1,7 @@
 """`pycuda.compiler`. kernsmith compiles and caches, so what names nvcc, its files or its target has no effect."""
 
+# Scripts import these names from here too.
+# ruff: noqa: F401
 from __future__ import annotations
 
 import os
@@ -12,8 +14,6 @@ import kernsmith as ks
 
 from ._errors import CompileError, compiling, is_set, unsupported
 from ._functions import Module
-
-__all__ = ["DEFAULT_NVCC_FLAGS", "CompileError", "DynamicModule", "DynamicSourceModule", "SourceModule", "compile"]
 
 DEFAULT_NVCC_FLAGS = shlex.split(os.environ.get("PYCUDA_DEFAULT_NVCC_FLAGS", ""))
 INCLUDE_DIR = os.path.join(os.path.dirname(__file__), "include")

@@ -1,5 +1,7 @@
 """`pycuda.elementwise`."""
 
+# Scripts import these names from here too.
+# ruff: noqa: F401
 from __future__ import annotations
 
 import builtins
@@ -18,16 +20,6 @@ from ._functions import Function
 from ._layout import axes_in_memory, splay
 from ._types import ScalarArg, VectorArg, dtype_to_ctype, parse_c_arg
 from .compiler import SourceModule
-
-__all__ = [
-    "ElementwiseKernel",
-    "ScalarArg",
-    "VectorArg",
-    "dtype_to_ctype",
-    "get_elwise_kernel",
-    "get_elwise_module",
-    "get_linear_combination_kernel",
-]
 
 Arguments = str | Sequence[VectorArg | ScalarArg]
 

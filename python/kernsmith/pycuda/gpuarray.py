@@ -1,5 +1,7 @@
 """`pycuda.gpuarray`. Its operations run in the order of the default queue, whatever stream they are given."""
 
+# Scripts import these names from here too.
+# ruff: noqa: F401
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
@@ -13,8 +15,6 @@ from ._array import Allocator, GPUArray, deliver, elements_of, to_gpu, to_gpu_as
 from ._context import Stream, home
 from ._layout import splay
 from ._types import vec
-
-__all__ = ["GPUArray", "splay", "to_gpu", "to_gpu_async", "vec"]
 
 empty = GPUArray
 

@@ -1,5 +1,7 @@
 """`pycuda.tools`."""
 
+# Scripts import these names from here too.
+# ruff: noqa: F401
 from __future__ import annotations
 
 import functools
@@ -26,18 +28,6 @@ from ._types import (
 
 if TYPE_CHECKING:
     from ..hints import NDArray
-
-__all__ = [
-    "Argument",
-    "ScalarArg",
-    "VectorArg",
-    "dtype_to_ctype",
-    "get_arg_type",
-    "get_default_device",
-    "get_or_register_dtype",
-    "parse_c_arg",
-    "register_dtype",
-]
 
 PooledDeviceAllocation = DeviceAllocation
 PooledHostAllocation = PagelockedHostAllocation

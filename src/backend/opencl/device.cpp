@@ -1,6 +1,7 @@
 #include "backend/opencl/device.hpp"
 
 #include <algorithm>
+#include <csignal>
 
 #include "backend/opencl/compiler.hpp"
 #include "backend/opencl/libraries.hpp"
@@ -18,6 +19,28 @@ bool is_gpu(cl_device_id device) {
 }
 
 // GPUs first: the loader often lists a CPU driver before them.
+// When PoCL starts, its LLVM takes over Ctrl-C, the faults and more, and at the first signal puts back what it found,
+// whatever has been installed since. PoCL needs only its own handler of SIGFPE.
+class KeptSignalHandlers {
+ public:
+  KeptSignalHandlers() {
+    for (std::size_t signal = 1; signal < before_.size(); ++signal) sigaction(signal, nullptr, &before_[signal]);
+  }
+  KeptSignalHandlers(const KeptSignalHandlers&) = delete;
+  KeptSignalHandlers& operator=(const KeptSignalHandlers&) = delete;
+  ~KeptSignalHandlers() {
+    for (std::size_t signal = 1; signal < before_.size(); ++signal) {
+      struct sigaction now{};
+      sigaction(signal, nullptr, &now);
+      if (signal != SIGFPE && now.sa_handler != before_[signal].sa_handler)
+        sigaction(signal, &before_[signal], nullptr);
+    }
+  }
+
+ private:
+  std::array<struct sigaction, 32> before_{};
+};
+
 std::vector<cl_device_id> find_devices() {
   std::array<cl_platform_id, 32> platforms{};
   cl_uint platform_count = 0;
@@ -127,6 +150,7 @@ class OpenclDevice final : public Device {
 }  // namespace
 
 std::vector<DeviceInfo> list() {
+  const KeptSignalHandlers kept;
   const std::vector<cl_device_id> devices = find_devices();
   std::vector<DeviceInfo> infos(devices.size());
   std::transform(devices.begin(), devices.end(), infos.begin(), describe);

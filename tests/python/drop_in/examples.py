@@ -85,7 +85,8 @@ def _(it):
 @example("fill_gpu_with_nans")
 def _(it):
     assert it.ary.nbytes > 0.8 * it.free_bytes
-    assert np.isnan(it.ary[::4099].get()).all()
+    for start in np.linspace(0, it.ary.size - 1000, 50, dtype=int):
+        assert np.isnan(it.ary[start : start + 1000].get()).all()
 
 
 @example("cai_cupy_arrays")

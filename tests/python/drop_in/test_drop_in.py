@@ -102,6 +102,27 @@ def test_what_cannot_run_is_an_error_that_names_the_parameter(scale):
         scale(drv.mem_alloc(16), np.int32(4), np.float32(2), block=(2048, 1, 1))
 
 
+def test_grids_and_reused_memory(scale):
+    memory = drv.to_device(np.ones(4))
+    drv.memset_d32(memory, 0, 8)
+    with pytest.warns(drv.ArgumentWarning, match=r"the grid is \(1.5, 1\)"):
+        scale(memory, np.int32(4), np.float32(2), grid=(6 / 4, 1), **ONE)
+    with pytest.raises(drv.LogicError, match="at least 1"):
+        scale(memory, np.int32(4), np.float32(2), grid=(4 // 256, 1), **ONE)
+
+
+def test_plain_memory_of_another_type_under_a_reference():
+    module = SourceModule("texture<float> t; __global__ void k(float* out) { *out = tex1Dfetch(t, 1); }")
+    out = np.zeros(1, "f")
+    module.get_texref("t").set_address(drv.to_device(floats()), 16)
+    module.get_function("k")(drv.Out(out), **ONE)
+    assert out[0] == 1
+    for dtype in "di":
+        module.get_texref("t").set_address(drv.to_device(np.ones(4, dtype)), 16)
+        with pytest.warns(drv.ArgumentWarning, match=f"the reference 't' .* got {np.dtype(dtype)}"):
+            module.get_function("k")(drv.Out(out), **ONE)
+
+
 def test_prepared_calls_are_checked(scale):
     x = gpuarray.to_gpu(floats())
     assert scale.prepare("Pif").prepared_timed_call((1, 1), (4, 1, 1), x.gpudata, 4, 2)() >= 0

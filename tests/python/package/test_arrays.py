@@ -32,6 +32,7 @@ xp.isclose(x, y, 0.5); x.view('i'); n.astype(bool); (x * 1j).imag; x[1]; x[-1, 2
 x[x > 0.5]; x[[2, 0], 1:3]; x[np.array([True, False] * 2)]; x[[]]; x[np.int64(1), : 10**30]; xp.full_like(n, 7)
 xp.zeros_like(x, dtype=complex); xp.meshgrid(x[0], y[:, 0])[1]; np.sin(x); np.add(x, 1); np.sum(x, axis=1); np.mean(n)
 np.argsort(x); np.clip(x, 0, 0.5); np.cumsum(x)
+xp.round(x * 9, 1); np.round(n * 7, -1); divmod(x, 0.3)[1]; np.reshape(x, -1); np.ravel(x.T); np.expand_dims(x, 0)
 """
 
 
@@ -96,6 +97,20 @@ def test_views_share_and_elements_are_values(device):
     assert ks.asarray(x) is x and ks.multiply(x, 2, out=x) is x and complex(x[0]) == 4
     with pytest.raises(ks.ArgumentError, match="the result is complex128, and `out` is float64"):
         ks.add(x, 1, out=x.real)
+
+
+def test_an_element_is_a_value_and_parts_are_views(device):
+    x = ks.asarray([1 + 2j, 3 + 4j], device=device)
+    first = total = x[0]
+    total += 1
+    x[1] += total
+    x.imag *= 2
+    ks.real(x)[0] = 9
+    np.ravel(x)[1] *= 10
+    assert (complex(first), complex(total), x.tolist()) == (1 + 2j, 2 + 2j, [9 + 4j, 50 + 120j])
+    with pytest.raises(ks.ArgumentError, match="read-only"):
+        ks.Elementwise("double* x", "x[i] = 0")(x.real[0])
+    assert np.sum(x.real, where=[False, True]) == 50 and round(x.real[0] / 7, 2) == 1.29
 
 
 def test_numpys_other_functions_run_on_a_copy(device):

@@ -91,6 +91,9 @@ def test_structs_vectors_and_many_arguments(device):
     ]:
         kernel(pairs, step, v, 2j, 2**63, None, *range(20), threads=1)
     assert pairs.tolist() == [(0, 0), (10.5, 69)]
+    swapped = pairs.astype(">f,>i")
+    kernel(swapped, swapped[1], (0, 0, 0), 0j, 0, None, *[0] * 20, threads=1)
+    assert swapped.tolist() == [(0, 0), (21, 139)]
 
 
 def test_opencl_source_and_local_memory(device):

@@ -20,7 +20,7 @@ def test_a_plan_with_a_scalar_a_probe_and_a_host_step(device):
     def doubled():
         add(x, rate)
         plan.host(lambda: seen.append(x[0].item()))
-        return x * 2 + rate
+        return x * 2 + 0.5 * rate - (-rate) / 2
 
     probe = plan.probe(doubled, every=2)
     plan.run(2)
@@ -75,10 +75,13 @@ def test_exceptions_pass_through_and_rebinding_warns(device):
         nonlocal u
         u = u + 1
 
-    with pytest.warns(ks.KernsmithWarning, match="u and v swap"):
+    with pytest.warns(ks.KernsmithWarning, match="u and v got another array"):
         ks.Plan(device).record(swap)
     with pytest.warns(ks.KernsmithWarning, match="does not happen again"):
         ks.Plan(device).record(rebind)
+    pair = [u, v]
+    with pytest.warns(ks.KernsmithWarning, match=r"pair\[0\] and pair\[1\] got"):
+        ks.Plan(device).record(lambda: pair.reverse())
 
 
 def test_ragged_products(device, random):

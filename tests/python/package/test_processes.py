@@ -154,6 +154,51 @@ def test_ctrl_c(python, device, during):
     assert lines in (["ready", "stopped"], ["ready", "stopped"] * 2)
 
 
+def test_ctrl_c_and_faults_outlast_the_start_of_opencl(python):
+    python.write(
+        "script.py",
+        """if True:
+    import os, signal, threading, kernsmith as ks
+    ks.devices()
+    kernel = ks.Program("__global__ void k(volatile int* x) { while (*x == 0); }").kernel("k", "cpu")
+    for x in (None, ks.zeros(1, "i", device="cpu")) * 2:
+        try:
+            if x is not None:
+                threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+            kernel(x, grid=4, block=1)
+        except (KeyboardInterrupt, ks.KernelFaultError) as error:
+            print(type(error).__name__)
+    """,
+    )
+    result = python.run("timeout -s KILL 60 env --default-signal=INT python3 script.py")
+    assert result.stdout.split() == ["KernelFaultError", "KeyboardInterrupt"] * 2
+
+
+def test_a_daemon_thread_and_a_forked_child_end_cleanly(python, device):
+    python.write(
+        "script.py",
+        f"""if True:
+    import os, threading, time, kernsmith as ks
+    x, plan = ks.ones(100000, device="{device}"), ks.Plan("{device}")
+    plan.record(lambda: x.fill(1))
+    plan.run(2), float((x + 1).sum())
+    if os.fork() == 0:
+        try:
+            x.sum()
+        except ks.ForkError:
+            os._exit(7)
+    print(os.waitstatus_to_exitcode(os.wait()[1]))
+    def work():
+        while True:
+            float((x + 1).sum())
+    threading.Thread(target=work, daemon=True).start()
+    threading.Thread(target=plan.run, args=[10**15], daemon=True).start()
+    time.sleep(0.3)
+    """,
+    )
+    assert python.run("timeout -s KILL 60 python3 script.py").stdout == "7\n"
+
+
 def test_the_import_opens_no_device_and_exit_is_clean(python, device):
     python.write(
         "script.py",
