@@ -34,7 +34,7 @@ def _as_numbers(array: NDArray, parameter: Parameter | None) -> NDArray:
     array = _native(array)
     rows = _bytes_of(array).reshape(*(array.shape or (1,)), array.itemsize)
     lane = parameter.dtype if parameter is not None else None
-    is_vector = lane is not None and all(field[0].base == lane for field in array.dtype.fields.values())
+    is_vector = lane is not None and all(field[0].base == lane for field in (array.dtype.fields or {}).values())
     return rows.view(lane) if lane is not None and is_vector else rows
 
 

@@ -36,9 +36,9 @@ def _snippet_options(given: Mapping[str, Any]) -> dict[str, Any]:
     return with_defaults({**COMPILER_DEFAULTS, "preamble": "", "language": "cuda"}, given)
 
 
-def read_source(path: Text) -> str:
+def read_source(path: Text) -> bytes:
     try:
-        with open(path, encoding="utf-8", errors="surrogateescape") as file:
+        with open(path, "rb") as file:
             return file.read()
     except OSError as error:
         raise FileError(f"cannot read '{os.fsdecode(path)}': {error.strerror}") from None
@@ -78,7 +78,25 @@ class Elementwise(Remade):
         return Program._of(self._native.program)
 
 
-class Reduction(Remade):
+class _Folding(Remade):
+    _kind: Any
+    _native: Any
+
+    def __init__(
+        self,
+        parameters: str,
+        map: str,
+        combine: str = "",
+        neutral: object = "",
+        dtype: DTypeLike = "float32",
+        *,
+        type: str = "",
+        **options: Unpack[SnippetOptions],
+    ) -> None:
+        self._native = self._kind(parameters, dtype, map, combine, str(neutral), type, _snippet_options(options))
+
+
+class Reduction(_Folding):
     """Folds all elements into an array without axes.
 
     `map` is the value of element `i`. `combine` joins two values `a` and `b`, by default into their sum; it must be
@@ -86,39 +104,19 @@ class Reduction(Remade):
     preamble, whose bytes then are the result.
     """
 
-    def __init__(
-        self,
-        parameters: str,
-        map: str,
-        combine: str = "",
-        neutral: object = "",
-        dtype: DTypeLike = "float32",
-        *,
-        type: str = "",
-        **options: Unpack[SnippetOptions],
-    ) -> None:
-        self._native = _core.Reduction(parameters, dtype, map, combine, str(neutral), type, _snippet_options(options))
+    _kind = _core.Reduction
+    _native: _core.Reduction
 
     def __call__(self, *arguments: Any, count: int | None = None, device: DeviceLike | None = None) -> Array:
         """With a `count`, of the first that many elements."""
         return launch_anywhere(lambda given: self._native.launch(given, count), arguments, device, self._name)
 
 
-class Scan(Remade):
+class Scan(_Folding):
     """Gives the running totals. It is made as a Reduction is, but `combine` need not be commutative."""
 
-    def __init__(
-        self,
-        parameters: str,
-        map: str,
-        combine: str = "",
-        neutral: object = "",
-        dtype: DTypeLike = "float32",
-        *,
-        type: str = "",
-        **options: Unpack[SnippetOptions],
-    ) -> None:
-        self._native = _core.Scan(parameters, dtype, map, combine, str(neutral), type, _snippet_options(options))
+    _kind = _core.Scan
+    _native: _core.Scan
 
     def __call__(
         self, *arguments: Any, exclusive: bool = False, count: int | None = None, device: DeviceLike | None = None
@@ -160,7 +158,9 @@ class Stencil(Remade):
 class KernelFamily(Remade):
     """A Jinja template with a macro `preamble`, if it needs one, and for each kernel `NAME_args` and `NAME_src`."""
 
-    def __init__(self, source: str, values: Mapping[str, Any] | None = None, **options: Unpack[ProgramOptions]) -> None:
+    def __init__(
+        self, source: str | bytes, values: Mapping[str, Any] | None = None, **options: Unpack[ProgramOptions]
+    ) -> None:
         self._native = _core.KernelFamily(source, with_defaults(PROGRAM_DEFAULTS, options, values=values))
 
     @classmethod

@@ -41,7 +41,7 @@ class Tunable(Remade):
 
     def __init__(
         self,
-        source: str,
+        source: str | bytes,
         kernel: str = "",
         *,
         threads: Formula = "",

@@ -255,14 +255,13 @@ class Function:
 
 def _demangled(symbol: str) -> str:
     """The kernel that a name of the C++ linker's stands for, as in `total<float>`."""
-    library = ctypes.CDLL("libstdc++.so.6")
-    demangle = library["__cxa_demangle"]
+    demangle = ctypes.CDLL("libstdc++.so.6")["__cxa_demangle"]
     demangle.restype = ctypes.c_void_p
     address = demangle(symbol.encode(), None, None, None)
     if not address:
         return symbol
     text = ctypes.string_at(address).decode()
-    library.free(ctypes.c_void_p(address))
+    ctypes.CDLL(None).free(ctypes.c_void_p(address))
     found = re.match(r"(?:void )?([\w:]+(?:<.*>(?=\())?)", text)
     return found[1] if found else symbol
 

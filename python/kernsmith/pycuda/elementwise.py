@@ -1,7 +1,5 @@
 """`pycuda.elementwise`."""
 
-# Scripts import these names from here too.
-# ruff: noqa: F401
 from __future__ import annotations
 
 import builtins
