@@ -1,6 +1,6 @@
 """What Python adds to a launch and to a tiny expression, beside CuPy and PyTorch; and the time of the import."""
 
-import importlib
+import importlib.util
 import statistics
 import subprocess
 import sys
@@ -31,10 +31,20 @@ def compare(title: str, loops: dict[str, Loop], device: ks.Device) -> None:
             device.synchronize_all()
             times[name].append(1e6 * (time.perf_counter() - start) / CALLS)
     medians = {name: statistics.median(each[1:]) for name, each in times.items()}
-    peer = min((value for name, value in medians.items() if not name.startswith("kernsmith")), default=None)
+    best = min((value for name, value in medians.items() if not name.startswith("kernsmith")), default=None)
     print(f"\n{title}, on {device}")
     for name, value in medians.items():
-        print(f"  {name:44} {value:6.2f} us" + (f"  {value / peer:.2f} of the best peer" if peer else ""))
+        print(f"  {name:44} {value:6.2f} us" + (f"  {value / best:.2f} of the best peer" if best else ""))
+
+
+def peer(name: str, device: ks.Device) -> Any:
+    """The module, if it can run beside this device."""
+    if not device.info.is_gpu:
+        return None
+    if importlib.util.find_spec(name) is None:
+        print(f"\nskipped: {name} is not installed")
+        return None
+    return importlib.import_module(name)
 
 
 def launches(device: ks.Device, host: Any) -> None:
@@ -50,8 +60,7 @@ def launches(device: ks.Device, host: Any) -> None:
             add(y, x, 32, grid=(1,), block=(32,))
 
     loops: dict[str, Loop] = {"kernsmith, threads=": by_threads, "kernsmith, grid= and block=": by_grid}
-    if device.info.is_gpu:
-        cupy = importlib.import_module("cupy")
+    if cupy := peer("cupy", device):
         raw, their_x, their_y, count = (
             cupy.RawKernel(SOURCE, "add"),
             cupy.asarray(host),
@@ -71,7 +80,7 @@ def launches(device: ks.Device, host: Any) -> None:
     compare("A checked launch", loops, device)
     # The elements are small whole numbers, so these sums are exact.
     assert np.array_equal(y, 2 * CALLS * (ROUNDS + 1) * host)
-    assert not device.info.is_gpu or np.array_equal(their_y.get(), y)
+    assert cupy is None or np.array_equal(their_y.get(), y)
 
 
 def sums(device: ks.Device, host: Any) -> None:
@@ -83,8 +92,7 @@ def sums(device: ks.Device, host: Any) -> None:
         assert np.array_equal(result, host + host[::-1])
 
     loops: dict[str, Loop] = {"kernsmith": ours}
-    if device.info.is_gpu:
-        torch = importlib.import_module("torch")
+    if torch := peer("torch", device):
         first, second = (torch.tensor(each.copy(), device="cuda") for each in (host, host[::-1]))
 
         def theirs() -> None:

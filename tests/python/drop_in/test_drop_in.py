@@ -459,3 +459,53 @@ def test_what_is_not_supported_says_so(python):
             call()
     with pytest.raises(drv.CompileError, match="launch from inside a kernel"):
         SourceModule("__global__ void a() {} __global__ void k() { a<<<1, 1>>>(); }").get_function("k")
+
+
+def test_pools_and_queued_transfers_of_arrays(random):
+    device_pool, host_pool, first, second = (
+        tools.DeviceMemoryPool(),
+        tools.PageLockedMemoryPool(),
+        drv.Stream(),
+        drv.Stream(),
+    )
+    source, target = (host_pool.allocate((30, 20), "f") for _ in range(2))
+    source[...] = random.random((30, 20))
+    x = gpuarray.to_gpu_async(source, device_pool.allocate, first)
+    second.wait_for_event(drv.Event().record(first))
+    doubled = x * 2
+    doubled.get_async(second, target)
+    second.synchronize()
+    assert_array_equal(target, 2 * source)
+    assert (device_pool.active_blocks, device_pool.active_bytes, host_pool.active_blocks) == (2, 4800, 2)
+    del x, doubled
+    assert device_pool.active_blocks == 0
+
+
+def test_copies_between_arrays_and_memory():
+    first, second = drv.matrix_to_array(floats(6).reshape(2, 3), "C"), drv.Array(drv.ArrayDescriptor(3, 2))
+    memory, other = drv.mem_alloc(24), drv.mem_alloc(24)
+    drv.memcpy_atoa(second, 4, first, 8, 8)
+    drv.memcpy_dtoa(second, 20, drv.to_device(np.float32([9])), 4)
+    drv.memcpy_atod(memory, second, 0, 24)
+    drv.memcpy_peer(other, memory, 24)
+    assert drv.from_device(other, 6, "f").tolist() == [0, 2, 3, 0, 0, 9]
+
+
+def test_picking_and_placing(random):
+    a, b = random.random((2, 9))
+    x, y, at, to = map(gpuarray.to_gpu, (a, b, np.int32([7, 1, 4]), np.int32([2, 0, 3])))
+    (placed,) = gpuarray.multi_take_put([x], to, at, dest_shape=4, src_offsets=[1])
+    assert placed.get().tolist() == [a[2], 0, a[8], a[5]]
+    assert gpuarray.multi_put([y], to, dest_shape=4)[0].get().tolist() == [b[1], 0, b[0], b[2]]
+    assert gpuarray.multi_take([x, y], at)[1].get().tolist() == b[[7, 1, 4]].tolist()
+    assert gpuarray.subset_max(at, x).get() == a[[7, 1, 4]].max()
+    assert_allclose(gpuarray.subset_dot(at, x, y).get(), a[[7, 1, 4]] @ b[[7, 1, 4]])
+    assert_array_equal(gpuarray.if_positive(x - 0.5, x, y).get(), np.where(a > 0.5, a, b))
+
+
+def test_a_generators_state_serves_other_kernels():
+    source = "#include <curand_kernel.h>\n__global__ void k(curandState* s, float* out) { *out = curand_uniform(s); }"
+    mine, theirs = (curandom.XORWOWRandomNumberGenerator(lambda n: gpuarray.ones(n, "i")) for _ in range(2))
+    out = np.zeros(1, "f")
+    SourceModule(source).get_function("k")(mine.state, drv.Out(out), **ONE)
+    assert out[0] == theirs.gen_uniform(1, "f").get()[0] > 0

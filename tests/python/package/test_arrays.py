@@ -173,3 +173,11 @@ def test_files_and_random_numbers(device, tmp_path):
     assert_array_equal(np.load(tmp_path / "x.npy"), x)
     (tmp_path / "t.csv").write_text("1;2,5\n")
     same(ks.load(tmp_path / "t.csv", "f", device=device, separator=";", decimal=","), np.float32([1, 2.5]))
+
+
+def test_an_archive(tmp_path):
+    try:
+        ks.savez(tmp_path / "both.npz", x=ks.ones(2, device="cpu"), n=[1, 2])
+    except ks.UnsupportedError as error:
+        pytest.skip(str(error))
+    assert {name: each.tolist() for name, each in np.load(tmp_path / "both.npz").items()} == {"x": [1, 1], "n": [1, 2]}
