@@ -68,6 +68,18 @@ def device(device_info):
     return device_info["id"]
 
 
+# A compiler launcher that takes an object from the build folder, where that has it.
+REUSE = """#!/bin/sh
+for word; do [ "$last" = -o ] && object=$word; [ "$last" = -MF ] && list=$word; last=$word; done
+built=BUILD/${object#_deps/kernsmith-build/}
+case $object in
+  *.gch) : > "$object" ;;
+  *nanobind*) cp "$(find BUILD/python -name "$(basename "$object")" -path '*nanobind*')" "$object" ;;
+  *) [ -e "$built" ] || exec "$@"; cp "$built" "$object" ;;
+esac && [ -e "$last" ] && echo "$object:" > "$list"
+"""
+
+
 class Workspace:
     """A folder with a cache of its own, in which the built programs run."""
 
@@ -92,6 +104,13 @@ class Workspace:
 
     def json(self, line):
         return json.loads(self.run(line + " --json").stdout)
+
+    def reuse_objects(self):
+        """Spares a CMake build of the project the minutes of compiling, unless KERNSMITH_TEST_LARGE=1."""
+        if os.environ.get("KERNSMITH_TEST_LARGE") != "1":
+            self.write("reuse", REUSE.replace("BUILD", str(BUILD)))
+            (self.path / "reuse").chmod(0o755)
+            self.env["CMAKE_CXX_COMPILER_LAUNCHER"] = str(self.path / "reuse")
 
     def entries(self):
         return [path for path in self.path.glob("cache/*/*") if len(path.name) == 64]

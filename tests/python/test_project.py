@@ -64,4 +64,5 @@ def test_fetch_content_from_a_git_url(work, root):
         f"FetchContent_Declare(kernsmith GIT_REPOSITORY file://{work.path}/origin GIT_TAG main)\n"
         "FetchContent_MakeAvailable(kernsmith)"
     )
+    work.reuse_objects()
     build_and_run(work, root, finding)

@@ -55,10 +55,14 @@ def test_the_search_goes_on_past_crashes_and_hangs(work, device):
 
 def test_results_are_drawn_stored_and_used(work):
     work.write("w.cu", WASTE)
-    report = work.json(SMALL + " --where 'n % B == 0 && (WASTE < 3 or B == 4)' --plot p.svg")
+    # A busy machine can swap candidates of like speed, but none that differ 30,000 times in their work.
+    line = SMALL.replace("WASTE=3,0,1", "WASTE=31,0,30")
+    report = work.json(line + " --where 'n % B == 0 && (WASTE < 31 or B == 4)' --plot p.svg")
     assert report["candidates"] == 5
     assert report["best"]["values"]["WASTE"] == 0
-    assert [trial["values"]["WASTE"] for trial in report["trials"]] == [0, 0, 1, 1, 3]
+    assert sorted(trial["values"]["WASTE"] for trial in report["trials"]) == [0, 0, 30, 30, 31]
+    ranks = [(not trial["is_finalist"], trial["seconds"]) for trial in report["trials"]]
+    assert ranks == sorted(ranks)
     picture = ElementTree.parse(work.path / "p.svg").getroot()
     assert len(picture.findall(".//{*}circle")) == 3 * 5
     assert "WASTE=0" in picture.find("{*}title").text

@@ -1,9 +1,7 @@
 """pip installs the package from a folder, a wheel and a git URL, and it then works with no checkout."""
 
-import os
 import shutil
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -24,16 +22,6 @@ USE = """if True:
     print(ks.tune(tunable, numpy.zeros(1, "i"), space={"B": [3]}).best.values)
 """
 
-# Compiling everything three times more would take a quarter of an hour. KERNSMITH_TEST_LARGE=1 does.
-REUSE = """#!/bin/sh
-for word; do [ "$last" = -o ] && object=$word; [ "$last" = -MF ] && list=$word; last=$word; done
-case $object in
-  *.gch) : > "$object" ;;
-  *nanobind*) cp "$(find BUILD/python -name "$(basename "$object")" -path '*nanobind*')" "$object" ;;
-  *) [ -e "BUILD/$object" ] || exec "$@"; cp "BUILD/$object" "$object" ;;
-esac && [ -e "$last" ] && echo "$object:" > "$list"
-"""
-
 
 @pytest.mark.parametrize("way", ["folder", "wheel", "git URL"])
 def test_pip_installs_it(work, root, bin_dir, way):
@@ -48,10 +36,7 @@ def test_pip_installs_it(work, root, bin_dir, way):
     for step in ("init -q -b main", "add .", "-c user.name=test -c user.email=test@example.com commit -qm test"):
         work.run(f"git -C origin {step}")
     work.env.pop("PYTHONPATH", None)
-    if os.environ.get("KERNSMITH_TEST_LARGE") != "1":
-        work.write("reuse", REUSE.replace("BUILD", str(bin_dir.parent)))
-        Path(work.path / "reuse").chmod(0o755)
-        work.env["CMAKE_CXX_COMPILER_LAUNCHER"] = str(work.path / "reuse")
+    work.reuse_objects()
     work.run(f"{sys.executable} -m venv --without-pip home")
     install = f"{pip} --python home/bin/python install -q --no-compile"
     if way == "wheel":
