@@ -82,6 +82,46 @@ struct CompileFlags {
   bool show_source = false;
 };
 
+/// What the subcommands of `scatter` take; each has its own part of these.
+struct ScatterFlags {
+  std::string model;
+  std::vector<std::string> arguments;  ///< NAME=VALUE, and files.
+  std::string device;
+  std::string dtype;
+  std::string accuracy = "low";
+  std::optional<double> cutoff;
+  std::string q_unit;
+  std::string columns;
+  std::string dq;
+  std::string slit;
+  std::string dqxy;
+  std::string plot;
+  /// For `models`.
+  bool show_source = false;
+  /// For `eval`.
+  std::string q;
+  std::string detector;
+  std::string save;
+  /// For `fit`.
+  std::vector<std::string> free;
+  std::vector<std::string> ties;
+  std::vector<std::string> separate;
+  std::string q_range;
+  bool global = false;
+  bool series = false;
+  bool chained = false;
+  std::uint64_t seed = 0;
+  int population = 0;
+  int generations = 0;
+  int max_iterations = 200;
+  std::string results;
+  std::string curve;
+};
+
+void scatter_models(const ScatterFlags& flags, bool json);
+void scatter_data(const ScatterFlags& flags, bool json);
+void scatter_eval(const ScatterFlags& flags, bool json);
+void scatter_fit(const ScatterFlags& flags, bool json);
 void devices(bool json);
 void run(const RunFlags& flags, bool json);
 void tune(const TuneFlags& flags, bool json);

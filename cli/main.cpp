@@ -120,6 +120,57 @@ void add_eval_flags(CLI::App& command, cli::EvalFlags& flags) {
   add_table_flags(command, flags.tables);
 }
 
+void add_data_flags(CLI::App& command, cli::ScatterFlags& flags) {
+  command.add_option("--q-unit", flags.q_unit, "Of a file that names none, such as 1/nm")->type_name("UNIT");
+  command.add_option("--columns", flags.columns, "Of a text file, such as q,I,dI,-,dq")->type_name("NAMES");
+}
+
+void add_model_flags(CLI::App& command, cli::ScatterFlags& flags, const char* arguments) {
+  command.add_option("MODEL", flags.model, "A name or a model file, or several joined by @, * and +")
+      ->required()
+      ->type_name("");
+  command.add_option("ARGUMENTS", flags.arguments, arguments)->type_name("");
+  add_device_flag(command, flags.device);
+  command.add_option("--dtype", flags.dtype, "float32 or float64; by default float64 where the device has it")
+      ->type_name("T");
+  command.add_option("--cutoff", flags.cutoff, "Leave out sizes and angles of at most this weight")->type_name("W");
+  command.add_option("--dq", flags.dq, "A pinhole's standard deviation, as 0.002 or 5%; 0 for none")->type_name("DQ");
+  command.add_option("--slit", flags.slit, "A slit's half length and half width")->type_name("L[,W]");
+  command.add_option("--dqxy", flags.dqxy, "The radial and tangential deviations in 2-D")->type_name("R,T");
+  command.add_option("--accuracy", flags.accuracy, "Of smearing: low, med, high, xhigh or converged")->type_name("A");
+  command.add_option("--plot", flags.plot, "Draw the result")->type_name("FILE.svg");
+  add_data_flags(command, flags);
+}
+
+void add_scatter_eval_flags(CLI::App& command, cli::ScatterFlags& flags) {
+  add_model_flags(command, flags, "NAME=VALUE for parameters, and perhaps a data file whose q and resolution to take");
+  command
+      .add_option("--q", flags.q, "MIN:MAX:COUNT in even ratios, with :linear in even steps, or numbers with commas")
+      ->type_name("Q");
+  command.add_option("--detector", flags.detector, "A square of COUNT x COUNT pixels, from -MAX to MAX")
+      ->type_name("MAX:COUNT");
+  command.add_option("--save", flags.save, "Where the columns go; by default they are printed")->type_name("FILE");
+}
+
+void add_scatter_fit_flags(CLI::App& command, cli::ScatterFlags& flags) {
+  add_model_flags(command, flags, "Data files, and NAME=VALUE for fixed values and starts; NAME[0] is of one data set");
+  add_list(command, "--free", flags.free, "NAME[=LOW:HIGH]",
+           "A parameter to fit; several may have commas between them");
+  add_list(command, "--tie", flags.ties, "NAME=FORMULA", "A parameter that follows others");
+  add_list(command, "--separate", flags.separate, "NAME", "A free parameter with a value for each data set");
+  command.add_option("--q-range", flags.q_range, "The points that count")->type_name("LOW:HIGH");
+  command.add_flag("--global", flags.global, "Search all of the bounds first");
+  command.add_option("--seed", flags.seed, "Of that search")->type_name("N");
+  command.add_option("--population", flags.population, "Its size")->type_name("N");
+  command.add_option("--generations", flags.generations, "Its greatest length")->type_name("N");
+  command.add_option("--max-iterations", flags.max_iterations, "Of Levenberg-Marquardt; by default 200")
+      ->type_name("N");
+  command.add_flag("--series", flags.series, "Fit each data set by itself");
+  command.add_flag("--chained", flags.chained, "The same, each from where the one before it ended");
+  command.add_option("--results", flags.results, "Write all figures")->type_name("FILE.json");
+  command.add_option("--curve", flags.curve, "Write data, model and residuals")->type_name("FILE");
+}
+
 int report(const char* message, int status) {
   std::fprintf(stderr, "kernsmith: %s\n", message);
   return status;
@@ -132,8 +183,9 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", "kernsmith " + std::string(kernsmith::version()));
   app.require_subcommand(0, 1);
   bool json = false;
+  CLI::App* parent = &app;
   const auto add_command = [&](const char* name, const char* help) -> CLI::App& {
-    CLI::App* command = app.add_subcommand(name, help);
+    CLI::App* command = parent->add_subcommand(name, help);
     command->add_flag("--json", json, "Report as JSON");
     return *command;
   };
@@ -174,6 +226,21 @@ int main(int argc, char** argv) {
   CLI::App& cache_command = add_command("cache", "Show or clear the cache of compiled programs");
   cache_command.add_option("ACTION", action, "info or clear")->check(CLI::IsMember({"info", "clear"}))->type_name("");
   cache_command.callback([&] { cli::cache(action == "clear", json); });
+
+  parent = app.add_subcommand("scatter", "Small-angle scattering: models and fits")->require_subcommand(1);
+  cli::ScatterFlags scatter;
+  CLI::App& models = *add_command("models", "List the models, or one model's parameters").callback([&] {
+    cli::scatter_models(scatter, json);
+  });
+  models.add_option("MODEL", scatter.model, "The model to describe")->type_name("");
+  models.add_flag("--show-source", scatter.show_source, "Print its model file");
+  CLI::App& data =
+      *add_command("data", "Tell what data files hold").callback([&] { cli::scatter_data(scatter, json); });
+  data.add_option("FILES", scatter.arguments, "Text, canSAS XML or NXcanSAS")->required()->type_name("");
+  add_data_flags(data, scatter);
+  add_scatter_eval_flags(add_work("eval", "Work out a model's intensity", [&] { cli::scatter_eval(scatter, json); }),
+                         scatter);
+  add_scatter_fit_flags(add_work("fit", "Fit a model to data", [&] { cli::scatter_fit(scatter, json); }), scatter);
 
   try {
     app.parse(argc, argv);

@@ -1,18 +1,17 @@
-# Run as a script: writes OUTPUT, a C++ file that defines embedded_file() for the FILES under ROOT.
+# Run as a script: writes OUTPUT, a C++ file that defines FUNCTION, which lists the FILES under ROOT with their texts.
 set(entries "")
 foreach(path ${FILES})
   file(READ ${ROOT}/${path} text)
   # The padding that aligns a macro's backslashes would be scanned and hashed at every cache hit.
   string(REGEX REPLACE " +\\\\\n" " \\\\\n" text "${text}")
-  string(APPEND entries "  if (path == \"${path}\") return R\"embedded(${text})embedded\"sv;\n")
+  string(APPEND entries "    {\"${path}\"sv, R\"embedded(${text})embedded\"sv},\n")
 endforeach()
 file(WRITE ${OUTPUT} "#include \"base/embedded.hpp\"
 
-#include <stdexcept>
-#include <string>
-
-std::string_view kernsmith::embedded_file(std::string_view path) {
+std::span<const kernsmith::EmbeddedFile> kernsmith::${FUNCTION}() {
   using namespace std::string_view_literals;
-${entries}  throw std::logic_error(\"no embedded file \" + std::string(path));
+  static constexpr EmbeddedFile files[] = {
+${entries}  };
+  return files;
 }
 ")

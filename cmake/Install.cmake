@@ -1,8 +1,11 @@
 include(CMakePackageConfigHelpers)
 
-# The library is shared and its headers need only the standard library, so the package has no dependencies to find.
+# The libraries are shared and their headers need only the standard library, so the package has no dependencies to find.
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/kernsmith)
 install(TARGETS kernsmith_core EXPORT kernsmith)
+if(TARGET kernsmith_solvers)
+  install(TARGETS kernsmith_solvers EXPORT kernsmith)
+endif()
 install(TARGETS kernsmith_worker DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY include/kernsmith TYPE INCLUDE)
 install(EXPORT kernsmith NAMESPACE kernsmith:: FILE kernsmithConfig.cmake DESTINATION ${package_dir})

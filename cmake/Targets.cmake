@@ -23,3 +23,31 @@ function(kernsmith_add_program target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PRIVATE kernsmith::core fmt::fmt)
 endfunction()
+
+# One of the project's shared libraries, kernsmith::NAME, from the sources that follow. FUNCTION lists its device code,
+# the EMBEDDED files under src/: text that is compiled when a kernel is.
+function(kernsmith_add_library name function embedded)
+  set(target kernsmith_${name})
+  set(root ${PROJECT_SOURCE_DIR}/src)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+  list(TRANSFORM embedded PREPEND ${root}/ OUTPUT_VARIABLE inputs)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${root} "-DFILES=${embedded}" -DFUNCTION=${function} -DOUTPUT=${output}
+            -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    DEPENDS ${inputs} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    VERBATIM)
+  add_library(${target} SHARED ${ARGN} ${output})
+  add_library(kernsmith::${name} ALIAS ${target})
+  kernsmith_configure(${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} VERSION ${PROJECT_VERSION})
+  target_include_directories(${target}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE ${root})
+  # Most of a file's compile time goes to these. `make lint` does without them, and so notices a missing include.
+  target_precompile_headers(${target} PRIVATE
+    <algorithm> <array> <complex> <functional> <map> <memory> <mutex> <optional> <set> <span> <string> <unordered_map>
+    <unordered_set> <variant> <vector> <fmt/core.h>)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions)
+  target_link_libraries(${target} PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+endfunction()

@@ -19,7 +19,7 @@ set_target_properties(kernsmith_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/lib")
 target_include_directories(kernsmith_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_precompile_headers(kernsmith_python PRIVATE native/calls.hpp)
-target_link_libraries(kernsmith_python PRIVATE kernsmith::core fmt::fmt)
+target_link_libraries(kernsmith_python PRIVATE kernsmith::solvers fmt::fmt)
 
 # A sanitized module loads only into an interpreter that has the sanitizer preloaded.
 if(NOT KERNSMITH_SANITIZE)
@@ -31,7 +31,8 @@ endif()
 if(SKBUILD)
   install(TARGETS kernsmith_python DESTINATION kernsmith)
   install(FILES ${package}/_core.pyi DESTINATION kernsmith)
-  install(TARGETS kernsmith_core kernsmith_worker DESTINATION kernsmith/lib LIBRARY DESTINATION kernsmith/lib NAMELINK_SKIP)
+  install(TARGETS kernsmith_core kernsmith_solvers kernsmith_worker DESTINATION kernsmith/lib
+    LIBRARY DESTINATION kernsmith/lib NAMELINK_SKIP)
   set_target_properties(kernsmith_cli PROPERTIES INSTALL_RPATH "$ORIGIN")
   install(TARGETS kernsmith_cli DESTINATION kernsmith/lib)
   install(FILES kernsmith_command.py DESTINATION .)

@@ -8,37 +8,20 @@ find_path(LIBZIP_INCLUDE_DIR zip.h)
 find_library(LIBZIP_LIBRARY zip)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tune/worker/main.cpp$")
-# Device code: text that is compiled when a kernel is.
+list(FILTER sources EXCLUDE REGEX "/tune/worker/main.cpp$|/src/solvers/")
 file(GLOB_RECURSE embedded RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.h *.cu)
-add_custom_command(OUTPUT embedded.cpp
-  COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR} "-DFILES=${embedded}"
-          -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-  DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-  VERBATIM)
+list(FILTER embedded EXCLUDE REGEX "^solvers/")
 set_source_files_properties(backend/cpu/fibers.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all
   SKIP_PRECOMPILE_HEADERS ON)
 
-add_library(kernsmith_core SHARED ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
-add_library(kernsmith::core ALIAS kernsmith_core)
-kernsmith_configure(kernsmith_core)
-set_target_properties(kernsmith_core PROPERTIES EXPORT_NAME core VERSION ${PROJECT_VERSION})
-target_include_directories(kernsmith_core
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+kernsmith_add_library(core core_files "${embedded}" ${sources})
 target_include_directories(kernsmith_core SYSTEM PRIVATE
   ${LIBMD_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR} ${BOOST_CONTEXT_INCLUDE_DIR})
-# Most of a file's compile time goes to these. `make lint` does without them, and so notices a missing include.
-target_precompile_headers(kernsmith_core PRIVATE
-  <algorithm> <array> <complex> <functional> <map> <memory> <mutex> <optional> <set> <span> <string> <unordered_map>
-  <unordered_set> <variant> <vector> <fmt/core.h>)
 target_compile_definitions(kernsmith_core PRIVATE KERNSMITH_VERSION="${PROJECT_VERSION}")
-target_compile_options(kernsmith_core PRIVATE -fno-semantic-interposition)
 # The library's threads and signal handlers outlive a dlclose of whatever loaded it.
-target_link_options(kernsmith_core PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+target_link_options(kernsmith_core PRIVATE LINKER:-z,nodelete)
 target_link_libraries(kernsmith_core PRIVATE
-  fmt::fmt nlohmann_json::nlohmann_json PNG::PNG Threads::Threads ${LIBMD_LIBRARY} ${BOOST_CONTEXT_LIBRARY}
-  ${CMAKE_DL_LIBS})
+  PNG::PNG Threads::Threads ${LIBMD_LIBRARY} ${BOOST_CONTEXT_LIBRARY} ${CMAKE_DL_LIBS})
 
 # The tuner looks for its worker beside the library.
 add_executable(kernsmith_worker tune/worker/main.cpp)

@@ -50,6 +50,7 @@ from .snippets import Elementwise, FamilyKernel, KernelFamily, Reduction, Scan, 
 from .tuning import Tunable, TunedKernel, tune
 
 if TYPE_CHECKING:
+    from . import scattering
     from .records import (
         CacheInfo, Choice, CompileReport, DeviceInfo, Finding, KernelAttributes, KernelReport, MemoryUse,
         MissingBackend, Parameter, ProfileRow, Trial, TuneProgress,
@@ -77,9 +78,10 @@ __all__ = [  # noqa: RUF022
     "make_complex", "matmul", "max", "maximum", "mean", "meshgrid", "min", "minimum", "mod", "moveaxis", "multiply",
     "nan", "negative", "newaxis", "nonzero", "not_equal", "ones", "ones_like", "outer", "pi", "pow", "power",
     "prod", "programs_built", "ravel", "real", "reciprocal", "remainder", "reshape", "right_shift", "rint", "roll",
-    "round", "save", "savez", "searchsorted", "sign", "signbit", "sin", "sinh", "sort", "sqrt", "square", "squeeze",
-    "stack", "std", "subtract", "sum", "swapaxes", "take", "take_along_axis", "tan", "tanh", "transpose",
-    "true_divide", "trunc", "tune", "uint16", "uint32", "uint64", "uint8", "var", "where", "zeros", "zeros_like",
+    "round", "save", "savez", "scattering", "searchsorted", "sign", "signbit", "sin", "sinh", "sort", "sqrt",
+    "square", "squeeze", "stack", "std", "subtract", "sum", "swapaxes", "take", "take_along_axis", "tan", "tanh",
+    "transpose", "true_divide", "trunc", "tune", "uint16", "uint32", "uint64", "uint8", "var", "where",
+    "zeros", "zeros_like",
 ]
 # fmt: on
 
@@ -88,7 +90,9 @@ __version__: str = _core.version
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        # Defining the records would take a third of the import's time.
+        # Defining the solvers and the records would double the import's time.
+        if name == "scattering":
+            return __import__(f"kernsmith.{name}", fromlist=["*"])
         if name not in __all__:
             raise AttributeError(f"module 'kernsmith' has no attribute '{name}'")
         from . import records

@@ -16,4 +16,5 @@ NB_MODULE(_core, module) {
   bind_plans(module);
   bind_profiler(module);
   bind_tuner(module);
+  bind_scattering(module);
 }

@@ -109,7 +109,51 @@ std::string draw_axes(const PlotPanel& panel, const Scale& x, const Scale& y) {
          text_at(-(top + bottom) / 2, 16, "middle", panel.y.label, " transform=\"rotate(-90)\"");
 }
 
+// From dark blue through green to yellow, with a brightness that only rises.
+std::string shade(double part) {
+  return fmt::format("#{:02x}{:02x}{:02x}", std::lround(50 - 170 * part + 370 * part * part * (1.5 - part / 2)),
+                     std::lround(10 + 220 * part), std::lround(90 + 260 * part - 310 * part * part));
+}
+
+// One path for each shade keeps the file small.
+std::string draw_cells(const PlotSeries& series, const Scale& x, const Scale& y) {
+  const auto [low, high, is_logarithmic] = series.shades;
+  const auto warp = [logarithm = is_logarithmic](double value) {
+    return logarithm ? std::log(std::max(value, 1e-300)) : value;
+  };
+  const double side = std::sqrt(static_cast<double>(series.z.size()));
+  const double width = (right - left) / side, height = (bottom - top) / side;
+  std::array<std::string, 48> paths;
+  for (std::size_t i = 0; i < series.z.size(); ++i) {
+    const double part = high > low ? (warp(series.z[i]) - warp(low)) / (warp(high) - warp(low)) : 0.5;
+    if (std::isnan(part) || !x.shows(series.x[i]) || !y.shows(series.y[i])) continue;
+    paths[std::lround(std::clamp(part, 0.0, 1.0) * (paths.size() - 1))] +=
+        fmt::format("M{:.1f} {:.1f}h{:.1f}", x.place(series.x[i]) - width / 2, y.place(series.y[i]), width);
+  }
+  std::string text = fmt::format("<g stroke-width=\"{:.2f}\" shape-rendering=\"crispEdges\">\n", height);
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    const double part = static_cast<double>(i) / (paths.size() - 1);
+    text +=
+        fmt::format("<path d=\"{}\" stroke=\"{}\"/><path d=\"M{:.1f} {}h1.5\" stroke=\"{}\" stroke-width=\"10\"/>\n",
+                    paths[i], shade(part), right - 110 + 66 * part, top - 12, shade(part));
+  }
+  return text + "</g>\n" + text_at(right - 114, top - 8, "end", fmt::format("{:.2g}", low)) +
+         text_at(right - 38, top - 8, "start", fmt::format("{:.2g}", high));
+}
+
+std::string draw_errors(const PlotSeries& series, const Scale& x, const Scale& y, std::string_view color) {
+  std::string bars;
+  for (std::size_t i = 0; i < series.errors.size(); ++i) {
+    if (!x.shows(series.x[i]) || !y.shows(series.y[i])) continue;
+    const auto end = [&](double value) { return y.shows(value) ? std::clamp(y.place(value), top, bottom) : bottom; };
+    bars += fmt::format("M{:.1f} {:.1f}V{:.1f}", x.place(series.x[i]), end(series.y[i] - series.errors[i]),
+                        end(series.y[i] + series.errors[i]));
+  }
+  return bars.empty() ? "" : fmt::format("<path d=\"{}\" stroke=\"{}\" stroke-opacity=\"0.25\"/>\n", bars, color);
+}
+
 std::string draw_series(const PlotSeries& series, const Scale& x, const Scale& y, std::string_view color) {
+  if (series.style == PlotSeries::Cells) return draw_cells(series, x, y);
   std::string marks;
   bool is_joined = false;
   for (std::size_t i = 0; i < std::min(series.x.size(), series.y.size()); ++i) {
@@ -129,6 +173,7 @@ std::string draw_series(const PlotSeries& series, const Scale& x, const Scale& y
 }
 
 std::string draw_panel(const PlotPanel& panel) {
+  if (panel.series.empty()) return {};
   std::vector<double> xs;
   std::vector<double> ys;
   for (const PlotSeries& series : panel.series) {
@@ -141,7 +186,7 @@ std::string draw_panel(const PlotPanel& panel) {
   std::string legend;
   for (std::size_t i = 0; i < panel.series.size(); ++i) {
     const PlotSeries& series = panel.series[i];
-    text += draw_series(series, x, y, colors[i % colors.size()]);
+    text += draw_errors(series, x, y, colors[i % colors.size()]) + draw_series(series, x, y, colors[i % colors.size()]);
     if (series.name.empty()) continue;
     legend += fmt::format("<tspan dx=\"{}\" fill=\"{}\">{}</tspan><tspan dx=\"4\">{}</tspan>", legend.empty() ? 0 : 14,
                           colors[i % colors.size()], series.style == PlotSeries::Line ? "&#8212;" : "&#9679;",

@@ -12,9 +12,17 @@ struct PlotAxis {
   std::vector<std::string> categories = {};
 };
 
+/// The values at the ends of a scale of colors. Those beyond take the color of the end.
+struct PlotShades {
+  double low = 0;
+  double high = 1;
+  bool is_logarithmic = false;
+};
+
 /// A point that is not finite, or not positive on a logarithmic axis, is left out, and breaks a line.
 struct PlotSeries {
-  enum Style { Line, Points };
+  /// Cells are the pixels of an image, colored by `z`.
+  enum Style { Line, Points, Cells };
 
   std::string name = {};  ///< For the legend, which leaves out those with none.
   Style style = Line;
@@ -22,6 +30,9 @@ struct PlotSeries {
   std::vector<double> y = {};
   /// What a viewer shows when the pointer rests on each point.
   std::vector<std::string> notes = {};
+  std::vector<double> errors = {};  ///< How far each point's bar reaches up and down.
+  std::vector<double> z = {};
+  PlotShades shades = {};
 };
 
 struct PlotPanel {
@@ -30,7 +41,8 @@ struct PlotPanel {
   std::vector<PlotSeries> series = {};
 };
 
-/// A whole SVG file, with the panels in rows of `columns`. Each panel's series take the same colors in turn.
+/// A whole SVG file, with the panels in rows of `columns`. Each panel's series take the same colors in turn, and
+/// a panel with none stays blank.
 std::string draw_svg(const std::string& title, const std::vector<PlotPanel>& panels, std::size_t columns);
 
 }  // namespace kernsmith::io

@@ -13,7 +13,7 @@ USE = """if True:
     assert package.is_relative_to(sys.prefix) and importlib.metadata.version("kernsmith") == ks.__version__
     assert (package / "_core.pyi").exists() and (package / "py.typed").exists()
     loaded = {line.split()[-1] for line in open("/proc/self/maps") if "kernsmith" in line}
-    assert len(loaded) == 2 and loaded < set(map(str, package.rglob("*")))
+    assert len(loaded) == 3 and loaded < set(map(str, package.rglob("*")))
     import pycuda.autoinit, pycuda.curandom, pycuda.elementwise
     z = pycuda.curandom.XORWOWRandomNumberGenerator().gen_uniform(4, "f").astype("F")
     pycuda.elementwise.ElementwiseKernel("pycuda::complex<float>* z", "z[i] = z[i] / abs(z[i])")(z)

@@ -1,0 +1,15 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(pugixml QUIET)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR}/src CONFIGURE_DEPENDS *.h *.cu)
+kernsmith_add_library(solvers solver_files "${embedded}" ${sources})
+set_target_properties(kernsmith_solvers PROPERTIES INSTALL_RPATH "$ORIGIN")
+target_link_libraries(kernsmith_solvers PUBLIC kernsmith::core PRIVATE Eigen3::Eigen)
+
+if(pugixml_FOUND)
+  target_compile_definitions(kernsmith_solvers PRIVATE KERNSMITH_HAS_PUGIXML)
+  target_link_libraries(kernsmith_solvers PRIVATE pugixml::pugixml)
+else()
+  message(STATUS "pugixml was not found: canSAS XML files are switched off")
+endif()

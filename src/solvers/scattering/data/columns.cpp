@@ -1,0 +1,162 @@
+// Text as instruments write it: any header, a block of rows, and perhaps a footer.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/text.hpp"
+#include "io/refusal.hpp"
+#include "io/table/numbers.hpp"
+#include "solvers/scattering/data/column_names.hpp"
+#include "solvers/scattering/data/readers.hpp"
+
+namespace kernsmith::scattering {
+namespace {
+
+// A header may have a few lines of numbers too, but not this many that are alike.
+constexpr std::size_t least_block = 3;
+
+struct Line {
+  std::size_t number;
+  std::string_view text;
+  std::vector<double> values = {};  ///< Up to the first cell that is no number.
+  std::size_t cells = 0;
+
+  bool is_row() const { return cells >= 2 && values.size() == cells; }
+  bool is_like(const Line& row) const { return is_row() && cells == row.cells; }
+};
+
+std::optional<double> number_in(std::string_view cell, char decimal) {
+  if (const std::optional<double> plain = io::parse_plain<double>(cell)) return plain;
+  if (cell.size() > 2 && cell.front() == '"' && cell.back() == '"') cell = cell.substr(1, cell.size() - 2);
+  const std::optional<io::Number> number = io::parse_number(cell, {decimal});
+  return number ? io::to_element<double>(*number) : std::nullopt;
+}
+
+void read_cells(Line& line) {
+  std::string_view text = trim(line.text.substr(0, line.text.find('#')));
+  // A comma is a decimal mark where something else separates the cells, and digits are on both its sides.
+  const bool has_decimal_commas =
+      text.find('.') == std::string_view::npos && text.find(", ") == std::string_view::npos &&
+      text.find(" ,") == std::string_view::npos && text.find(",\t") == std::string_view::npos &&
+      text.find_first_of(";| \t") != std::string_view::npos;
+  const std::string_view marks = has_decimal_commas ? ";|" : ",;|";
+  while (!text.empty() && marks.find(text.back()) != std::string_view::npos)
+    text = trim(text.substr(0, text.size() - 1));
+  const auto add = [&](std::string_view cell) {
+    const std::optional<double> value = number_in(cell, has_decimal_commas ? ',' : '.');
+    if (value && line.values.size() == line.cells) line.values.push_back(*value);
+    ++line.cells;
+  };
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find_first_of(marks, start), text.size());
+    const std::vector<std::string_view> words = split(text.substr(start, end - start), " \t");
+    if (words.empty()) add("");
+    std::ranges::for_each(words, add);
+    start = end + 1;
+  }
+}
+
+// Without those that are empty.
+std::vector<Line> lines_of(std::string_view text) {
+  std::vector<Line> lines;
+  for (std::size_t start = 0, number = 1; start < text.size(); ++number) {
+    const std::size_t end = std::min(text.find('\n', start), text.size());
+    if (const std::string_view own = trim(text.substr(start, end - start)); !own.empty())
+      read_cells(lines.emplace_back(Line{number, own}));
+    start = end + 1;
+  }
+  return lines;
+}
+
+// The first row of the first block that is long enough; or else of the last one, however short.
+std::size_t first_row(const std::vector<Line>& lines) {
+  std::size_t first = lines.size(), run = 0;
+  for (std::size_t i = 0; i < lines.size() && run < least_block; ++i) {
+    if (run > 0 && lines[i].is_like(lines[first])) {
+      ++run;
+    } else if (lines[i].is_row()) {
+      first = i, run = 1;
+    } else if (lines[i].cells > 0) {
+      run = 0;
+    }
+  }
+  if (first == lines.size()) fail<io::Refusal>("it has no rows of at least two numbers, and is neither XML nor HDF5");
+  return first;
+}
+
+[[noreturn]] void refuse_line(const Line& line, const Line& row) {
+  fail<io::Refusal>("line {} is '{:.60}'; expected {} numbers, as in line {}. Start it with # to have it skipped",
+                    line.number, printable(line.text), row.cells, row.number);
+}
+
+// So that a faulty row cannot pass for a header or a footer, with the rows beyond it.
+std::vector<const Line*> rows_from(const std::vector<Line>& lines, std::size_t first) {
+  const Line& model = lines[first];
+  const auto starts_like_q = [](const Line& line) {
+    return !line.values.empty() && line.values[0] != std::floor(line.values[0]);
+  };
+  for (std::size_t i = first; i-- > 0;) {
+    if (starts_like_q(lines[i]) &&
+        (lines[i].is_like(model) || (i + 1 == first && lines[i].values[0] < model.values[0])))
+      refuse_line(lines[i].is_like(model) ? lines[i + 1] : lines[i], model);
+  }
+  std::vector<const Line*> rows;
+  const Line* footer = nullptr;
+  for (const Line& line : std::span(lines).subspan(first)) {
+    if (line.cells == 0) continue;
+    if (line.is_like(model)) {
+      if (footer != nullptr) refuse_line(*footer, model);
+      rows.push_back(&line);
+    } else if (footer == nullptr) {
+      if (!line.values.empty() || io::is_digit(line.text[0])) refuse_line(line, model);
+      footer = &line;
+    }
+  }
+  return rows;
+}
+
+std::vector<double>* place_of(Column column, Data& data) {
+  switch (column) {
+    case Column::Q: return &data.points.q;
+    case Column::Qy: return &data.points.qy;
+    case Column::Intensity: return &data.intensity;
+    case Column::Uncertainty: return &data.uncertainty;
+    case Column::Dq: return &data.points.dq;
+    case Column::DqTangential: return &data.points.dq_tangential;
+    case Column::SlitLength: return &data.points.slit_length;
+    case Column::SlitWidth: return &data.points.slit_width;
+    default: return nullptr;
+  }
+}
+
+}  // namespace
+
+Data read_columns(std::string_view text, const DataOptions& options) {
+  const std::vector<Line> lines = lines_of(text);
+  const std::size_t first = first_row(lines);
+  std::vector<const Line*> rows = rows_from(lines, first);
+  std::vector<std::string_view> header;
+  Data data;
+  for (const Line& line : std::span(lines).first(first)) {
+    header.push_back(line.text);
+    if (line.text.starts_with("LABEL:")) data.title = printable(trim(line.text.substr(6)));
+  }
+  const std::vector<Column> columns = name_columns(header, lines[first].cells, options);
+  if (const std::size_t mask = std::ranges::find(columns, Column::Mask) - columns.begin(); mask < columns.size())
+    std::erase_if(rows, [&](const Line* row) { return row->values[mask] == 0; });
+  const double factor = q_factor_of_header(header, options);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    std::vector<double>* const place = place_of(columns[i], data);
+    if (place == nullptr) continue;
+    const bool is_q = columns[i] != Column::Intensity && columns[i] != Column::Uncertainty;
+    for (const Line* row : rows) place->push_back(row->values[i] * (is_q ? factor : 1));
+  }
+  // NIST writes a slit's length as a negative dq.
+  Points& points = data.points;
+  if (!points.is_2d() && !points.dq.empty() && std::ranges::max(points.dq) < 0) {
+    for (const double dq : std::exchange(points.dq, {})) points.slit_length.push_back(-dq);
+  }
+  return data;
+}
+
+}  // namespace kernsmith::scattering

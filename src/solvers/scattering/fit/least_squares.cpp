@@ -1,0 +1,166 @@
+#include <Eigen/Core>
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+#include <cmath>
+
+#include "solvers/scattering/fit/methods.hpp"
+
+namespace kernsmith::scattering {
+namespace {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+// J^T J and J^T r.
+struct Normal {
+  MatrixXd curvature;
+  VectorXd gradient;
+};
+
+double dot(const std::vector<double>& a, const std::vector<double>& b) {
+  return VectorXd::Map(a.data(), std::ssize(a)).dot(VectorXd::Map(b.data(), std::ssize(b)));
+}
+
+// What a step in a parameter is measured against. A value near zero tells nothing of that.
+double size_of(const Variables::Free& free, double value) {
+  const double usual = free.start != 0 ? std::abs(free.start) : std::min(free.bounds.upper - free.bounds.lower, 1.0);
+  return std::max(std::abs(value), 0.01 * usual);
+}
+
+// Central differences, all in one batch; one-sided beside a bound, or where the model has no meaning.
+Normal linearize(Problem& problem, const Trial& at) {
+  const std::vector<Variables::Free>& free = problem.variables().free();
+  std::vector<Point> points{at.point};
+  for (std::size_t i = 0; i < free.size(); ++i) {
+    const double step = (problem.is_single_precision() ? 1e-3 : 1e-5) * size_of(free[i], at.point[i]);
+    points.emplace_back(at.point)[i] = std::max(at.point[i] - step, free[i].bounds.lower);
+    points.emplace_back(at.point)[i] = std::min(at.point[i] + step, free[i].bounds.upper);
+  }
+  const std::vector<Trial> trials = problem.evaluate(std::move(points));
+  const auto usable = [&](std::size_t k) -> const Trial& { return trials[trials[k].problem.empty() ? k : 0]; };
+  std::vector<std::vector<double>> columns;
+  for (std::size_t i = 0; i < free.size(); ++i) {
+    const Trial &low = usable(2 * i + 1), &high = usable(2 * i + 2);
+    const double distance = high.point[i] - low.point[i];
+    std::vector<double>& column = columns.emplace_back(at.residuals.size());
+    for (std::size_t k = 0; k < column.size() && distance > 0; ++k)
+      column[k] = (high.residuals[k] - low.residuals[k]) / distance;
+  }
+  Normal normal{MatrixXd(free.size(), free.size()), VectorXd(free.size())};
+  for (Index i = 0; i < normal.gradient.size(); ++i) {
+    normal.gradient[i] = dot(columns[i], at.residuals);
+    for (Index k = 0; k <= i; ++k) normal.curvature(i, k) = normal.curvature(k, i) = dot(columns[i], columns[k]);
+  }
+  return normal;
+}
+
+// The eigenvectors of J^T J with each parameter multiplied by its `scale`; a scale of 0 holds it still.
+class Axes {
+ public:
+  Axes(const Normal& normal, VectorXd scales) : scales_(std::move(scales)), solver_(scaled(normal.curvature)) {}
+
+  Index size() const { return scales_.size(); }
+  double curvature(Index axis) const { return std::max(solver_.eigenvalues()[axis], 0.0); }
+  double part(Index parameter, Index axis) const { return solver_.eigenvectors()(parameter, axis); }
+  VectorXd direction(Index axis) const { return solver_.eigenvectors().col(axis).cwiseProduct(scales_); }
+
+ private:
+  MatrixXd scaled(const MatrixXd& matrix) const { return scales_.asDiagonal() * matrix * scales_.asDiagonal(); }
+
+  VectorXd scales_;
+  Eigen::SelfAdjointEigenSolver<MatrixXd> solver_;
+};
+
+VectorXd inverse_roots(const VectorXd& squares) {
+  return squares.unaryExpr(
+      [](double square) { return square > 0 && std::isfinite(square) ? 1 / std::sqrt(square) : 0; });
+}
+
+// A parameter that would cross a bound stops there, and the others' steps are worked out again for that.
+Point damped_step(const Problem& problem, const Point& from, const Normal& normal, VectorXd scales, double damping) {
+  const std::vector<Variables::Free>& free = problem.variables().free();
+  VectorXd held = VectorXd::Zero(scales.size());
+  Point to = from;
+  for (bool crosses = true; crosses;) {
+    const Axes axes(normal, scales);
+    const VectorXd gradient = normal.gradient + normal.curvature.lazyProduct(held);
+    VectorXd step = held;
+    for (Index k = 0; k < axes.size(); ++k) {
+      const VectorXd direction = axes.direction(k);
+      step -= direction * (direction.dot(gradient) / (axes.curvature(k) + damping));
+    }
+    crosses = false;
+    for (Index i = 0; i < step.size(); ++i) {
+      if (scales[i] == 0) continue;
+      const double wanted = from[i] + step[i];
+      to[i] = std::clamp(wanted, free[i].bounds.lower, free[i].bounds.upper);
+      if (to[i] == wanted || std::isnan(wanted)) continue;
+      // It gets there in stages: at a bound such as a scale or a width of 0, the gradient often vanishes for good.
+      if (std::abs(to[i] - from[i]) > 1e-4 * size_of(free[i], to[i])) to[i] += 0.1 * (from[i] - to[i]);
+      held[i] = to[i] - from[i], scales[i] = 0, crosses = true;
+    }
+  }
+  return to;
+}
+
+}  // namespace
+
+Descent descend(Problem& problem, Trial start, int max_iterations, double done) {
+  const std::vector<Variables::Free>& free = problem.variables().free();
+  const double tolerance = problem.is_single_precision() ? 1e-6 : 1e-10;
+  Descent result{std::move(start)};
+  Trial& best = result.best;
+  VectorXd largest = VectorXd::Zero(std::ssize(free));
+  double damping = 1e-2;
+  for (int iteration = 1, calm = 0; iteration <= max_iterations && !result.converged; ++iteration) {
+    const Normal normal = linearize(problem, best);
+    // Marquardt's scaling, with a memory, so that a parameter does not run off where it has lost its effect.
+    largest = (0.25 * largest).cwiseMax(normal.curvature.diagonal());
+    VectorXd scales = inverse_roots(largest);
+    for (Index i = 0; i < scales.size(); ++i) {
+      if (best.point[i] == (normal.gradient[i] > 0 ? free[i].bounds.lower : free[i].bounds.upper)) scales[i] = 0;
+    }
+    const double before = best.chi_squared;
+    // Three dampings take one launch.
+    for (constexpr double factors[] = {0.03, 1, 30}; damping < 1e12; damping *= 3e4) {
+      std::vector<Point> points;
+      for (const double factor : factors)
+        points.push_back(damped_step(problem, best.point, normal, scales, damping * factor));
+      std::vector<Trial> trials = problem.evaluate(std::move(points));
+      const auto winner = std::ranges::min_element(trials, {}, &Trial::chi_squared);
+      if (!(winner->chi_squared < before)) continue;
+      best = std::move(*winner);
+      damping = std::max(damping * factors[winner - trials.begin()] / 2, 1e-12);
+      break;
+    }
+    calm = before - best.chi_squared <= tolerance * before ? calm + 1 : 0;
+    result.converged = calm == 2 || best.chi_squared == before;
+    if (!problem.report(false, iteration, 1 - (1 - done) * 8 / (iteration + 8), best.chi_squared)) break;
+  }
+  return result;
+}
+
+std::vector<std::vector<double>> covariance_at(Problem& problem, const Trial& best) {
+  const Normal normal = linearize(problem, best);
+  const Axes axes(normal, inverse_roots(normal.curvature.diagonal()));
+  // Below this, a curvature is the noise of the differences.
+  const double flat = problem.is_single_precision() ? 1e-7 : 1e-13;
+  const Index count = axes.size();
+  std::vector<std::vector<double>> covariance(count, std::vector<double>(count));
+  for (Index axis = 0; axis < count; ++axis) {
+    const VectorXd direction = axes.direction(axis);
+    for (Index i = 0; i < count; ++i) {
+      for (Index k = 0; k < count; ++k) {
+        if (axes.curvature(axis) > flat) {
+          covariance[i][k] += direction[i] * direction[k] / axes.curvature(axis);
+        } else if (std::max(std::abs(axes.part(i, axis)), std::abs(axes.part(k, axis))) > 1e-3) {
+          covariance[i][k] = NAN;
+        }
+      }
+    }
+  }
+  return covariance;
+}
+
+}  // namespace kernsmith::scattering
