@@ -39,7 +39,7 @@ RESERVED = (
     "class new delete this template private public operator namespace"
 )
 # What each function takes before the parameters.
-LEADING = {"Iq": "q", "Iqxy": "qx qy", "Iqac": "qab qc", "Iqabc": "qa qb qc", "form_volume": "", "shell_volume": ""}
+LEADING = {"form_volume": "", "shell_volume": "", "Iq": "q", "Iqxy": "qx qy", "Iqac": "qab qc", "Iqabc": "qa qb qc"}
 ROLES = {"volume": "size", "orientation": "angle", "sld": "sld", "magnetic": "plain", "": "plain"}
 
 
@@ -116,6 +116,20 @@ def adapt(code: str) -> str:
     code = re.sub(r"\b(?:static\s+)?p?constant\b(?=[\w\s]+\[[^\]]*\]\s*=)", "__device__", code)
     code = re.sub(r"\bp?constant\b(?=[\w\s]+\*)", "KS_GLOBAL const", code)
     return re.sub(r"\bp?constant\b", "const", re.sub(r"\bpglobal\b", "", code))
+
+
+def lift_tables(code: str) -> tuple[str, list[str]]:
+    """Takes the long tables of plain numbers out of the code, as lines for the header."""
+    lines = []
+
+    def lift(found: re.Match[str]) -> str:
+        numbers = found[3].replace(",", " ").split()
+        if len(numbers) < 256 or found[2] not in ("", str(len(numbers))) or code.count(f"double {found[1]}[") > 1:
+            return found[0]
+        lines.append(f"table: {found[1]} {' '.join(each.lstrip('+') for each in numbers)}")
+        return "\n" * found[0].count("\n")
+
+    return re.sub(r"__device__\s+double\s+(\w+)\[(\d*)\]\s*=\s*\{([-+.,\deE\s]*)\}\s*;", lift, code), lines
 
 
 def declared(rows: list[Row]) -> list[str]:
@@ -213,5 +227,7 @@ def translate(path: Path) -> str:
     if "form_volume" not in defined and any(row.kind == "volume" for row in rows):
         raise ArgumentError(f"{path}: it has parameters of the type 'volume', and no form_volume in C")
 
-    lines = "".join(f"// {line}\n" for line in header(module, rows, code, bool({"Iqac", "Iqabc"} & defined)))
+    code, tables = lift_tables(code)
+    settings = header(module, rows, code, bool({"Iqac", "Iqabc"} & defined))
+    lines = "".join(f"// {line}\n" for line in (*settings, *tables))
     return f'{lines}{HELPERS}{code}#line 1 "<plug-in>"\n' + "\n".join(bridge(module, rows, defined)) + "\n"

@@ -115,6 +115,11 @@ void add_setting(Definition& model, std::string_view key, std::string_view value
     for (const std::string_view mode : split(value, ",")) model.radii.push_back(printable(trim(mode)));
   } else if (key == "derived") {
     for (const std::string_view name : split(value, ", ")) model.members.push_back(identifier(name));
+  } else if (key == "table") {
+    const std::vector<std::string_view> words = split(value, ", \t");
+    if (words.size() < 2) fail<ArgumentError>("expected a table's name, and its numbers");
+    std::vector<double>& table = model.tables[identifier(words[0])];
+    for (const std::string_view word : std::span(words).subspan(1)) table.push_back(number(word));
   } else if (key == "diameter") {
     model.diameter.emplace(value, position);
   } else if (key == "width along a" || key == "width along b" || key == "width along c") {
@@ -129,7 +134,7 @@ void add_setting(Definition& model, std::string_view key, std::string_view value
     model.needs_double = true;
   } else {
     fail<ArgumentError>(
-        "unknown line '{:.60}'; expected title, parameter, radii, derived, needs, diameter, width along a, b or c, "
+        "unknown line '{:.60}'; expected title, parameter, radii, derived, table, needs, diameter, width along a, b or c, "
         "prism, cost, 'symmetry: mirrors' or 'precision: float64'. An empty line ends the header",
         printable(key));
   }

@@ -30,6 +30,7 @@ struct Definition {
   std::vector<std::string> fields;   ///< For each of those, its place in the struct: "thickness[1]".
   std::vector<std::string> members;  ///< The struct's: "thickness[10]".
   std::vector<std::string> radii;
+  std::map<std::string, std::vector<double>> tables;
   std::string needs;
   std::optional<formula::ScalarFormula> diameter;
   std::array<std::optional<formula::ScalarFormula>, 3> widths;

@@ -41,7 +41,9 @@ void Evaluator::Staging::reserve(std::size_t bytes, const Device& device) {
 const Kernel& Evaluator::kernel_for(const Definition& model, const Form& form) {
   const std::tuple key(&model, form.dtype, form.is_2d);
   if (const auto found = kernels_.find(key); found != kernels_.end()) return found->second;
-  return kernels_.emplace(key, make_program(model, form).kernel("ks_scatter", device_)).first->second;
+  const Program program = make_program(model, form);
+  for (const auto& [name, table] : model.tables) program.set(name, upload_reals(table, device_, form.dtype), device_);
+  return kernels_.emplace(key, program.kernel("ks_scatter", device_)).first->second;
 }
 
 const View& Evaluator::nodes_for(const Form& form, double phase) {

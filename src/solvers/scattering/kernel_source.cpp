@@ -110,6 +110,8 @@ Program make_program(const Definition& model, const Form& form) {
   }
   source += fmt::format("typedef struct {{ real {}; }} Parameters;\n",
                         model.members.empty() ? "ks_nothing" : join(model.members, ", "));
+  // Initial values would have to fit OpenCL's constant memory.
+  for (const auto& [name, table] : model.tables) source += fmt::format("__device__ real {}[{}];\n", name, table.size());
   std::string name = printable(model.name);
   std::ranges::replace_if(name, [](char c) { return c == '"' || c == '\\'; }, '?');
   source += fmt::format("#line 1 \"{}\"\n{}\n\n#line 1 \"<kernsmith>\"\n", name, model.text);

@@ -19,6 +19,7 @@ class Slots {
  public:
   /// Adds a parameter, with the slots that follow one of its role. Throws ArgumentError if a name is taken.
   std::size_t add(const ParameterInfo& parameter);
+  void set_default(std::size_t slot, double value) { defaults_[slot] = all_[slot].value = value; }
 
   const ParameterInfo& operator[](std::size_t slot) const { return all_[slot]; }
   std::size_t size() const { return all_.size(); }

@@ -121,8 +121,9 @@ double q_factor_of_header(std::span<const std::string_view> header, const DataOp
       if (const auto factor = word.starts_with("q/") ? q_factor(word.substr(2)) : std::nullopt) return *factor;
       if (word != "q" && word != "qx" && word != "s" && word != "x") continue;
       for (std::size_t k = i + 1; k < std::min(i + 3, words.size()); ++k) {
-        // One over centimeters or more belongs to the intensity.
-        if (const auto factor = q_factor(words[k]); factor && (k == i + 1 || *factor > 1e-5)) return *factor;
+        // Further off, or after I(q), one over centimeters belongs to the intensity.
+        const bool is_own = k == i + 1 && (i == 0 || words[i - 1].data()[words[i - 1].size()] != '(');
+        if (const auto factor = q_factor(words[k]); factor && (is_own || *factor > 1e-5)) return *factor;
       }
     }
   }

@@ -43,6 +43,9 @@ Variables::Variables(std::span<const Model> models, const FitOptions& options) :
   }
   if (free_.empty() || free_.size() > max_free)
     fail<ArgumentError>("{} parameters are free; expected 1 to {}", free_.size(), max_free);
+  std::ranges::stable_sort(free_, {}, [&](const Free& free) {
+    return std::ranges::find(options.free, owners_[free.places[0]], &FreeParameter::name);
+  });
   order_ties();
 }
 
