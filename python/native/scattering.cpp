@@ -56,8 +56,6 @@ KERNSMITH_SCATTERING_RECORD(ParameterInfo, "Parameter", it.name, it.unit, it.val
 KERNSMITH_SCATTERING_RECORD(Averages, "Averages", it.volume, it.wall_volume, it.effective_radii);
 KERNSMITH_SCATTERING_RECORD(FitProgress, "FitProgress", it.is_searching, it.step, it.part, it.reduced_chi_squared,
                             it.evaluations, it.in_series);
-KERNSMITH_SCATTERING_RECORD(FittedParameter, "FittedParameter", it.name, it.value, it.uncertainty,
-                            nb::make_tuple(it.bounds.lower, it.bounds.upper), it.is_at_bound);
 
 template <>
 struct Conversion<Data> {
@@ -79,8 +77,68 @@ struct Conversion<Data> {
   }
 };
 
-KERNSMITH_SCATTERING_RECORD(FittedCurve, "FittedCurve", it.model, it.data, it.parameters, to_numpy(it.intensity),
-                            to_numpy(it.residuals), it.chi_squared);
+// A result goes both ways, so that Python's is plain data, and the library still writes its tables and files.
+template <>
+struct Conversion<FitResult> {
+  static constexpr auto name = nb::detail::const_name("kernsmith.scattering.records.FitResult");
+
+  static nb::dict write(const std::vector<scattering::FittedParameter>& all) {
+    nb::dict dict;
+    for (const scattering::FittedParameter& it : all) {
+      dict[it.name.c_str()] = record("FittedParameter")(
+          it.name, it.value, it.uncertainty, nb::make_tuple(it.bounds.lower, it.bounds.upper), it.is_at_bound);
+    }
+    return dict;
+  }
+
+  static nb::object write(const FitResult& it) {
+    nb::list curves;
+    for (const scattering::FittedCurve& each : it.curves) {
+      curves.append(record("FittedCurve")(each.model, each.data, each.parameters, to_numpy(each.intensity),
+                                          to_numpy(each.residuals), each.chi_squared));
+    }
+    return record("FitResult")(write(it.free), write(it.tied),
+                               nb::module_::import_("numpy").attr("array")(it.correlations), curves, it.chi_squared,
+                               it.reduced_chi_squared, it.degrees_of_freedom, it.evaluations, it.seconds, it.converged,
+                               it.notes, it.error.empty() ? nb::none() : nb::cast(it.error));
+  }
+
+  static std::vector<scattering::FittedParameter> read_parameters(nb::handle dict) {
+    std::vector<scattering::FittedParameter> all;
+    for (const nb::handle each : dict.attr("values")()) {
+      const auto bounds = python::read<std::vector<double>>(each.attr("bounds"));
+      all.push_back({python::read<std::string>(each.attr("name")),
+                     python::read<double>(each.attr("value")),
+                     python::read<double>(each.attr("uncertainty")),
+                     {bounds.at(0), bounds.at(1)},
+                     python::read<bool>(each.attr("is_at_bound"))});
+    }
+    return all;
+  }
+
+  static FitResult read(nb::handle object) {
+    const nb::object dict = object.attr("__dict__");
+    FitResult it{read_parameters(dict["free"]), read_parameters(dict["tied"])};
+    for (const nb::handle each : dict["curves"]) {
+      const scattering::FittedCurve& curve = it.curves.emplace_back(
+          scattering::FittedCurve{python::read<std::string>(each.attr("model")), python::read<Data>(each.attr("data")),
+                                  python::read<Values>(each.attr("parameters")), doubles_of(each.attr("intensity")),
+                                  doubles_of(each.attr("residuals")), python::read<double>(each.attr("chi_squared"))});
+      if (curve.intensity.size() != curve.data.intensity.size() || curve.residuals.size() != curve.intensity.size())
+        fail<ArgumentError>("a curve of the result no longer has the size of its data");
+    }
+    read_into(it.correlations, dict, "correlations");
+    read_into(it.chi_squared, dict, "chi_squared");
+    read_into(it.reduced_chi_squared, dict, "reduced_chi_squared");
+    read_into(it.degrees_of_freedom, dict, "degrees_of_freedom");
+    read_into(it.evaluations, dict, "evaluations");
+    read_into(it.seconds, dict, "seconds");
+    read_into(it.converged, dict, "converged");
+    read_into(it.notes, dict, "notes");
+    it.error = python::read<std::optional<std::string>>(dict["error"]).value_or("");
+    return it;
+  }
+};
 
 template <>
 struct Conversion<scattering::FitOptions> : MappingConversion<Values> {
@@ -151,23 +209,10 @@ void bind_scattering(nb::module_& module) {
         scattering::Distribution made = without_lock([&] { return self.distribution(name, values); });
         return Anything(nb::make_tuple(to_numpy(std::move(made.points)), to_numpy(std::move(made.weights))));
       });
-  nb::class_<FitResult>(module, "ScatteringFit")
-      .def_ro("free", &FitResult::free)
-      .def_ro("tied", &FitResult::tied)
-      .def_ro("correlations", &FitResult::correlations)
-      .def_ro("curves", &FitResult::curves)
-      .def_ro("chi_squared", &FitResult::chi_squared)
-      .def_ro("reduced_chi_squared", &FitResult::reduced_chi_squared)
-      .def_ro("degrees_of_freedom", &FitResult::degrees_of_freedom)
-      .def_ro("evaluations", &FitResult::evaluations)
-      .def_ro("seconds", &FitResult::seconds)
-      .def_ro("converged", &FitResult::converged)
-      .def_ro("notes", &FitResult::notes)
-      .def_ro("error", &FitResult::error)
-      .def("table", &FitResult::table)
-      .def("json", released(&FitResult::json))
-      .def("plot", released(&FitResult::plot))
-      .def("save", released(&FitResult::save));
+  module.def("fit_table", [](const FitResult& result) { return result.table(); });
+  module.def("fit_json", [](const FitResult& result) { return result.json(); });
+  module.def("fit_plot", [](const FitResult& result) { return result.plot(); });
+  module.def("save_fit", released([](const FitResult& result, const std::string& path) { result.save(path); }));
   module.def("fit_scattering", fit, "models"_a, "data"_a, "options"_a, "chained"_a.none(), "progress"_a.none());
   module.def("load_scattering",
              released([](const std::string& path, const std::string& q_unit, const std::string& columns, bool is_one) {

@@ -6,9 +6,9 @@ result = ks.scattering.fit(model, "sample.xml", {"radius": 25}, free=["radius", 
 """
 
 from .data import Data, load, load_entries
-from .fitting import FitResult, fit, fit_series
+from .fitting import fit, fit_series
 from .model import Model, models
-from .records import Averages, FitProgress, FittedCurve, FittedParameter, Parameter
+from .records import Averages, FitProgress, FitResult, FittedCurve, FittedParameter, Parameter
 
 __all__ = [
     "Averages",

@@ -5,16 +5,14 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypedDict
 
-import numpy as np
-
 from .. import _core
 from ..errors import ArgumentError
-from ..hints import DTypeLike, NDArray, Text
+from ..hints import DTypeLike, Text
 from ..program import with_defaults
 from ._points import halves
 from .data import Data, load, load_entries
 from .model import Model, Values
-from .records import FitProgress, FittedCurve, FittedParameter
+from .records import FitProgress, FitResult
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -61,46 +59,6 @@ DEFAULTS: dict[str, Any] = {
 }
 
 
-class FitResult:
-    """What a fit found. Printing it gives a table, and `result["radius"]` is one free or tied parameter."""
-
-    def __init__(self, native: _core.ScatteringFit) -> None:
-        self._native = native
-        self.free: dict[str, FittedParameter] = {each.name: each for each in native.free}
-        self.tied: dict[str, FittedParameter] = {each.name: each for each in native.tied}
-        #: Of the free parameters, in their order.
-        self.correlations: NDArray = np.array(native.correlations)
-        self.curves: list[FittedCurve] = native.curves
-        self.chi_squared: float = native.chi_squared
-        self.reduced_chi_squared: float = native.reduced_chi_squared
-        self.degrees_of_freedom: int = native.degrees_of_freedom
-        self.evaluations: int = native.evaluations
-        self.seconds: float = native.seconds
-        self.converged: bool = native.converged
-        #: What a reader of the figures must know.
-        self.notes: list[str] = native.notes
-        #: Only in a series: why this data set could not be fitted.
-        self.error: str | None = native.error or None
-
-    def __getitem__(self, name: str) -> FittedParameter:
-        return (self.free | self.tied)[name]
-
-    def __repr__(self) -> str:
-        return self._native.table()
-
-    def json(self) -> str:
-        """All figures, as the command's `--json` prints them."""
-        return self._native.json()
-
-    def plot(self) -> str:
-        """An SVG picture of data, model and residuals."""
-        return self._native.plot()
-
-    def save(self, path: Text) -> None:
-        """By its suffix: .json, .svg, or the curves as .txt, .dat, .csv or .tsv."""
-        self._native.save(path)
-
-
 def ends(name: str, bounds: Bounds | None) -> tuple[float, float]:
     lower, upper = (None, None) if bounds is None else halves(name, bounds)
     return -math.inf if lower is None else lower, math.inf if upper is None else upper
@@ -121,7 +79,7 @@ def run(
     options["q_min"], options["q_max"] = ends("q_range", options["q_range"])
     options["global"] = options["method"] == "global"
     models = [(each if isinstance(each, Model) else Model(each))._native for each in listed(model)]
-    return [FitResult(each) for each in _core.fit_scattering(models, data, options, chained, options["progress"])]
+    return _core.fit_scattering(models, data, options, chained, options["progress"])
 
 
 def fit(

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
+
 from .. import _core
 from .._pickles import restore
 from ..errors import ArgumentError
@@ -14,6 +16,8 @@ from ._points import Pair, columns
 from .records import Averages, Parameter
 
 Values = Mapping[str, Any]
+# Looking up a name takes NumPy a twentieth of a small call.
+KNOWN_DTYPES: dict[str | None, DTypeLike] = {None: np.float32, "float32": np.float32, "float64": np.float64}
 
 
 def models() -> list[str]:
@@ -98,10 +102,12 @@ class Model:
             shape = (len(batch), *shape)
         else:
             raise ArgumentError(f"parameters is a dict, or a list of them, not {parameters!r:.60}")
+        if dtype is None or isinstance(dtype, str):
+            dtype = KNOWN_DTYPES.get(dtype, dtype)
         result: NDArray = self._native.intensities(
-            points, batch, cutoff, "float32" if dtype is None else dtype, (accuracy or "low").lower()
+            points, batch, cutoff, dtype, "low" if accuracy is None else accuracy
         )
-        return result.reshape(shape)
+        return result if result.shape == shape else result.reshape(shape)
 
     def distribution(self, name: str, parameters: Values) -> tuple[NDArray, NDArray]:
         """The points and weights of a size; or of an angle, as offsets from its mean."""

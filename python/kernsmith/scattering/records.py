@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from .. import _core
+
 if TYPE_CHECKING:
-    from ..hints import NDArray
+    from ..hints import NDArray, Text
     from .data import Data
 
 
@@ -67,3 +69,42 @@ class FittedCurve:
     intensity: NDArray
     residuals: NDArray
     chi_squared: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FitResult:
+    """What a fit found. Printing it gives a table, and `result["radius"]` is one free or tied parameter."""
+
+    free: dict[str, FittedParameter]
+    tied: dict[str, FittedParameter]
+    #: Of the free parameters, in their order.
+    correlations: NDArray
+    curves: list[FittedCurve]
+    chi_squared: float
+    reduced_chi_squared: float
+    degrees_of_freedom: int
+    evaluations: int
+    seconds: float
+    converged: bool
+    #: What a reader of the figures must know.
+    notes: list[str]
+    #: Only in a series: why this data set could not be fitted.
+    error: str | None
+
+    def __getitem__(self, name: str) -> FittedParameter:
+        return (self.free | self.tied)[name]
+
+    def __repr__(self) -> str:
+        return _core.fit_table(self)
+
+    def json(self) -> str:
+        """All figures, as the command's `--json` prints them."""
+        return _core.fit_json(self)
+
+    def plot(self) -> str:
+        """An SVG picture of data, model and residuals."""
+        return _core.fit_plot(self)
+
+    def save(self, path: Text) -> None:
+        """By its suffix: .json, .svg, or the curves as .txt, .dat, .csv or .tsv."""
+        _core.save_fit(self, path)

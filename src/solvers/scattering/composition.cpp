@@ -71,28 +71,28 @@ class Builder {
   }
 
   void add_terms(const std::string& expression) {
-  std::vector<std::vector<std::string_view>> products;
-  std::size_t count = 0, in_products = 0;
-  for (const std::string_view term : pieces(expression, '+')) {
-    const std::size_t size = products.emplace_back(pieces(term, '*')).size();
-    count += size;
-    in_products += size > 1 ? size : 0;
-  }
-  if (count > 26) fail<ArgumentError>("a model has at most 26 parts, and this has {}", count);
-  // As in sasmodels, the parts of products get the first letters.
-  char next_in_product = 'A', next_alone = static_cast<char>('A' + in_products);
-  for (const std::vector<std::string_view>& product : products) {
-    std::string letters;
-    while (letters.size() < product.size()) letters += product.size() > 1 ? next_in_product++ : next_alone++;
-    Term& term = all_.terms.emplace_back();
-    if (products.size() > 1) {
-      term.scale_slot = all_.slots.add(
-          {letters + "_scale", "", 1, -INFINITY, INFINITY, Role::Plain, "Factor of " + printable(join(product, "*"))});
+    std::vector<std::vector<std::string_view>> products;
+    std::size_t count = 0, in_products = 0;
+    for (const std::string_view term : pieces(expression, '+')) {
+      const std::size_t size = products.emplace_back(pieces(term, '*')).size();
+      count += size;
+      in_products += size > 1 ? size : 0;
     }
-    for (std::size_t i = 0; i < product.size(); ++i)
-      term.factors.push_back(factor(pieces(product[i], '@'), count > 1 ? letters.substr(i, 1) + "_" : ""));
+    if (count > 26) fail<ArgumentError>("a model has at most 26 parts, and this has {}", count);
+    // As in sasmodels, the parts of products get the first letters.
+    char next_in_product = 'A', next_alone = static_cast<char>('A' + in_products);
+    for (const std::vector<std::string_view>& product : products) {
+      std::string letters;
+      while (letters.size() < product.size()) letters += product.size() > 1 ? next_in_product++ : next_alone++;
+      Term& term = all_.terms.emplace_back();
+      if (products.size() > 1) {
+        term.scale_slot = all_.slots.add({letters + "_scale", "", 1, -INFINITY, INFINITY, Role::Plain,
+                                          "Factor of " + printable(join(product, "*"))});
+      }
+      for (std::size_t i = 0; i < product.size(); ++i)
+        term.factors.push_back(factor(pieces(product[i], '@'), count > 1 ? letters.substr(i, 1) + "_" : ""));
+    }
   }
-}
 
  private:
   std::shared_ptr<const Definition> model(std::string_view name) {

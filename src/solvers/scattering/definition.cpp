@@ -134,7 +134,8 @@ void add_setting(Definition& model, std::string_view key, std::string_view value
     model.needs_double = true;
   } else {
     fail<ArgumentError>(
-        "unknown line '{:.60}'; expected title, parameter, radii, derived, table, needs, diameter, width along a, b or c, "
+        "unknown line '{:.60}'; expected title, parameter, radii, derived, table, needs, diameter, width along a, b or "
+        "c, "
         "prism, cost, 'symmetry: mirrors' or 'precision: float64'. An empty line ends the header",
         printable(key));
   }

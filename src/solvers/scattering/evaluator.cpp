@@ -11,6 +11,9 @@
 namespace kernsmith::scattering {
 namespace {
 
+// So many results are written straight into the host's memory, which takes less time than starting a copy.
+constexpr std::size_t max_direct = 1 << 15;
+
 // Adds up the parts of one set, and divides by its weight.
 template <class Real>
 void gather(Means& means, std::size_t set, const Real* rows, int parts, std::size_t count) {
@@ -35,7 +38,13 @@ void Evaluator::Staging::reserve(std::size_t bytes, const Device& device) {
   if (there && there->size() >= bytes) return;
   there.reset();
   host.emplace(std::bit_ceil(bytes), device);
-  there.emplace(std::bit_ceil(bytes), device);
+  direct.reset();
+  if (const std::size_t size = host->size(); device.info().has_addresses) {
+    const auto address = reinterpret_cast<std::uint64_t>(host->data());
+    const auto owner = std::make_shared<PinnedBuffer>(*host);
+    direct = View::at(address, DType::UInt8, {static_cast<std::int64_t>(size)}, {1}, device, owner).buffer();
+  }
+  there.emplace(host->size(), device);
 }
 
 const Kernel& Evaluator::kernel_for(const Definition& model, const Form& form) {
@@ -113,7 +122,9 @@ Means Evaluator::evaluate(const Part& part, Batch& batch, std::span<const int> r
   const View& nodes = form.averages ? nodes_for(form, packing.extent.diameter * grid.largest()) : q;
   const std::size_t length = split.parts * (ks_totals + (with_amplitude ? 2 * count : count));
   output_.reserve(packed.size() * length * size_of(form.dtype), device_);
-  const View results(*output_.there, form.dtype, {static_cast<std::int64_t>(packed.size() * length)});
+  const bool is_direct = output_.direct && (packed.size() * length <= max_direct || device_.info().shares_host_memory);
+  const View results(is_direct ? *output_.direct : *output_.there, form.dtype,
+                     {static_cast<std::int64_t>(packed.size() * length)});
   const auto [sets, numbers] = upload(packing, form.dtype);
   const Queue queue = device_.queue();
   for (std::int64_t first = 0; first < split.blocks; first += split.blocks_per_launch) {
@@ -123,7 +134,7 @@ Means Evaluator::evaluate(const Part& part, Batch& batch, std::span<const int> r
            first, count, split.tiles, split.parts, split.spread, int{with_amplitude}, options.cutoff, q, sets, numbers,
            nodes, results);
   }
-  queue.download(*output_.host, results);
+  is_direct ? queue.synchronize() : queue.download(*output_.host, results);
   const std::byte* const rows = output_.host->data();
   for (std::size_t k = 0; k < packed.size(); ++k) {
     const std::size_t set = packed[k];

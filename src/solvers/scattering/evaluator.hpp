@@ -44,6 +44,7 @@ class Evaluator {
 
     std::optional<PinnedBuffer> host;
     std::optional<Buffer> there;
+    std::optional<Buffer> direct;  ///< The host's side, where the device can reach it.
   };
 
   const Kernel& kernel_for(const Definition& model, const Form& form);

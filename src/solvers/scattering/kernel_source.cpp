@@ -87,8 +87,9 @@ Form::Form(const Definition& model, const Device& device, DType type, bool two_d
   static const bool gpu_forms_everywhere = environment("KERNSMITH_TEST_GPU_FORMS") == "1";
   const bool is_gpu = device.info().is_gpu || gpu_forms_everywhere;
   block = is_gpu ? 128 : 1;
-  // A costly model has loops of its own, which keep the lanes from being vectorized.
-  lanes = is_gpu || cost > 10 ? 1 : 16;
+  // On a GPU, two lanes share the walk over the mesh where there are q or directions to spare. A costly model has loops
+  // of its own, which keep the lanes from being vectorized.
+  lanes = cost > 10 ? 1 : !is_gpu ? 16 : two_d || model.angles == 3 ? 2 : 1;
   smallest_rule = std::max(lanes, 2);
 }
 

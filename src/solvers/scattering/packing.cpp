@@ -59,6 +59,7 @@ Packing::Packing(const Composition& composition, const Part& part, const Form& f
 void Packing::add(const Set& set, int radius_mode, double cutoff, double largest_q) {
   Draft draft;
   draft.integers.resize(ks_size_tables + 2 * sizes_.size());
+  draft.numbers.reserve(256);
   draft.numbers.resize(ks_values);
   for (const std::size_t slot : part_.slots) draft.numbers.push_back(set[slot]);
   if (form_.is_2d) add_spin_states(draft, set);

@@ -41,7 +41,7 @@ Split choose_split(const Definition& model, const Form& form, const Extent& exte
                    const DeviceInfo& device) {
   const bool is_gpu = form.block > 1;
   const double step = form.cost * (is_gpu ? 150e-9 : 20e-9) * (form.dtype == DType::Float64 ? 2 : 1);
-  const double at_once = device.compute_units * (is_gpu ? 512.0 : 1.0);
+  const double at_once = device.compute_units * (is_gpu ? 256.0 : 1.0);
   const int per_thread = form.averages ? 1 : form.lanes;
   const auto results = static_cast<double>(sets * grid.size());
   const double teams = static_cast<double>(sets) * std::ceil(static_cast<double>(grid.size()) / per_thread);

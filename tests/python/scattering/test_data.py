@@ -35,7 +35,9 @@ def test_the_measured_files(data_dir):
     expected = np.loadtxt(folder / "Alumina_usaxs.csv", delimiter=",").T
     np.testing.assert_array_equal([alumina.q, alumina.intensity, alumina.uncertainty], expected)
     image = ks.scattering.load(folder / "33837rear_2D_1.75_16.5_NIST.dat")
-    np.testing.assert_array_equal([*image.q, image.intensity, image.uncertainty], np.loadtxt(image.source, skiprows=2).T)
+    np.testing.assert_array_equal(
+        [*image.q, image.intensity, image.uncertainty], np.loadtxt(image.source, skiprows=2).T
+    )
 
     micelles = ks.scattering.load(folder / "hSDS_D2O_2p0_percent.xml")
     assert (len(micelles.q), micelles.dq, micelles.unit, micelles.title) == (137, None, "1/cm", "2% SDS in D2O_SANS")
@@ -61,6 +63,8 @@ def test_the_measured_files(data_dir):
         "Run 7\n4 0 0 0\n3 (F12.5)\n" + text_of(ROWS, "\t") + "\nEND OF DATA\n",
         "\ufeffq,I,dI,dq\r\n" + text_of(ROWS, ", ").replace("\n", ",\r\n"),
         ("Q;I;Fehler;dQ\n" + text_of(ROWS, ";").replace(".", ",")).encode("utf-16"),
+        text_of(ROWS, ";").replace("0.0", "0,0"),
+        "q,I,dI,dq,remark\n" + text_of(ROWS, ",").replace("\n", ",as before\n"),
         "<X> <Y> <dY> <dX>\n" + text_of(ROWS[:2]) + "# a remark\n\n" + text_of(ROWS[2:]),
         "# I(q) [1/cm]  dI  dq  q (1/nm)\n" + text_of(ROWS[:, [1, 2, 3, 0]] * [1, 1, 10, 10]),
         "Q_nm^-1,Intensity,Error,Qdev\n" + text_of(ROWS * [10, 1, 1, 10], ","),
@@ -78,7 +82,9 @@ def test_options_and_conventions_of_text(load):
     usans = load(text_of(np.append(ROWS[:, :3], np.full((4, 1), -0.117), axis=1)))
     assert usans.dq is None and usans.slit[0].tolist() == [0.117] * 4
     assert load(text_of(ROWS[:, :2])).uncertainty is None
-    header = "Data columns are Qx - Qy - I(Qx,Qy) - err(I) - Qz - SigmaQ_parall - SigmaQ_perp - fSubS(beam stop) - Mask\n"
+    header = (
+        "Data columns are Qx - Qy - I(Qx,Qy) - err(I) - Qz - SigmaQ_parall - SigmaQ_perp - fSubS(beam stop) - Mask\n"
+    )
     image = load(header + "ASCII data\n" + text_of([[-i / 8, 0.5, i, 0.1, 0, 0.01, 0.02, 1, i % 2] for i in range(5)]))
     assert np.array([*image.q, image.intensity, *image.dqxy])[:, 1].tolist() == [-0.375, 0.5, 3, 0.01, 0.02]
 
@@ -93,6 +99,7 @@ def test_options_and_conventions_of_text(load):
         (text_of(ROWS) + "0.05 1.5\n", "line 5 is '0.05 1.5'; expected 4 numbers"),
         (text_of(ROWS) + "NA NA NA NA\n" + text_of(ROWS), "line 5"),
         (text_of(ROWS[:2]) + "0.025 x 1 1\n" + text_of(ROWS[2:]) * 2, "line 3"),
+        ("n/a 6.5 0.5 0.001\n" + text_of(ROWS), "line 1"),
         ("0.005,,1,1\n" + text_of(ROWS, ","), "line 1"),
         (text_of(ROWS[:, [1, 0]]), "q of point 1 is -4.25"),
         ("<?xml version='1.0'?>\n<SASroot>\n<SASentry>", "broken in line 3"),
@@ -143,3 +150,16 @@ def test_nxcansas_curves_and_images(tmp_path, random):
     for each in (masked, whole):
         np.testing.assert_allclose(each.q, np.reshape(np.meshgrid(axis, axis[:3]), (2, 15)) / 10)
     assert (curve.title, curve.unit) == ("A title", "1/cm")
+
+
+def test_a_damaged_hdf5_file_is_an_error_and_no_crash(data_dir, load, random):
+    whole = np.fromfile(data_dir / "scattering/data/33837rear_1D_1.75_16.5_NXcanSAS_v3.h5", np.uint8)
+    messages = []
+    while not any("crashed or hung" in each for each in messages) and len(messages) < 300:
+        damaged = whole.copy()
+        damaged[random.integers(8, whole.size, 20)] = random.integers(0, 256, 20)
+        try:
+            load(damaged.tobytes())
+        except ks.FileError as error:
+            messages.append(str(error))
+    assert messages and all(each.startswith("cannot read") for each in messages)

@@ -1,6 +1,7 @@
 """Fits: the published ones, scipy's, and those with a closed form."""
 
 import json
+import pickle
 from xml.etree import ElementTree
 
 import numpy as np
@@ -72,6 +73,7 @@ def test_shared_separate_and_tied_parameters_give_what_scipy_gives(device, rando
     np.testing.assert_allclose(result.correlations, covariance / np.outer(deviations, deviations), atol=1e-4)
     np.testing.assert_allclose(np.concatenate([each.residuals for each in result.curves]), best.fun, atol=1e-3)
     assert result["radius[2]"].uncertainty == pytest.approx(0.8 * deviations[0], rel=1e-4)
+    assert pickle.loads(pickle.dumps(result)).json() == result.json()
     last = result.curves[2]
     np.testing.assert_allclose(model("sphere", device).intensity(Q, last.parameters, dtype="d"), last.intensity, 1e-12)
 
@@ -79,7 +81,9 @@ def test_shared_separate_and_tied_parameters_give_what_scipy_gives(device, rando
 def test_each_data_set_can_have_its_own_model(random):
     data = [measured(random), ks.scattering.Data(Q, 2 * np.exp(-((Q * 50) ** 2) / 5) + 0.1, 0.01)]
     start = {"radius": 40, "scale": 0.01, "scale[1]": 2, "background": 0.1}
-    result = ks.scattering.fit(["sphere", "guinier"], data, start, ["radius", "scale[0]"], ties={"rg": "radius * sqrt(3/5)"})
+    result = ks.scattering.fit(
+        ["sphere", "guinier"], data, start, ["radius", "scale[0]"], ties={"rg": "radius * sqrt(3/5)"}
+    )
     assert result["radius"].value == pytest.approx(50, abs=0.05)
 
 
@@ -108,7 +112,9 @@ def test_what_the_data_do_not_determine_is_told(random):
     bare = ks.scattering.Data(Q, sphere(Q, 50) + random.normal(0, 0.5, Q.size))
     result = ks.scattering.fit(model("sphere"), bare, {}, ["background"])
     deviation = np.std(bare.intensity - sphere(Q, 50), ddof=1) / np.sqrt(Q.size)
-    assert result["background"].uncertainty == pytest.approx(deviation, rel=1e-4) and "no uncertainties" in result.notes[0]
+    assert (
+        result["background"].uncertainty == pytest.approx(deviation, rel=1e-4) and "no uncertainties" in result.notes[0]
+    )
 
 
 def test_the_global_search_takes_one_launch_for_each_generation(device, random):
@@ -136,10 +142,15 @@ def test_an_image(device, random, tmp_path):
     clean = model("cylinder", device).intensity(q, truth, dqxy=(0.003, 0.002), dtype="float64")
     data = ks.scattering.Data(q, clean * random.normal(1, 0.02, clean.shape), 0.02 * clean, dqxy=(0.003, 0.002))
     free = ["radius", "length", "phi", "phi_pd"]
-    result = ks.scattering.fit(model("cylinder", device), data, truth | {name: 1.1 * truth[name] for name in free}, free)
+    result = ks.scattering.fit(
+        model("cylinder", device), data, truth | {name: 1.1 * truth[name] for name in free}, free
+    )
     assert np.all(abs(figures(result)[0] - [truth[name] for name in free]) < 4 * figures(result)[1])
     result.save(tmp_path / "image.csv")
-    assert np.loadtxt(tmp_path / "image.csv", delimiter=",", skiprows=1)[:, 4].tolist() == result.curves[0].intensity.tolist()
+    assert (
+        np.loadtxt(tmp_path / "image.csv", delimiter=",", skiprows=1)[:, 4].tolist()
+        == result.curves[0].intensity.tolist()
+    )
     assert {"data", "model", "residuals"} <= set(ElementTree.fromstring(result.plot()).itertext())
 
 

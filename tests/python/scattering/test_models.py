@@ -8,7 +8,7 @@ import formulas
 import numpy as np
 import pytest
 from formulas import Q, gaussian, ks, mesh_mean, model, octant, spread
-from scipy import special
+from scipy import constants, fft, special
 from scipy.spatial.transform import Rotation
 
 SHAPES = {
@@ -115,7 +115,9 @@ def test_limits_where_formulas_cancel(device):
         np.testing.assert_allclose(at(name, [0, 1e-12]), at(name, 1e-8), rtol=1e-9)
     for name in ("hardsphere", "squarewell", "stickyhardsphere", "hayter_msa"):
         np.testing.assert_allclose(at(name, Q, volfraction=0), 1, rtol=1e-12)
-    np.testing.assert_allclose(at("hayter_msa", Q, charge=1e-6), at("hardsphere", Q, radius_effective=20.75, volfraction=0.0192), rtol=1e-6)
+    np.testing.assert_allclose(
+        at("hayter_msa", Q, charge=1e-6), at("hardsphere", Q, radius_effective=20.75, volfraction=0.0192), rtol=1e-6
+    )
     np.testing.assert_allclose(at("fractal", Q, fractal_dim=1), at("fractal", Q, fractal_dim=1 + 1e-9), rtol=1e-7)
     np.testing.assert_allclose(at("poly_gauss_coil", Q, polydispersity=1), at("mono_gauss_coil", Q), rtol=1e-12)
     assert at("lamellar", 0) == at("power_law", 0) == np.inf
@@ -125,6 +127,34 @@ def test_limits_where_formulas_cancel(device):
     # A factor that is zero at one q makes the product zero there, and only there.
     product = at("power_law*dab", [0, 0.1], A_power=-2)
     np.testing.assert_allclose(product, [0, 0.01 * 50**3 / 26**2], rtol=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("radius", "fraction", "charge", "salt", "permittivity"),
+    [(34.2, 0.273, 1.64, 0, 78), (7.61, 0.414, 79.6, 0.231, 78), (7.82, 0.0895, 60, 0, 2), (784, 0.05, 90, 1e-3, 78)],
+)
+def test_charged_spheres_obey_their_closure(radius, fraction, charge, salt, permittivity):
+    """Within a core of at least the diameter there are no neighbors, and beyond it c(r) is minus the potential."""
+    step, count = 1 / 2000, 2**17 - 1
+    r = step * np.arange(1, count + 1)
+    k = r * np.pi / (step * step * (count + 1))
+    values = {"radius_effective": radius, "volfraction": fraction, "charge": charge, "temperature": 300}
+    values |= {"concentration_salt": salt, "dielectconst": permittivity}
+    s = model("hayter_msa").intensity(k / (2 * radius), values, dtype="float64")
+
+    def in_space(transform):
+        smoothed = transform * np.exp(-((6 * k / k[-1]) ** 2))
+        return fft.dst(k * smoothed, 1) * k[0] / (4 * np.pi**2 * r * 6 * fraction / np.pi)
+
+    bjerrum = 1e10 * constants.e**2 / (4 * np.pi * constants.epsilon_0 * permittivity * constants.k * 300)
+    ions = charge * fraction / (4 / 3 * np.pi * radius**3) + 2 * 6.022e-4 * salt
+    z = 2 * radius * np.sqrt(4 * np.pi * bjerrum * ions)
+    potential = (charge / (1 + z / 2)) ** 2 * bjerrum / (2 * radius) * np.exp(-z * (r - 1)) / r
+    pairs, direct = 1 + in_space(s - 1), in_space(1 - 1 / s)
+    core = r[np.argmax((pairs > 0.02) & (r > 0.1))]
+    inside, outside = (r > 0.1) & (r < core - 0.02), (r > core + 0.02) & (r < 8)
+    assert core > 0.99 and np.max(abs(pairs[inside])) < 1e-5
+    np.testing.assert_allclose(-direct[outside], potential[outside], rtol=5e-3, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -196,8 +226,8 @@ def test_new_values_compile_nothing_and_a_batch_is_one_launch(device, random):
         with ks.Profiler() as profiler:
             together = own.intensity(q, batch)
         rows = {row.label: row for row in profiler.rows()}
-        # The parameters go up, and the results come down; q stays.
-        assert rows["cylinder"].calls == 1 and sum(row.calls for row in rows.values()) == 3
+        # Only the parameters go up; q stays.
+        assert rows["cylinder"].calls == rows["upload"].calls == 1
         np.testing.assert_allclose(together, singly, rtol=2e-5)
     assert ks.programs_built() == built
     assert own.intensity(Q, []).shape == (0, 23) and own.intensity([]).shape == (0,)

@@ -63,7 +63,9 @@ def test_charged_spheres_over_their_whole_range(peer, device, random):
 def test_magnetism_in_a_sum(peer, device):
     values = {"A_sld_M0": 2, "A_sld_mtheta": 50, "A_sld_solvent_M0": 1, "up_frac_i": 0.2, "up_frac_f": 0.9, "up_phi": 9}
     name = "sphere+cylinder+dab"
-    np.testing.assert_allclose(model(name, device).intensity(IMAGE, values, dtype="d"), peer(name, IMAGE, values), 1e-10)
+    np.testing.assert_allclose(
+        model(name, device).intensity(IMAGE, values, dtype="d"), peer(name, IMAGE, values), 1e-10
+    )
 
 
 def test_smearing_on_random_points(core, random):

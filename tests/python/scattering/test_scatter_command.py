@@ -58,7 +58,10 @@ def test_fit(lab, device):
     printed = lab.run(f"{line} --results fit.json --curve fit.txt --plot fit.svg").stdout
     result = json.loads((lab.path / "fit.json").read_text())
     radius = result["free"]["radius"]
-    assert abs(radius["value"] - 45) < 4 * radius["uncertainty"] < 1 and (result["version"], result["converged"]) == (1, True)
+    assert abs(radius["value"] - 45) < 4 * radius["uncertainty"] < 1 and (result["version"], result["converged"]) == (
+        1,
+        True,
+    )
     assert re.search(rf"radius +{radius['value']:.1f}"[:-1], printed) and "Correlations" in printed
     q, measured, deviation, fitted, residuals = np.loadtxt(lab.path / "fit.txt").T
     values = result["data"][0]["parameters"]
@@ -77,13 +80,17 @@ def test_several_files(lab):
     ran = lab.run(f"{line} c.txt --series --q-range :0.5 --results all.json --plot fit.svg", 1)
     assert re.search(r"c.txt +failed", ran.stdout) and "1 of the 3 fits failed" in ran.stderr
     first, second, third = json.loads((lab.path / "all.json").read_text())["fits"]
-    assert [round(each["free"]["radius"]["value"]) for each in (first, second)] == [40, 45] and "no point" in third["error"]
+    assert [round(each["free"]["radius"]["value"]) for each in (first, second)] == [40, 45] and "no point" in third[
+        "error"
+    ]
     assert sorted(path.name for path in lab.path.glob("*.svg")) == ["fit-0.svg", "fit-1.svg"]
 
 
 def test_a_fit_shows_progress_and_ctrl_c_keeps_the_best(lab):
     ours, theirs = pty.openpty()
-    words = "scatter fit cylinder a.txt radius_pd=0.1 radius_pd_n=300 --free radius,length,scale,background --device cpu"
+    words = (
+        "scatter fit cylinder a.txt radius_pd=0.1 radius_pd_n=300 --free radius,length,scale,background --device cpu"
+    )
     command = ["kernsmith", *words.split(), "--global", "--json"]
     with subprocess.Popen(command, cwd=lab.path, env=lab.env, stdout=subprocess.PIPE, stderr=theirs) as process:
         os.close(theirs)

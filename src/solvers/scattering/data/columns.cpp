@@ -20,25 +20,43 @@ struct Line {
   std::string_view text;
   std::vector<double> values = {};  ///< Up to the first cell that is no number.
   std::size_t cells = 0;
+  std::size_t fractions = 0;  ///< The numbers that are not written as integers.
 
-  bool is_row() const { return cells >= 2 && values.size() == cells; }
-  bool is_like(const Line& row) const { return is_row() && cells == row.cells; }
+  bool is_row() const { return values.size() >= 2; }
+  bool is_like(const Line& row) const {
+    return values.size() == row.values.size() && (cells == values.size()) == (row.cells == values.size());
+  }
 };
 
 std::optional<double> number_in(std::string_view cell, char decimal) {
   if (const std::optional<double> plain = io::parse_plain<double>(cell)) return plain;
   if (cell.size() > 2 && cell.front() == '"' && cell.back() == '"') cell = cell.substr(1, cell.size() - 2);
-  const std::optional<io::Number> number = io::parse_number(cell, {decimal});
+  const std::optional<io::Number> number =
+      io::parse_number(cell, {cell.find(decimal) != std::string_view::npos ? decimal : '.'});
   return number ? io::to_element<double>(*number) : std::nullopt;
 }
 
+// A spreadsheet's #N/A or #DIV/0! is no comment.
+std::string_view without_comment(std::string_view text) {
+  for (std::size_t mark = text.find('#'); mark != std::string_view::npos; mark = text.find('#', mark + 1)) {
+    const auto is_next = [&](std::string_view word) { return text.substr(mark + 1).starts_with(word); };
+    if (std::ranges::none_of(split("N/A DIV/0! VALUE! REF! NUM! NAME?", " "), is_next))
+      return trim(text.substr(0, mark));
+  }
+  return text;
+}
+
+// Whether something else than a comma is between its numbers, so that a comma is a decimal mark.
+bool has_other_separator(std::string_view text) {
+  if (text.find_first_of(";|") != std::string_view::npos) return true;
+  if (text.find(',') == std::string_view::npos) return false;
+  const std::vector<std::string_view> words = split(text, " \t");
+  return words.size() > 1 && io::is_digit(words[0].back()) && (io::is_digit(words[1][0]) || words[1][0] == '-');
+}
+
 void read_cells(Line& line) {
-  std::string_view text = trim(line.text.substr(0, line.text.find('#')));
-  // A comma is a decimal mark where something else separates the cells, and digits are on both its sides.
-  const bool has_decimal_commas =
-      text.find('.') == std::string_view::npos && text.find(", ") == std::string_view::npos &&
-      text.find(" ,") == std::string_view::npos && text.find(",\t") == std::string_view::npos &&
-      text.find_first_of(";| \t") != std::string_view::npos;
+  std::string_view text = without_comment(line.text);
+  const bool has_decimal_commas = has_other_separator(text);
   const std::string_view marks = has_decimal_commas ? ";|" : ",;|";
   while (!text.empty() && marks.find(text.back()) != std::string_view::npos)
     text = trim(text.substr(0, text.size() - 1));
@@ -46,6 +64,7 @@ void read_cells(Line& line) {
     const std::optional<double> value = number_in(cell, has_decimal_commas ? ',' : '.');
     if (value && line.values.size() == line.cells) line.values.push_back(*value);
     ++line.cells;
+    line.fractions += value && cell.find_first_of(".,eE") != std::string_view::npos;
   };
   for (std::size_t start = 0; start < text.size();) {
     const std::size_t end = std::min(text.find_first_of(marks, start), text.size());
@@ -86,7 +105,7 @@ std::size_t first_row(const std::vector<Line>& lines) {
 
 [[noreturn]] void refuse_line(const Line& line, const Line& row) {
   fail<io::Refusal>("line {} is '{:.60}'; expected {} numbers, as in line {}. Start it with # to have it skipped",
-                    line.number, printable(line.text), row.cells, row.number);
+                    line.number, printable(line.text), row.values.size(), row.number);
 }
 
 // So that a faulty row cannot pass for a header or a footer, with the rows beyond it.
@@ -99,6 +118,10 @@ std::vector<const Line*> rows_from(const std::vector<Line>& lines, std::size_t f
     if (starts_like_q(lines[i]) &&
         (lines[i].is_like(model) || (i + 1 == first && lines[i].values[0] < model.values[0])))
       refuse_line(lines[i].is_like(model) ? lines[i + 1] : lines[i], model);
+  }
+  if (first > 0 && lines[first - 1].cells >= model.cells && lines[first - 1].cells <= model.cells + 1 &&
+      lines[first - 1].fractions + 1 >= std::max<std::size_t>(model.cells, 2)) {
+    refuse_line(lines[first - 1], model);
   }
   std::vector<const Line*> rows;
   const Line* footer = nullptr;
@@ -141,7 +164,12 @@ Data read_columns(std::string_view text, const DataOptions& options) {
     header.push_back(line.text);
     if (line.text.starts_with("LABEL:")) data.title = printable(trim(line.text.substr(6)));
   }
-  const std::vector<Column> columns = name_columns(header, lines[first].cells, options);
+  std::vector<Column> columns = name_columns(header, lines[first].cells, options);
+  // Words may follow the numbers.
+  for (; columns.size() > lines[first].values.size(); columns.pop_back()) {
+    if (columns.back() == Column::Q || columns.back() == Column::Qy || columns.back() == Column::Intensity)
+      fail<io::Refusal>("line {} has text before its q or its intensity", lines[first].number);
+  }
   if (const std::size_t mask = std::ranges::find(columns, Column::Mask) - columns.begin(); mask < columns.size())
     std::erase_if(rows, [&](const Line* row) { return row->values[mask] == 0; });
   const double factor = q_factor_of_header(header, options);

@@ -98,6 +98,8 @@ class Hdf5Node::Handle {
   Id id_;
 };
 
+void Hdf5Node::load_library() { api(); }
+
 Hdf5Node::Hdf5Node(const std::string& path) {
   api().H5open();
   api().H5Eset_auto2(0, nullptr, nullptr);

@@ -16,6 +16,9 @@ class Hdf5Node {
     std::vector<double> values;
   };
 
+  /// Finds the library now, as before a fork.
+  static void load_library();
+
   /// The file's root.
   explicit Hdf5Node(const std::string& path);
 

@@ -14,10 +14,12 @@ constexpr std::uint64_t max_text_bytes = 1 << 29;
 
 std::vector<Data> read_any(const std::string& path, const DataOptions& options) {
   const io::InputFile file(path);
-  if (file.head(8) == "\x89HDF\r\n\x1a\n") return read_nxcansas(path, options);
+  if (file.head(8) == "\x89HDF\r\n\x1a\n") return read_nxcansas(path, file.size(), options);
   if (file.size() > max_text_bytes)
     fail<io::Refusal>("it has {}; text can have at most 512 MiB", format_bytes(file.size()));
-  const std::string text = normalize_text(file.head(file.size()));
+  // Editors put in spaces that do not break, and longer dashes.
+  std::string text = replace_all(normalize_text(file.head(file.size())), "\u00a0", " ");
+  text = replace_all(std::move(text), "\u2013", "-");
   if (text.find('\0') != std::string::npos) fail<io::Refusal>("it is neither text nor HDF5");
   const std::string_view start = trim(text).substr(0, 4096);
   if (start.starts_with("<?xml") || (start.starts_with('<') && start.find("SASroot") != std::string_view::npos))

@@ -1,7 +1,8 @@
 // NXcanSAS: HDF5 with groups of the class SASdata within those of the class SASentry.
 #include <cmath>
-#include <mutex>
+#include <nlohmann/json.hpp>
 
+#include "base/isolation.hpp"
 #include "base/text.hpp"
 #include "io/refusal.hpp"
 #include "solvers/scattering/data/hdf5.hpp"
@@ -115,11 +116,7 @@ class Curve {
   std::string unit_;
 };
 
-}  // namespace
-
-std::vector<Data> read_nxcansas(const std::string& path, const DataOptions& options) {
-  static std::mutex library;
-  const std::lock_guard lock(library);
+std::vector<Data> read_entries(const std::string& path, const DataOptions& options) {
   std::vector<Data> all;
   for (const Hdf5Node& entry : groups(Hdf5Node(path), "SASentry")) {
     const std::vector<std::string> title = entry.has("title") ? entry["title"].strings() : std::vector<std::string>();
@@ -127,6 +124,44 @@ std::vector<Data> read_nxcansas(const std::string& path, const DataOptions& opti
       all.emplace_back(Curve(group, options).read()).title = title.empty() ? "" : printable(title[0]);
   }
   if (all.empty()) fail<io::Refusal>("it is HDF5, but has no SASdata in a SASentry as NXcanSAS has");
+  return all;
+}
+
+// Calls `visit` with each member of an entry.
+template <class Visit>
+void each_member(Data& data, Visit visit) {
+  Points& at = data.points;
+  for (auto* column :
+       {&at.q, &at.qy, &at.dq, &at.dq_tangential, &at.slit_length, &at.slit_width, &data.intensity, &data.uncertainty})
+    visit(*column);
+  visit(data.unit), visit(data.title);
+}
+
+}  // namespace
+
+// The HDF5 library can crash or hang on a damaged file, so it runs in a process of its own.
+std::vector<Data> read_nxcansas(const std::string& path, std::uint64_t bytes, const DataOptions& options) {
+  using Json = nlohmann::json;
+  Hdf5Node::load_library();
+  const auto work = [&] {
+    Json message = Json::array();
+    try {
+      for (Data& data : read_entries(path, options))
+        each_member(data, [&](const auto& member) { message.push_back(member); });
+    } catch (const io::Refusal& refusal) {
+      message = refusal.what();
+    }
+    std::string packed;
+    Json::to_cbor(message, packed);
+    return packed;
+  };
+  const std::optional<std::string> packed = run_isolated(work, 5 + (bytes >> 20));
+  if (!packed) fail<io::Refusal>("it is damaged: the HDF5 library crashed or hung on it");
+  const Json message = Json::from_cbor(*packed);
+  if (message.is_string()) throw io::Refusal(message.get<std::string>());
+  std::vector<Data> all;
+  for (auto next = message.begin(); next != message.end();)
+    each_member(all.emplace_back(), [&](auto& member) { (next++)->get_to(member); });
   return all;
 }
 

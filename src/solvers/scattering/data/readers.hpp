@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <kernsmith/solvers/scattering/data.hpp>
 #include <optional>
 
@@ -8,7 +9,7 @@ namespace kernsmith::scattering {
 
 Data read_columns(std::string_view text, const DataOptions& options);
 std::vector<Data> read_cansas(std::string_view text, const DataOptions& options);
-std::vector<Data> read_nxcansas(const std::string& path, const DataOptions& options);
+std::vector<Data> read_nxcansas(const std::string& path, std::uint64_t bytes, const DataOptions& options);
 
 /// What turns q in a unit such as "1/nm" or "nm^{-1}" into 1/Ang. Nothing for an unknown one.
 std::optional<double> q_factor(std::string_view unit);

@@ -33,8 +33,10 @@ std::string correlation_table(const FitResult& result) {
     lines[0].push_back(result.free[i - 1].name);
     std::vector<std::string>& line = lines.emplace_back(result.free.size());
     line[0] = result.free[i].name;
-    for (std::size_t k = 0; k < i; ++k)
-      line[k + 1] = std::isnan(result.correlations[i][k]) ? "?" : fmt::format("{:.2f}", result.correlations[i][k]);
+    for (std::size_t k = 0; k < i; ++k) {
+      const double correlation = result.correlations.at(i).at(k);
+      line[k + 1] = std::isnan(correlation) ? "?" : fmt::format("{:.2f}", correlation);
+    }
   }
   return format_table(lines, 1);
 }
@@ -43,7 +45,8 @@ Json json_of(const Value& value) {
   if (const auto* text = value.get_if<std::string>()) return *text;
   if (const auto* whole = value.get_if<std::int64_t>()) return *whole;
   if (const auto* real = value.get_if<double>()) return *real;
-  return static_cast<int>(*value.get_if<bool>());
+  if (const auto* truth = value.get_if<bool>()) return static_cast<int>(*truth);
+  return nullptr;
 }
 
 std::string curve_table(const FitResult& result, char separator) {

@@ -1,6 +1,11 @@
-// Sums of F and F^2 over the mesh, for KS_LANES vectors q at a time: one on a GPU, a register's worth on a CPU.
+// Sums of F and F^2 over the mesh, for KS_LANES vectors q at a time: one or two on a GPU, a register's worth on a CPU.
 
+// g++ vectorizes a loop only if it has not unrolled it first.
+#if KS_BLOCK > 1
+#define KS_EACH_LANE _Pragma("unroll") for (int lane = 0; lane < KS_LANES; ++lane)
+#else
 #define KS_EACH_LANE _Pragma("unroll 1") for (int lane = 0; lane < KS_LANES; ++lane)
+#endif
 
 typedef struct {
   real a[KS_LANES];

@@ -6,7 +6,7 @@
 // parameter: temperature         K    318.16  0     450   plain  Temperature
 // parameter: concentration_salt  M    0       0     inf   plain  Of a 1:1 salt
 // parameter: dielectconst        -    71.08   -inf  inf   plain  Relative permittivity of the solvent
-// derived: eta, z, swelling, a, b, c, d, misfit
+// derived: eta, z, swelling, a, b, c, d, misfit, contact
 // needs: a positive radius_effective, temperature and dielectconst, and a charge for which the solution converges
 // precision: float64
 
@@ -69,7 +69,7 @@ void prepare(Parameters* p) {
                            : low + (high - low) * at_low / (at_low - at_high);
     p->eta = p->volfraction * cube(p->swelling);
     p->z = z * p->swelling;
-    const real contact = solve(p, k * exp(z - p->z) / p->swelling);
+    const real contact = p->contact = solve(p, k * exp(z - p->z) / p->swelling);
     if ((i == 0 && contact >= 0.0) || !(fabs(contact) > 64.0 * DBL_EPSILON) || high - low < 8.0 * DBL_EPSILON * low)
       break;
     if (contact < 0.0) {
@@ -81,7 +81,8 @@ void prepare(Parameters* p) {
 }
 
 bool is_valid(Parameters p) {
-  return p.radius_effective > 0.0 && p.temperature > 0.0 && p.dielectconst > 0.0 && fabs(p.misfit) < 1e-4;
+  return p.radius_effective > 0.0 && p.temperature > 0.0 && p.dielectconst > 0.0 && fabs(p.misfit) < 1e-4 &&
+         (p.swelling == 1.0 || fabs(p.contact) < 1e-4);
 }
 
 real structure_factor(Parameters p, real q) {
