@@ -6,8 +6,8 @@
 namespace bench {
 namespace {
 
-void compare(const char* name, const ks::Program& program, const ks::Geometry& geometry,
-             std::span<const ks::Argument> arguments, const ks::Array& result, const ks::Array& right) {
+void compare_checked(const char* name, const ks::Program& program, const ks::Geometry& geometry,
+                     std::span<const ks::Argument> arguments, const ks::Array& result, const ks::Array& right) {
   ks::ProgramOptions options = program.options();
   options.check = true;
   std::vector<std::function<void()>> launches;
@@ -26,16 +26,16 @@ void checker() {
   const ks::Device cpu("cpu");
   constexpr int count = 1 << 20;
   const ks::Array x = ks::asarray(random_floats(count, 1), cpu), y = ks::zeros_like(x);
-  compare("twice",
-          ks::Program("__global__ void twice(float* y, const float* x) { int i = blockIdx.x * blockDim.x + "
-                      "threadIdx.x; y[i] = 2 * x[i]; }"),
-          {.threads = count}, std::array<ks::Argument, 2>{y, x}, y, 2 * x);
+  compare_checked("twice",
+                  ks::Program("__global__ void twice(float* y, const float* x) { int i = blockIdx.x * blockDim.x + "
+                              "threadIdx.x; y[i] = 2 * x[i]; }"),
+                  {.threads = count}, std::array<ks::Argument, 2>{y, x}, y, 2 * x);
   constexpr int n = 256;
   const ks::Array a = ks::asarray(random_floats(n * n, 2), cpu).reshape({n, n}), c = ks::zeros_like(a);
-  compare("matmul",
-          ks::Program::from_file(KERNSMITH_EXAMPLES "/matmul.cu",
-                                 {.values = {{"BX", 16}, {"BY", 16}, {"TX", 1}, {"TY", 1}, {"BK", 16}}}),
-          {.threads = {n, n}, .block = {16, 16}}, std::array<ks::Argument, 4>{c, a, a, n}, c, ks::matmul(a, a));
+  compare_checked("matmul",
+                  ks::Program::from_file(KERNSMITH_EXAMPLES "/matmul.cu",
+                                         {.values = {{"BX", 16}, {"BY", 16}, {"TX", 1}, {"TY", 1}, {"BK", 16}}}),
+                  {.threads = {n, n}, .block = {16, 16}}, std::array<ks::Argument, 4>{c, a, a, n}, c, ks::matmul(a, a));
 }
 
 }  // namespace bench

@@ -8,7 +8,7 @@
 namespace kernsmith::cli {
 namespace {
 
-Json describe(const std::vector<Parameter>& parameters) {
+Json parameters_json(const std::vector<Parameter>& parameters) {
   Json list = Json::array();
   for (const Parameter& parameter : parameters)
     list.push_back({{"name", parameter.name}, {"type", parameter.type_name()}});
@@ -18,7 +18,7 @@ Json describe(const std::vector<Parameter>& parameters) {
 // Prints the kernel, or with `json` adds it to `list`. What it needs is known only where it can be loaded.
 void report_kernel(const CompileReport::Entry& kernel, const std::optional<KernelAttributes>& attributes, bool json,
                    Json& list) {
-  Json entry{{"name", kernel.name}, {"parameters", describe(kernel.parameters)}};
+  Json entry{{"name", kernel.name}, {"parameters", parameters_json(kernel.parameters)}};
   std::vector<std::string> needs;
   const auto note = [&](const char* key, const auto& value, const char* unit) {
     if (!value) return;
@@ -83,8 +83,8 @@ void compile(const CompileFlags& flags, bool json) {
                 {"from_cache", report.from_cache},
                 {"kernels", kernels},
                 {"templates", report.templates},
-                {"variables", describe(report.variables)},
-                {"references", describe(report.references)},
+                {"variables", parameters_json(report.variables)},
+                {"references", parameters_json(report.references)},
                 {"log", report.log}});
   } else {
     for (const std::string& name : wanted.empty() ? report.templates : std::vector<std::string>())

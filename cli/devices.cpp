@@ -5,7 +5,7 @@
 namespace kernsmith::cli {
 namespace {
 
-Json describe(const DeviceInfo& device, bool is_default) {
+Json device_json(const DeviceInfo& device, bool is_default) {
   return {{"id", device.id},
           {"backend", device.id.substr(0, device.id.find(':'))},
           {"name", device.name},
@@ -36,7 +36,7 @@ void devices(bool json) {
   }
   Json report{{"devices", Json::array()}, {"missing", Json::array()}};
   for (const DeviceInfo& device : Device::list()) {
-    report["devices"].push_back(describe(device, device.id == best));
+    report["devices"].push_back(device_json(device, device.id == best));
     if (json) continue;
     fmt::print("{} {:<9} {} ({}), {}, {} compute units{}\n", device.id == best ? '*' : ' ', device.id, device.name,
                device.architecture, format_bytes(device.memory), device.compute_units,

@@ -37,7 +37,7 @@ Program program_for(const RunFlags& flags) {
   return flags.check || flags.debug ? program.with(options) : program;
 }
 
-Json json_of(const std::vector<Finding>& findings) {
+Json findings_json(const std::vector<Finding>& findings) {
   Json all = Json::array();
   for (const Finding& finding : findings) {
     all.push_back({{"kind", name_of(finding.kind)},
@@ -72,7 +72,7 @@ void launch_and_save(const RunFlags& flags, const LaunchData& data, const std::f
     launch();
   } catch (const CheckError& error) {
     aside.reset();
-    whole["findings"] = json_of(error.findings());
+    whole["findings"] = findings_json(error.findings());
     if (json) print_json(whole);
     throw;
   }

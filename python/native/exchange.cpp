@@ -44,7 +44,7 @@ std::uint8_t code_of(DType type) {
   return type == DType::Bool ? 6 : is_complex(type) ? 5 : is_floating(type) ? 2 : is_unsigned_integer(type) ? 1 : 0;
 }
 
-DType dtype_of(const Tensor& tensor) {
+DType element_type(const Tensor& tensor) {
   for (int i = 0; i <= static_cast<int>(DType::Complex128) && tensor.lanes == 1; ++i) {
     const auto type = static_cast<DType>(i);
     if (code_of(type) == tensor.code && 8 * size_of(type) == tensor.bits) return type;
@@ -123,7 +123,7 @@ Array borrow(nb::handle capsule, const Device& device) {
     if (self->deleter != nullptr && nb::is_alive()) self->deleter(self);
   });
   const Tensor& tensor = managed->tensor;
-  const DType dtype = dtype_of(tensor);
+  const DType dtype = element_type(tensor);
   const Shape shape(tensor.shape, tensor.shape + tensor.ndim);
   Shape strides = packed_strides(shape, dtype);
   for (int axis = 0; axis < tensor.ndim && tensor.strides != nullptr; ++axis)

@@ -70,7 +70,7 @@ void bind_plan(nb::module_& module) {
       .def_prop_ro("device", &Plan::device);
 }
 
-nb::object value_of(const Scalar& scalar) {
+nb::object scalar_value(const Scalar& scalar) {
   const DType type = scalar.dtype();
   if (type == DType::Bool) return nb::cast(without_lock([&] { return scalar.value<bool>(); }));
   if (type == DType::UInt64) return nb::cast(without_lock([&] { return scalar.value<std::uint64_t>(); }));
@@ -92,16 +92,16 @@ void bind_scalar(nb::module_& module) {
           .def("set", released([](const Scalar& self, Number value) { self.set(value); }), "value"_a,
                "Work that was queued before keeps the old value.")
           .def_prop_ro(
-              "value", [](const Scalar& self) { return Anything(value_of(self)); }, "Its present value.")
+              "value", [](const Scalar& self) { return Anything(scalar_value(self)); }, "Its present value.")
           .def_prop_ro("dtype", &Scalar::dtype, "Its type.")
           .def_prop_ro("array", released([](const Scalar& self) { return Array(self); }),
                        "Its read-only copy on the device, with no axes.")
           .def("__repr__",
                [](const Scalar& self) {
-                 return fmt::format("Scalar({}, '{}')", nb::repr(value_of(self)).c_str(), name_of(self.dtype()));
+                 return fmt::format("Scalar({}, '{}')", nb::repr(scalar_value(self)).c_str(), name_of(self.dtype()));
                })
           .def("__reduce__", [](const Scalar& self) {
-            return pickled_as(nb::type<Scalar>(), value_of(self), self.dtype(), self.view().device());
+            return pickled_as(nb::type<Scalar>(), scalar_value(self), self.dtype(), self.view().device());
           });
   for (const std::string_view name : split("add radd sub rsub mul rmul truediv rtruediv pow rpow lt le gt ge", " ")) {
     const std::string method = fmt::format("__{}__", name);
@@ -113,7 +113,7 @@ void bind_scalar(nb::module_& module) {
         nb::is_operator());
   }
   scalar.def("__neg__", released([](const Scalar& self) { return -Array(self); }))
-      .def("__float__", [](const Scalar& self) { return nb::float_(value_of(self)); });
+      .def("__float__", [](const Scalar& self) { return nb::float_(scalar_value(self)); });
 }
 
 void bind_ragged(nb::module_& module) {

@@ -8,7 +8,7 @@ namespace kernsmith::detail {
 namespace {
 
 // As in kernels/cpu/scan.cu.
-constexpr std::int64_t cpu_columns = 1024;
+constexpr std::int64_t scanned_columns = 1024;
 
 // `pass(storing, carries)` goes over all parts.
 template <class Pass>
@@ -54,8 +54,8 @@ void run_scan(const Launcher& launcher, const Sweep& sweep, bool is_exclusive) {
   const int exclusive = is_exclusive;
   if (!uses_gpu_forms(launcher.device())) {
     // The parts do not depend on the number of cores, and so neither does the result.
-    const std::int64_t columns = std::min(sweep.width, cpu_columns);
-    const std::int64_t bands = sweep.lines / sweep.width * divide_up(sweep.width, cpu_columns);
+    const std::int64_t columns = std::min(sweep.width, scanned_columns);
+    const std::int64_t bands = sweep.lines / sweep.width * divide_up(sweep.width, scanned_columns);
     const std::int64_t span =
         span_for(sweep, bands, bands >= 16 ? 1 : 256, std::max<std::int64_t>(65536 / columns, 256));
     const std::int64_t parts = divide_up(sweep.length, span);

@@ -139,7 +139,7 @@ class SignalStack {
   std::vector<char> memory_;
 };
 
-std::string describe(const Guard& guard) {
+std::string describe_fault(const Guard& guard) {
   if (guard.signal == 0) return guard.cause;
   if (guard.signal == SIGFPE) return "an integer was divided by zero";
   if (guard.signal == SIGILL || guard.signal == SIGTRAP) return "it trapped, or reached code that cannot run";
@@ -159,7 +159,7 @@ std::optional<std::string> run_guarded(void (*function)(void*), void* argument, 
   guard.seat = interrupt != nullptr ? seated.seat() : nullptr;
   if (sigsetjmp(guard.exit, 0) != 0) {
     leave();
-    return describe(guard);
+    return describe_fault(guard);
   }
   current_guard = &guard;
   if (guard.seat != nullptr) guard.seat->interrupt = interrupt;

@@ -17,7 +17,7 @@ bool libraries_allowed() {
   return setting != "0";
 }
 
-std::optional<backend::Gemm::Matrix> describe(const View& view) {
+std::optional<backend::Gemm::Matrix> gemm_matrix(const View& view) {
   const auto stride = [&](int axis) { return view.strides()[axis] / static_cast<std::int64_t>(size_of(view.dtype())); };
   const std::int64_t batch_stride = view.shape()[0] == 1 ? 0 : stride(0);
   for (const bool transposed : {false, true}) {
@@ -32,7 +32,7 @@ std::optional<backend::Gemm::Matrix> describe(const View& view) {
 }
 
 // A library allocates for itself, and may need what the pool holds.
-void submit(DeviceState& device, const Command& command) {
+void submit_call(DeviceState& device, const Command& command) {
   try {
     device.submit(device.default_lane, command);
   } catch (const OutOfMemoryError&) {
@@ -48,7 +48,7 @@ Usage* usage_of(const View& view) { return view.buffer().storage().usage; }
 bool has_gemm(const Device& device) { return libraries_allowed() && device.state().driver->offers_gemm(); }
 bool has_fft(const Device& device) { return libraries_allowed() && device.state().driver->offers_fft(); }
 
-bool suits_gemm(const View& matrices) { return describe(matrices).has_value(); }
+bool suits_gemm(const View& matrices) { return gemm_matrix(matrices).has_value(); }
 
 bool library_gemm(const View& c, const View& a, const View& b) {
   const Shape& shape = c.shape();
@@ -57,12 +57,12 @@ bool library_gemm(const View& c, const View& a, const View& b) {
   if (std::max({a.buffer().size(), b.buffer().size(), c.buffer().size()}) / size_of(c.dtype()) >
       c.device().state().driver->gemm_reach)
     return false;
-  const backend::Gemm gemm{c.dtype(),    shape[0],     shape[1],     shape[2],
-                           a.shape()[2], *describe(a), *describe(b), region_of(c)};
+  const backend::Gemm gemm{c.dtype(),    shape[0],        shape[1],        shape[2],
+                           a.shape()[2], *gemm_matrix(a), *gemm_matrix(b), region_of(c)};
   const Access accesses[] = {{usage_of(a), false}, {usage_of(b), false}, {usage_of(c), true}};
   const Work work{static_cast<double>(a.nbytes() + b.nbytes() + c.nbytes()),
                   (is_complex(c.dtype()) ? 8.0 : 2.0) * static_cast<double>(c.size()) * static_cast<double>(gemm.k)};
-  submit(c.device().state(), {.label = "gemm", .action = &gemm, .accesses = accesses, .work = work});
+  submit_call(c.device().state(), {.label = "gemm", .action = &gemm, .accesses = accesses, .work = work});
   return true;
 }
 
@@ -84,7 +84,7 @@ void library_fft(const View& to, const View& from, int rank, bool inverse) {
   const auto points = static_cast<double>(whole.size());
   const Work work{static_cast<double>(from.nbytes() + to.nbytes()),
                   5 * points * std::log2(points / static_cast<double>(fft.batch))};
-  submit(to.device().state(), {.label = "fft", .action = &fft, .accesses = accesses, .work = work});
+  submit_call(to.device().state(), {.label = "fft", .action = &fft, .accesses = accesses, .work = work});
 }
 
 }  // namespace kernsmith::detail

@@ -19,7 +19,7 @@ Shape strides_in_c_order(DType dtype, const Shape& shape) {
   return strides;
 }
 
-[[noreturn]] void refuse(const View& view) {
+[[noreturn]] void refuse_view(const View& view) {
   fail<ArgumentError>(
       "a view of {} with shape {}, strides {} and offset {} does not lie on whole elements within a buffer of {} bytes",
       name_of(view.dtype()), format_shape(view.shape()), format_shape(view.strides()), view.offset(),
@@ -51,7 +51,7 @@ View::View(Buffer buffer, DType dtype, const Shape& shape)
       offset_(0),
       size_(std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies())),
       dtype_(dtype) {
-  if (std::cmp_greater(nbytes(), buffer_.size())) refuse(*this);
+  if (std::cmp_greater(nbytes(), buffer_.size())) refuse_view(*this);
 }
 
 View::View(Buffer buffer, DType dtype, Shape shape, Shape strides, std::int64_t offset)
@@ -72,7 +72,7 @@ View::View(Buffer buffer, DType dtype, Shape shape, Shape strides, std::int64_t 
     contiguous_ &= strides_[axis] == packed;
   }
   if (valid && size_ > 0) valid = detail::extent_of(*this).begin >= 0 && detail::extent_of(*this).end <= room;
-  if (!valid) refuse(*this);
+  if (!valid) refuse_view(*this);
 }
 
 View View::with(Shape shape, Shape strides, std::int64_t offset) const {

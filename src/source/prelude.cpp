@@ -17,7 +17,9 @@ struct Part {
   bool is_line = false;
 };
 
-bool is_word(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_'; }
+bool is_in_name(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+}
 
 std::vector<Part> split_parts(std::string_view text) {
   std::vector<Part> parts{{text.substr(0, 0)}};
@@ -59,7 +61,7 @@ bool is_wanted(const Part& part, const NameSet& names) {
 void add_names(std::string_view text, NameSet& names) {
   for (std::size_t i = 0; i < text.size();) {
     const std::size_t begin = i;
-    while (i < text.size() && is_word(text[i])) ++i;
+    while (i < text.size() && is_in_name(text[i])) ++i;
     if (i == begin) {
       const bool skips_line = text.substr(i).starts_with("//") || text.substr(i).starts_with("\n#line ");
       i = skips_line ? std::min(text.find('\n', i + 1), text.size()) : i + 1;

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections import defaultdict
 
 import pytest
 
@@ -34,6 +35,18 @@ def test_a_layer_includes_only_those_below_it(root):
     assert {name.split("/")[0] for _, name in includes(root / "cli")} <= {"base", "formula", "io"}
     assert {name.split("/")[0] for _, name in includes(root / "python")} == {"base"}
     assert list(includes(root / "include")) == []
+
+
+def test_the_files_of_a_folder_give_their_own_functions_different_names(root):
+    """They are compiled together, so that two of one name would be overloads, and a call might reach the wrong one."""
+    owners = defaultdict(set)
+    for folder in ("src", "cli", "python/native", "bench", "tests/unit", "tests/device"):
+        for path in (root / folder).rglob("*.cpp"):
+            for block in re.findall(r"^namespace \{$(.*?)^\}  // namespace$", path.read_text(), re.M | re.S):
+                for name in re.findall(r"^[a-zA-Z\[][^(=\n]*[ &*](\w+)\(", block, re.M):
+                    owners[path.parent, name].add(path.name)
+    assert len(owners) > 500
+    assert {key: files for key, files in owners.items() if len(files) > 1} == {}
 
 
 def build_and_run(work, root, finding, flags=""):

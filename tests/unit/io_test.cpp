@@ -33,7 +33,7 @@ HostArray random_array(DType dtype, const Shape& shape, std::mt19937& random) {
 std::string rows_of(const HostArray& array) { return replace_all(std::string(trim(format_table(array))), "\n", "/"); }
 
 template <class Work>
-std::string error_of(Work work) {
+std::string error_from(Work work) {
   try {
     work();
   } catch (const FileError& error) {
@@ -48,7 +48,7 @@ testing::AssertionResult has(const std::string& text, std::string_view part) {
 }
 
 bool lacks_libzip() {
-  return has(error_of([] { check_writable("a.npz", DType::Int8, {}); }), "libzip");
+  return has(error_from([] { check_writable("a.npz", DType::Int8, {}); }), "libzip");
 }
 
 class Files : public testing::Test {
@@ -68,7 +68,7 @@ class Files : public testing::Test {
   }
 
   std::string refusal(const std::string& bytes, const LoadOptions& options = {}) const {
-    return error_of([&] { read(bytes, options); });
+    return error_from([&] { read(bytes, options); });
   }
 
   std::string warnings;
@@ -249,7 +249,7 @@ TEST_F(Files, DamagedFilesAreRefusedOrRead) {
         bytes[random() % bytes.size()] = trial % 2 == 0 ? static_cast<char>(random()) : marks[random() % marks.size()];
       }
       if (trial % 5 == 0) bytes.resize(random() % bytes.size());
-      error_of([&] {
+      error_from([&] {
         const HostArray back = read(bytes);
         EXPECT_EQ(byte_count(back.shape, size_of(back.dtype)), back.data.size());
         const bool has_checksum = name == "a.npz" || name == "a.png";
@@ -263,8 +263,8 @@ TEST_F(Files, OtherFormatsAreRefusedByName) {
   EXPECT_TRUE(has(refusal("\x89HDF\r\n\x1a\n\0\0"s), "HDF5"));
   EXPECT_TRUE(has(refusal("%%MatrixMarket matrix\n2 2 1\n1 1 5\n"), "Matrix Market"));
   EXPECT_TRUE(has(refusal("\0\0\x80\x3f"s), "binary data"));
-  EXPECT_TRUE(has(error_of([&] { read_array(path("absent.npy")); }), "absent.npy': No such file"));
-  EXPECT_TRUE(has(error_of([&] { read_array(path("")); }), "directory"));
+  EXPECT_TRUE(has(error_from([&] { read_array(path("absent.npy")); }), "absent.npy': No such file"));
+  EXPECT_TRUE(has(error_from([&] { read_array(path("")); }), "directory"));
 }
 
 TEST_F(Files, ArchivesHoldSeveralArrays) {
@@ -273,9 +273,9 @@ TEST_F(Files, ArchivesHoldSeveralArrays) {
   write_archive(path("a.npz"), {{"x", one}, {"none", allocate(DType::Int8, {0, 3})}});
   EXPECT_EQ(read_array(path("a.npz:x")).data, one.data);
   EXPECT_EQ(read_array(path("a.npz:none")).shape, (Shape{0, 3}));
-  EXPECT_TRUE(has(error_of([&] { read_array(path("a.npz")); }), "(x, none)"));
-  EXPECT_TRUE(has(error_of([&] { read_array(path("a.npz:y")); }), "no array 'y'; it holds x, none"));
-  EXPECT_TRUE(has(error_of([&] { write_archive(path("a.npz"), {{"x", one}, {"x", one}}); }), "two arrays"));
+  EXPECT_TRUE(has(error_from([&] { read_array(path("a.npz")); }), "(x, none)"));
+  EXPECT_TRUE(has(error_from([&] { read_array(path("a.npz:y")); }), "no array 'y'; it holds x, none"));
+  EXPECT_TRUE(has(error_from([&] { write_archive(path("a.npz"), {{"x", one}, {"x", one}}); }), "two arrays"));
 }
 
 TEST_F(Files, RefusedWritesLeaveNothing) {

@@ -137,7 +137,7 @@ std::string returning_to(const detail::Snippet& snippet, std::size_t piece, std:
   return snippet.text(piece);
 }
 
-Program write_program(const StencilState& stencil, bool on_gpu) {
+Program write_stencil(const StencilState& stencil, bool on_gpu) {
   const detail::Snippet& snippet = stencil.snippet;
   const Roles roles = stencil.roles(on_gpu);
   std::string line_names;
@@ -207,7 +207,7 @@ void Stencil::launch(std::span<const Argument> arguments) const {
   const Device device = stencil.snippet.check_arguments(arguments);
   const bool on_gpu = detail::uses_gpu_forms(device);
   std::unique_lock lock(stencil.mutex);
-  if (!stencil.programs[on_gpu]) stencil.programs[on_gpu] = write_program(stencil, on_gpu);
+  if (!stencil.programs[on_gpu]) stencil.programs[on_gpu] = write_stencil(stencil, on_gpu);
   const Program program = *stencil.programs[on_gpu];
   lock.unlock();
   const Kernel kernel = program.kernel(stencil.snippet.name(), device);

@@ -113,7 +113,7 @@ class CudaDevice final : public Device {
   GraphMaker graphs_{context_};
 };
 
-DeviceInfo describe(int ordinal) {
+DeviceInfo info_of(int ordinal) {
   const Driver& api = driver();
   int device = 0;
   int version = 0;
@@ -148,7 +148,7 @@ std::vector<DeviceInfo> list() {
   int count = 0;
   check(driver().device_count(&count), "count the devices");
   std::vector<DeviceInfo> devices(count);
-  for (int i = 0; i < count; ++i) devices[i] = describe(i);
+  for (int i = 0; i < count; ++i) devices[i] = info_of(i);
   return devices;
 }
 

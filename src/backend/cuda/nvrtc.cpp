@@ -102,7 +102,7 @@ Toolkit find_toolkit() {
   return found;
 }
 
-Nvrtc load() {
+Nvrtc load_nvrtc() {
   const Library library(toolkit().library);
   Nvrtc api{};
 #define KERNSMITH_BIND(name, symbol, ...) library.bind(api.name, #symbol);
@@ -117,7 +117,7 @@ Nvrtc load() {
 }
 
 const Nvrtc& nvrtc() {
-  static const Nvrtc api = load();
+  static const Nvrtc api = load_nvrtc();
   return api;
 }
 

@@ -59,7 +59,7 @@ std::vector<cl_device_id> find_devices() {
   return devices;
 }
 
-DeviceInfo describe(cl_device_id device) {
+DeviceInfo info_of(cl_device_id device) {
   auto* const platform = device_info<cl_platform_id>(device, CL_DEVICE_PLATFORM);
   const auto extensions = device_info<std::string>(device, CL_DEVICE_EXTENSIONS);
   const auto block = device_info<std::array<std::size_t, 3>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
@@ -153,7 +153,7 @@ std::vector<DeviceInfo> list() {
   const KeptSignalHandlers kept;
   const std::vector<cl_device_id> devices = find_devices();
   std::vector<DeviceInfo> infos(devices.size());
-  std::transform(devices.begin(), devices.end(), infos.begin(), describe);
+  std::transform(devices.begin(), devices.end(), infos.begin(), info_of);
   return infos;
 }
 

@@ -7,7 +7,7 @@
 namespace kernsmith::source {
 namespace {
 
-bool is_reserved(const std::string& name) {
+bool is_reserved_name(const std::string& name) {
   static const Words words(
       "global local constant kernel generic read_only write_only read_write restrict pipe uniform half __half quad "
       "complex "
@@ -110,7 +110,7 @@ void respell_as_c(Declaration& declaration, const Names& declared, const Target&
                before != ";" && before != "{" && before != "}" && i >= declaration.body.begin &&
                !matches(source, i + 2, "* )")) {
       token.text = "(" + token.text + ")";
-    } else if (declared.contains(token.text) || is_reserved(token.text)) {
+    } else if (declared.contains(token.text) || is_reserved_name(token.text)) {
       // A local variable may have the name of a kernel, and a kernel that of a function of the math library.
       const bool built_in = called && i != declaration.name_at && is_math_function(token.text);
       if (built_in) respell_call(tokens, source, i);

@@ -12,7 +12,7 @@ bool opens_character(std::string_view text, std::size_t at) {
   return char_at(text, text.find_first_of("'\n", at + 1)) == '\'';
 }
 
-std::size_t number_end(std::string_view text, std::size_t at) {
+std::size_t c_number_end(std::string_view text, std::size_t at) {
   const auto is_part = [](char c) { return is_name_part(c) || c == '.'; };
   at = skip(text, at, is_part);
   while (char_at(text, at) == '\'' && is_name_part(char_at(text, at + 1))) at = skip(text, at + 1, is_part);
@@ -50,7 +50,7 @@ void CCursor::advance_in_code() {
   } else if (is_name_start(c)) {
     read_identifier();
   } else if (is_digit(c)) {
-    jump(number_end(text_, at_), "0");
+    jump(c_number_end(text_, at_), "0");
   } else if (c == '\\' && next == '\n') {
     at_ += 2;
   } else if (c == '/' && (next == '/' || next == '*')) {

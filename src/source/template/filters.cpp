@@ -15,8 +15,6 @@
 namespace kernsmith::source::templates {
 namespace {
 
-using Kind = Sequence::Kind;
-
 struct Call {
   std::string_view name;
   const Object& input;
@@ -108,7 +106,8 @@ Object replace(const Call& call) {
 Object format(const Call& call) {
   const auto& [positional, keywords] = call.arguments;
   if (!positional.empty() && !keywords.empty()) fail<Problem>("'format' takes values by position or by name, not both");
-  const Object operand = keywords.empty() ? make_sequence(Kind::Tuple, positional) : call.arguments.keywords_as_dict();
+  const Object operand =
+      keywords.empty() ? make_sequence(Sequence::Kind::Tuple, positional) : call.arguments.keywords_as_dict();
   return make_text(format_percent(spell(call.input), operand));
 }
 
@@ -162,7 +161,7 @@ Object length(const Call& call) {
   if (const auto* text = input.text()) return make_integer(std::ssize(require_ascii(text->chars, "'length'")));
   if (const auto* dict = input.dict()) return make_integer(std::ssize(dict->keys));
   const Sequence* sequence = input.sequence();
-  if (sequence == nullptr || sequence->kind == Kind::Iterator) {
+  if (sequence == nullptr || sequence->kind == Sequence::Kind::Iterator) {
     fail_type("'length'", "a list, a string or a mapping", input);
   }
   return make_integer(std::ssize(sequence->items));
@@ -195,12 +194,12 @@ Object sum(const Call& call) {
   return total;
 }
 
-Object join(const Call& call) {
+Object join_items(const Call& call) {
   const Parameters parameters = call.take("d attribute");
   Objects items = items_or_attributes(call, parameters, 1);
   std::ranges::transform(items, items.begin(), as_text);
   const Object separator = parameters.find(0) != nullptr ? as_text(parameters.required(0)) : make_text("");
-  return call_method(separator, "join", {{make_sequence(Kind::List, std::move(items))}});
+  return call_method(separator, "join", {{make_sequence(Sequence::Kind::List, std::move(items))}});
 }
 
 Object reverse(const Call& call) {
@@ -208,8 +207,8 @@ Object reverse(const Call& call) {
   if (input.text() != nullptr) return slice(input, {}, {}, make_integer(-1));
   Objects items = items_of(input);
   std::ranges::reverse(items);
-  const bool was_iterator = input.sequence() != nullptr && input.sequence()->kind == Kind::Iterator;
-  return make_sequence(was_iterator ? Kind::List : Kind::Iterator, std::move(items));
+  const bool was_iterator = input.sequence() != nullptr && input.sequence()->kind == Sequence::Kind::Iterator;
+  return make_sequence(was_iterator ? Sequence::Kind::List : Sequence::Kind::Iterator, std::move(items));
 }
 
 Object sorted(const Objects& items, Objects keys, bool case_sensitive, bool descending) {
@@ -224,7 +223,7 @@ Object sorted(const Objects& items, Objects keys, bool case_sensitive, bool desc
   });
   Objects result(items.size());
   std::ranges::transform(order, result.begin(), [&](std::size_t index) { return items[index]; });
-  return make_sequence(Kind::List, std::move(result));
+  return make_sequence(Sequence::Kind::List, std::move(result));
 }
 
 Object sort(const Call& call) {
@@ -245,7 +244,7 @@ Object dictsort(const Call& call) {
 
 Object entries(const Call& call) {
   call.take("");
-  return make_sequence(Kind::Iterator, entries_of(require_dict(call)));
+  return make_sequence(Sequence::Kind::Iterator, entries_of(require_dict(call)));
 }
 
 Object unique(const Call& call) {
@@ -255,7 +254,7 @@ Object unique(const Call& call) {
   for (const Object& item : items_of(call.input)) {
     if (seen.insert(key_of(sort_key(item, case_sensitive))).second) result.push_back(item);
   }
-  return make_sequence(Kind::Iterator, std::move(result));
+  return make_sequence(Sequence::Kind::Iterator, std::move(result));
 }
 
 // Removes the first argument, which names the filter or test that gets the others.
@@ -270,7 +269,7 @@ Object map(const Call& call) {
   if (call.arguments.positional.empty()) {
     const Parameters parameters = call.take("attribute");
     if (!parameters.has(0)) fail<Problem>("'map' needs the name of a filter, or 'attribute'");
-    return make_sequence(Kind::Iterator, items_or_attributes(call, parameters, 0));
+    return make_sequence(Sequence::Kind::Iterator, items_or_attributes(call, parameters, 0));
   }
   Arguments rest = call.arguments;
   const std::string filter = take_name(call, rest);
@@ -283,7 +282,7 @@ Object map(const Call& call) {
     weight += weight_of(item);
     check_item_count(weight);
   }
-  return make_sequence(Kind::Iterator, std::move(items));
+  return make_sequence(Sequence::Kind::Iterator, std::move(items));
 }
 
 Object select(const Call& call) {
@@ -297,7 +296,7 @@ Object select(const Call& call) {
   std::erase_if(items, [&](const Object& item) {
     return (has_test ? apply_test(test, item, rest) : is_true(item)) == (call.name == "reject");
   });
-  return make_sequence(Kind::Iterator, std::move(items));
+  return make_sequence(Sequence::Kind::Iterator, std::move(items));
 }
 
 Object with_default(const Call& call) {
@@ -324,10 +323,10 @@ constexpr Filter filters[] = {
     {"indent", indent},
     {"int", to_int},
     {"items", entries},
-    {"join", join},
+    {"join", join_items},
     {"last", first_or_last},
     {"length", length},
-    {"list", [](const Call& call) { return make_sequence(Kind::List, items_of(call.alone())); }},
+    {"list", [](const Call& call) { return make_sequence(Sequence::Kind::List, items_of(call.alone())); }},
     {"lower", string_method},
     {"map", map},
     {"max", extreme},

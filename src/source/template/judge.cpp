@@ -10,7 +10,7 @@
 namespace kernsmith::source::templates {
 namespace {
 
-using Kind = Site::Kind;
+using SiteKind = Site::Kind;
 
 bool is_scalar_type(std::string_view word) {
   return is_listed(word,
@@ -116,12 +116,12 @@ std::size_t conversion_of(const Site& site) { return site.begin + site.text.size
 bool Judge::is_certain(const Site& site) const {
   const Context context = site.surroundings.context;
   switch (site.kind) {
-    case Kind::Statement:
-    case Kind::Raw: return true;
-    case Kind::Comment: return is_comment(site);
-    case Kind::Print: return is_certain_print(site);
-    case Kind::Percent: return is_certain_percent(site);
-    case Kind::Dollar:
+    case SiteKind::Statement:
+    case SiteKind::Raw: return true;
+    case SiteKind::Comment: return is_comment(site);
+    case SiteKind::Print: return is_certain_print(site);
+    case SiteKind::Percent: return is_certain_percent(site);
+    case SiteKind::Dollar:
       if (context == Context::Comment || is_between_dollars(site)) return false;
       // Compilers allow `$` inside an identifier.
       return values_.contains(site.text) || (context == Context::Code && !is_name_part(char_at(text_, site.begin - 1)));
@@ -130,26 +130,26 @@ bool Judge::is_certain(const Site& site) const {
 }
 
 void Judge::accept(const Site& site) {
-  if (site.kind == Kind::Percent) {
+  if (site.kind == SiteKind::Percent) {
     has_percent_ = true;
-  } else if (site.kind == Kind::Dollar) {
+  } else if (site.kind == SiteKind::Dollar) {
     has_dollar_ = true;
-  } else if (site.kind != Kind::DoublePercent && site.kind != Kind::DoubleDollar) {
+  } else if (site.kind != SiteKind::DoublePercent && site.kind != SiteKind::DoubleDollar) {
     has_jinja_ = true;
     for (const Mention& mention : mentions_of(site.tag)) variables_.insert(mention.name);
-    if (site.kind == Kind::Statement && site.tag.tokens.front().is("for")) variables_.insert("loop");
+    if (site.kind == SiteKind::Statement && site.tag.tokens.front().is("for")) variables_.insert("loop");
   }
 }
 
 bool Judge::is_template(const Site& site, const CCursor& code) const {
   switch (site.kind) {
-    case Kind::Print: return is_print(site, code);
-    case Kind::Percent: return is_percent(site, code);
-    case Kind::Dollar:
+    case SiteKind::Print: return is_print(site, code);
+    case SiteKind::Percent: return is_percent(site, code);
+    case SiteKind::Dollar:
       if (!has_dollar_ || is_between_dollars(site)) return false;
       return site.surroundings.context != Context::Comment || values_.contains(site.text);
-    case Kind::DoublePercent: return has_percent_;
-    case Kind::DoubleDollar: return has_dollar_;
+    case SiteKind::DoublePercent: return has_percent_;
+    case SiteKind::DoubleDollar: return has_dollar_;
     default: return false;
   }
 }

@@ -9,8 +9,6 @@
 namespace kernsmith::source::templates {
 namespace {
 
-using Kind = Sequence::Kind;
-
 // Keeps the origins of the lines that remain.
 Object strip(const Text& text, std::string_view name, std::string_view set) {
   std::string_view rest = text.chars;
@@ -22,7 +20,7 @@ Object strip(const Text& text, std::string_view name, std::string_view set) {
   return make_text(std::string(rest), {first, first + count_newlines(rest) + 1});
 }
 
-std::string replace(const std::string& text, const std::string& from, const std::string& to, std::int64_t count) {
+std::string replaced(const std::string& text, const std::string& from, const std::string& to, std::int64_t count) {
   if (from.empty()) fail_unsupported("replacing the empty string");
   std::string result;
   std::size_t done = 0;
@@ -51,7 +49,7 @@ Object split_text(std::string_view rest, const Parameters& parameters) {
     if (end == rest.npos) break;
     rest.remove_prefix(end + separator.size());
   }
-  return make_sequence(Kind::List, std::move(pieces));
+  return make_sequence(Sequence::Kind::List, std::move(pieces));
 }
 
 Object join_texts(const std::string& separator, const Objects& items) {
@@ -66,7 +64,7 @@ Object join_texts(const std::string& separator, const Objects& items) {
 }
 
 bool has_affix(std::string_view text, std::string_view name, const Object& affix) {
-  if (const auto* tuple = affix.sequence(); tuple != nullptr && tuple->kind == Kind::Tuple) {
+  if (const auto* tuple = affix.sequence(); tuple != nullptr && tuple->kind == Sequence::Kind::Tuple) {
     return std::ranges::any_of(tuple->items, [&](const Object& item) { return has_affix(text, name, item); });
   }
   if (affix.text() == nullptr) fail_type(name, "a string or a tuple of strings", affix);
@@ -94,7 +92,7 @@ std::optional<Object> text_method(const Text& text, std::string_view name, const
     const Parameters parameters = take("old new count");
     const std::string& from = parameters.text(0);
     const std::string& to = parameters.text(1);
-    std::string result = replace(text.chars, from, to, parameters.integer(2, -1));
+    std::string result = replaced(text.chars, from, to, parameters.integer(2, -1));
     if (is_one_of('\n', from) || is_one_of('\n', to)) return make_text(std::move(result));
     return make_text(std::move(result), text.lines);
   }
@@ -110,7 +108,9 @@ std::optional<Object> dict_method(const Dict& dict, std::string_view name, const
   }
   if (!is_listed(name, "items keys values")) return std::nullopt;
   const Parameters none(name, "", arguments);
-  return make_sequence(Kind::View, name == "items" ? entries_of(dict) : name == "keys" ? dict.keys : dict.values);
+  return make_sequence(Sequence::Kind::View, name == "items"  ? entries_of(dict)
+                                             : name == "keys" ? dict.keys
+                                                              : dict.values);
 }
 
 std::optional<Object> list_method(const Objects& items, std::string_view name, const Arguments& arguments) {
@@ -175,13 +175,13 @@ Object make_range(const Arguments& arguments) {
     check_item_count(items.size());
     if (__builtin_add_overflow(value, step, &value)) break;
   }
-  return make_sequence(Kind::Range, std::move(items));
+  return make_sequence(Sequence::Kind::Range, std::move(items));
 }
 
 Objects entries_of(const Dict& dict) {
   Objects entries(dict.keys.size());
   for (std::size_t i = 0; i < entries.size(); ++i) {
-    entries[i] = make_sequence(Kind::Tuple, {dict.keys[i], dict.values[i]});
+    entries[i] = make_sequence(Sequence::Kind::Tuple, {dict.keys[i], dict.values[i]});
   }
   return entries;
 }

@@ -11,7 +11,7 @@
 namespace kernsmith::source::templates {
 namespace {
 
-using Kind = Site::Kind;
+using SiteKind = Site::Kind;
 
 std::string_view word_of(const Site& site) { return site.tag.tokens.front().text; }
 
@@ -49,7 +49,7 @@ class Parser {
     if (opener != nullptr && ++depth_ > max_nesting) fail<Problem>("blocks are nested more than {} deep", max_nesting);
     Block body;
     while (read_text(body)) {
-      if (site_->kind == Kind::Statement && is_listed(word_of(*site_), enders)) {
+      if (site_->kind == SiteKind::Statement && is_listed(word_of(*site_), enders)) {
         --depth_;
         if (word_of(*site_) != "elif") arguments_of(*site_).expect_end();
         return body;
@@ -83,14 +83,14 @@ class Parser {
   void read_site(const Site& site, Block& body) {
     const std::string_view spelling = text_.substr(site.begin, site.end() - site.begin);
     switch (site.kind) {
-      case Kind::Comment: break;
-      case Kind::Raw: add_text(site.text, body); break;
-      case Kind::DoublePercent:
-      case Kind::DoubleDollar: add_text(spelling.substr(1), body); break;
-      case Kind::Statement: body.push_back(statement(site)); break;
-      case Kind::Print: body.push_back({site.line, print(site)}); break;
-      case Kind::Percent:
-      case Kind::Dollar:
+      case SiteKind::Comment: break;
+      case SiteKind::Raw: add_text(site.text, body); break;
+      case SiteKind::DoublePercent:
+      case SiteKind::DoubleDollar: add_text(spelling.substr(1), body); break;
+      case SiteKind::Statement: body.push_back(statement(site)); break;
+      case SiteKind::Print: body.push_back({site.line, print(site)}); break;
+      case SiteKind::Percent:
+      case SiteKind::Dollar:
         note_read(site.text);
         body.push_back({site.line, PlaceholderStatement{site.text, spelling, site.format, take_suffix(site)}});
     }
@@ -101,7 +101,7 @@ class Parser {
     const char suffix = char_at(text_, at_);
     const bool is_pasted = is_name_part(char_at(text_, at_ + 1)) ||
                            (next_ < sites_.size() && sites_[next_].begin == at_ + 1 &&
-                            (sites_[next_].kind == Kind::Print || sites_[next_].format.type != 0));
+                            (sites_[next_].kind == SiteKind::Print || sites_[next_].format.type != 0));
     if (site.surroundings.context != Context::Code || to_lower(suffix) != 'f' || is_pasted) return 0;
     ++at_;
     return suffix;
@@ -242,7 +242,8 @@ class Parser {
 
   // A value that only a comment shows is not in use: the code may still be waiting for it as a macro.
   void note_read(std::string_view name) {
-    if (site_->kind == Kind::Statement || site_->surroundings.context != Context::Comment) result_.reads.insert(name);
+    if (site_->kind == SiteKind::Statement || site_->surroundings.context != Context::Comment)
+      result_.reads.insert(name);
   }
 
   // Refuses what is outside the subset now, so that it does not hide on a branch that is seldom taken.

@@ -7,7 +7,7 @@
 namespace kernsmith::source::templates {
 namespace {
 
-using Kind = Site::Kind;
+using SiteKind = Site::Kind;
 
 constexpr std::size_t nowhere = std::string_view::npos;
 
@@ -86,7 +86,7 @@ class Scanner {
     return line_;
   }
 
-  Site make_site(Kind kind, std::size_t at, Tag tag, std::string_view text = {}) {
+  Site make_site(SiteKind kind, std::size_t at, Tag tag, std::string_view text = {}) {
     return {kind, at, line_at(at), cursor_.surroundings(), std::move(tag), text};
   }
 
@@ -95,12 +95,12 @@ class Scanner {
     const bool is_certain = judge_.is_certain(site);
     if (is_certain) {
       judge_.accept(site);
-      const bool is_value = site.kind == Kind::Print || site.kind == Kind::Dollar;
-      cursor_.jump(site.end(), is_value ? "0" : site.kind == Kind::Percent ? "%" : "");
-    } else if (site.kind == Kind::DoublePercent || site.kind == Kind::DoubleDollar) {
+      const bool is_value = site.kind == SiteKind::Print || site.kind == SiteKind::Dollar;
+      cursor_.jump(site.end(), is_value ? "0" : site.kind == SiteKind::Percent ? "%" : "");
+    } else if (site.kind == SiteKind::DoublePercent || site.kind == SiteKind::DoubleDollar) {
       cursor_.jump(site.end(), "%");
     } else {
-      if (site.kind != Kind::Comment) cursor_.ignore_identifiers_until(site.end());
+      if (site.kind != SiteKind::Comment) cursor_.ignore_identifiers_until(site.end());
       cursor_.advance();
     }
     candidates_.push_back({std::move(site), is_certain});
@@ -110,7 +110,8 @@ class Scanner {
     // `%%` and `$$` follow from the placeholders, so those are decided first.
     for (const bool doubled : {false, true}) {
       for (auto& [site, is_template] : candidates_) {
-        if (is_template || doubled != (site.kind == Kind::DoublePercent || site.kind == Kind::DoubleDollar)) continue;
+        if (is_template || doubled != (site.kind == SiteKind::DoublePercent || site.kind == SiteKind::DoubleDollar))
+          continue;
         is_template = judge_.is_template(site, cursor_);
         if (is_template) judge_.accept(site);
       }
@@ -118,7 +119,7 @@ class Scanner {
     std::vector<Site> sites;
     for (auto& [site, is_template] : candidates_) {
       if (!is_template || (!sites.empty() && site.begin < sites.back().end())) continue;
-      site.might_be_c = site.kind == Kind::Print && judge_.fits_initializer(site);
+      site.might_be_c = site.kind == SiteKind::Print && judge_.fits_initializer(site);
       sites.push_back(std::move(site));
     }
     return sites;
@@ -130,10 +131,10 @@ class Scanner {
       if (next == '%') return read_statement(at);
       if (next == '#') return read_comment(at);
       auto tag = next == '{' ? read_tag(text_, at, line_at(at)) : std::nullopt;
-      return tag ? std::optional(make_site(Kind::Print, at, std::move(*tag))) : std::nullopt;
+      return tag ? std::optional(make_site(SiteKind::Print, at, std::move(*tag))) : std::nullopt;
     }
     if (next == text_[at])
-      return make_site(next == '%' ? Kind::DoublePercent : Kind::DoubleDollar, at, {.end = at + 2});
+      return make_site(next == '%' ? SiteKind::DoublePercent : SiteKind::DoubleDollar, at, {.end = at + 2});
     std::optional<Site> site = text_[at] == '%' ? read_percent(at) : read_dollar(at);
     if (const std::string jinja = !site && in_code() ? jinja_for_mako(text_, at) : ""; !jinja.empty()) {
       fail_at(name_, line_at(at), "this is Mako, and templates are Jinja; write " + jinja);
@@ -150,7 +151,7 @@ class Scanner {
       fail_at(name_, line_at(at), fmt::format("'{{% {}' does not end in '%}}' with its brackets balanced", word));
     }
     if (word == "raw" && tag->tokens.size() == 2) return read_raw(at, *tag);
-    return make_site(Kind::Statement, at, std::move(*tag));
+    return make_site(SiteKind::Statement, at, std::move(*tag));
   }
 
   Site read_raw(std::size_t at, const Tag& opening) {
@@ -160,7 +161,7 @@ class Scanner {
       std::string_view content = text_.substr(opening.end, close - opening.end);
       if (opening.trims_after) content = strip_left(content);
       if (closing->trims_before) content = strip_right(content);
-      return make_site(Kind::Raw, at, {{}, closing->end, opening.trims_before, closing->trims_after}, content);
+      return make_site(SiteKind::Raw, at, {{}, closing->end, opening.trims_before, closing->trims_after}, content);
     }
     fail_at(name_, line_at(at), "'raw' has no 'endraw'");
   }
@@ -169,7 +170,7 @@ class Scanner {
     if (comment_close_ < at + 2) comment_close_ = text_.find("#}", at + 2);
     if (comment_close_ == nowhere) return std::nullopt;
     const bool trims_after = comment_close_ > at + 3 && text_[comment_close_ - 1] == '-';
-    return make_site(Kind::Comment, at, {{}, comment_close_ + 2, text_[at + 2] == '-', trims_after});
+    return make_site(SiteKind::Comment, at, {{}, comment_close_ + 2, text_[at + 2] == '-', trims_after});
   }
 
   std::optional<Site> read_percent(std::size_t at) {
@@ -178,7 +179,7 @@ class Scanner {
     if (name.empty() || char_at(text_, end - 1) != ')') return std::nullopt;
     const auto format = parse_percent_spec(text_, end);
     if (!format) return std::nullopt;
-    Site site = make_site(Kind::Percent, at, {.end = end}, name);
+    Site site = make_site(SiteKind::Percent, at, {.end = end}, name);
     site.format = *format;
     return site;
   }
@@ -188,7 +189,7 @@ class Scanner {
     const std::string_view name = name_at(text_, at + (is_braced ? 2 : 1));
     const std::size_t end = at + name.size() + (is_braced ? 3 : 1);
     if (name.empty() || (is_braced && char_at(text_, end - 1) != '}')) return std::nullopt;
-    Site site = make_site(Kind::Dollar, at, {.end = end}, name);
+    Site site = make_site(SiteKind::Dollar, at, {.end = end}, name);
     site.format.type = 's';
     return site;
   }
