@@ -7,6 +7,7 @@ option(KERNSMITH_BUILD_CLI "Build the kernsmith command" ${PROJECT_IS_TOP_LEVEL}
 option(KERNSMITH_BUILD_SOLVERS "Build kernsmith::solvers, which needs Eigen" ${PROJECT_IS_TOP_LEVEL})
 option(KERNSMITH_BUILD_PYTHON "Build the Python package; needs nanobind and NumPy" OFF)
 option(KERNSMITH_WERROR "Treat compiler warnings as errors" OFF)
+option(KERNSMITH_UNITY "Compile the sources of a folder in groups" ON)
 set(KERNSMITH_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
 if(PROJECT_IS_TOP_LEVEL)

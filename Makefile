@@ -13,7 +13,7 @@ python_needs = $(if $(filter .venv/%,$(PYTHON)),$(MAKE) -s .venv/has-test,true)
 kernsmith = $(BUILD)/bin/kernsmith
 sources = $(shell find include src cli python tests bench examples -name '*.[ch]pp' -o -name '*.h' -o -name '*.cu' -o -name '*.cl')
 
-.PHONY: build python demo test sanitize bench lint format clean
+.PHONY: build python demo test sanitize bench lint-tools lint tidy format clean
 
 build:
 	@$(call needs,build)
@@ -59,14 +59,20 @@ bench: python
 	.venv/bin/pip install -q --disable-pip-version-check -r $<
 	@touch $@
 
-lint: .venv/has-lint python
+lint-tools: .venv/has-lint
 	@$(call needs,lint)
+	@$(python_needs)
+
+lint: lint-tools python
 	@clang-format-19 --dry-run --Werror $(sources)
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy $(BUILD)/python/kernsmith python/kernsmith_command.py scripts bench
+	@$(MAKE) -s tidy
+
+tidy: lint-tools
 	@$(call configure,build-lint,-DKERNSMITH_BUILD_TESTS=ON -DKERNSMITH_BUILD_BENCHMARKS=ON \
-		$(with_python) -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON)
+		$(with_python) -DKERNSMITH_UNITY=OFF -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON)
 	.venv/bin/python scripts/tidy.py build-lint
 
 format: .venv/has-lint

@@ -8,6 +8,8 @@ target_include_directories(kernsmith_evaluator PUBLIC ${PROJECT_SOURCE_DIR}/src 
 target_link_libraries(kernsmith_evaluator PUBLIC kernsmith::core fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp scatter/*.cpp)
+# It only parses the command line, and CLI11 is slow to optimize.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 kernsmith_add_program(kernsmith_cli ${sources})
 set_target_properties(kernsmith_cli PROPERTIES OUTPUT_NAME kernsmith INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
 target_link_libraries(kernsmith_cli PRIVATE kernsmith::solvers kernsmith_evaluator CLI11::CLI11 nlohmann_json::nlohmann_json)

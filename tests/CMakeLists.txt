@@ -35,6 +35,8 @@ target_link_libraries(test_lifetime PRIVATE ${CMAKE_DL_LIBS})
 add_library(test_nvtx_tool MODULE libraries/nvtx_tool.cpp)
 
 add_library(test_old_driver MODULE libraries/old_driver.cpp libraries/old_driver_defaults.cpp)
+# It declares the other file's functions with other types. With a flag of its own, lint does not join the two.
+set_source_files_properties(libraries/old_driver_defaults.cpp PROPERTIES COMPILE_DEFINITIONS KERNSMITH_ALONE)
 target_compile_features(test_old_driver PRIVATE cxx_std_20)
 target_include_directories(test_old_driver PRIVATE ${PROJECT_SOURCE_DIR}/src)
 set_target_properties(test_old_driver PROPERTIES
