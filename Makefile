@@ -52,6 +52,7 @@ bench: python
 	cmake --build $(BUILD) -j $(JOBS) --target kernsmith_bench
 	$(BUILD)/bin/kernsmith_bench
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/package.py
+	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/scattering.py
 
 .venv/has-%: requirements-%.txt
 	@$(call needs,$*)

@@ -47,7 +47,7 @@ def horner(function: Function, interval: list[Any], tolerance: float, digits: in
         coefficients, error = mp.chebyfit(lambda t: function(t + mp.mpf("1e-24")), interval, count, error=True)
         if error < tolerance:
             break
-    first, *rest = (mp.nstr(each, digits, min_fixed=0, max_fixed=0) for each in coefficients)
+    first, *rest = (str(mp.nstr(each, digits, min_fixed=0, max_fixed=0)) for each in coefficients)
     return "(" * len(rest) + first + "".join(f" * t + {each})" for each in rest).replace("+ -", "- ")
 
 

@@ -9,7 +9,7 @@ target_link_libraries(unit_tests PRIVATE GTest::gmock GTest::gtest_main)
 # Tests that run once on each device.
 file(GLOB device_sources CONFIGURE_DEPENDS device/*.cpp)
 kernsmith_add_program(device_tests ${device_sources})
-target_link_libraries(device_tests PRIVATE GTest::gmock GTest::gtest_main ${CMAKE_DL_LIBS})
+target_link_libraries(device_tests PRIVATE kernsmith::solvers GTest::gmock GTest::gtest_main ${CMAKE_DL_LIBS})
 
 # Tests are quick without optimization, and take a third of the time to compile.
 target_compile_options(unit_tests PRIVATE -O0)

@@ -34,6 +34,8 @@ scattering::Points points_of(const ScatterFlags& flags) {
   if (files.size() + !flags.q.empty() + !flags.detector.empty() > 1)
     fail<UsageError>("give only one of --q, --detector and a data file; a parameter is NAME=VALUE");
   if (!files.empty()) return scattering::load_data(files[0], {flags.q_unit, flags.columns}).points;
+  if (!flags.q_unit.empty() || !flags.columns.empty())
+    fail<UsageError>("--q-unit and --columns are for a data file; --q and --detector are in 1/Ang");
   scattering::Points points;
   if (!flags.detector.empty()) {
     const std::vector<std::string_view> words = split(flags.detector, ":");

@@ -47,6 +47,9 @@ class Scale {
   bool shows(double value) const { return std::abs(value) < 1e300 && (!axis_.is_logarithmic || value > 1e-300); }
   double place(double value) const { return from_ + (warp(value) - low_) / (high_ - low_) * (to_ - from_); }
 
+  double length() const { return std::abs(to_ - from_); }
+  double range() const { return high_ - low_; }
+
   std::vector<Tick> ticks() const {
     std::vector<Tick> all;
     const std::size_t count = axis_.categories.size();
@@ -122,7 +125,7 @@ std::string draw_cells(const PlotSeries& series, const Scale& x, const Scale& y)
     return logarithm ? std::log(std::max(value, 1e-300)) : value;
   };
   const double side = std::sqrt(static_cast<double>(series.z.size()));
-  const double width = (right - left) / side, height = (bottom - top) / side;
+  const double width = x.length() / side, height = y.length() / side;
   std::array<std::string, 48> paths;
   for (std::size_t i = 0; i < series.z.size(); ++i) {
     const double part = high > low ? (warp(series.z[i]) - warp(low)) / (warp(high) - warp(low)) : 0.5;
@@ -180,8 +183,11 @@ std::string draw_panel(const PlotPanel& panel) {
     xs.insert(xs.end(), series.x.begin(), series.x.end());
     ys.insert(ys.end(), series.y.begin(), series.y.end());
   }
-  const Scale x(panel.x, xs, left, right);
   const Scale y(panel.y, ys, bottom, top);
+  // An image has the same scale on both axes, if that leaves it a shape to look at.
+  const double even = Scale(panel.x, xs, left, right).range() / y.range() * y.length();
+  const bool is_even = panel.series[0].style == PlotSeries::Cells && even > 60 && even <= right - left;
+  const Scale x(panel.x, xs, left, is_even ? left + even : right);
   std::string text = draw_axes(panel, x, y);
   std::string legend;
   for (std::size_t i = 0; i < panel.series.size(); ++i) {

@@ -34,6 +34,7 @@ def test_a_layer_includes_only_those_below_it(root):
             assert source[1] == target[1], (source, target)
     assert {name.split("/")[0] for _, name in includes(root / "cli")} <= {"base", "formula", "io"}
     assert {name.split("/")[0] for _, name in includes(root / "python")} == {"base"}
+    assert {name.split("/")[0] for _, name in includes(root / "src/solvers")} <= {"base", "formula", "io", "solvers"}
     assert list(includes(root / "include")) == []
 
 
@@ -63,6 +64,13 @@ def test_the_installed_package(work, root, bin_dir):
     (work.path / "prefix").rename(work.path / "moved")
     build_and_run(work, root, "find_package(kernsmith 0.1 REQUIRED)", f"-DCMAKE_PREFIX_PATH={work.path}/moved")
     assert "cpu" in work.run("moved/bin/kernsmith devices").stdout
+    assert "kernsmith_solvers" not in work.run("ldd app/build/app").stdout
+    project = CONSUMER.format("find_package(kernsmith REQUIRED)").replace("saxpy", "scatter")
+    work.write("fit/CMakeLists.txt", project.replace("::core", "::solvers"))
+    shutil.copy(root / "examples/scatter.cpp", work.path / "fit")
+    work.run(f"cmake -S fit -B fit/build -G Ninja -DCMAKE_PREFIX_PATH={work.path}/moved")
+    work.run("cmake --build fit/build")
+    assert re.search(r"radius +25\.00", work.run("fit/build/app").stdout)
 
 
 @pytest.mark.unsanitized

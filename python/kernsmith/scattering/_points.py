@@ -12,7 +12,8 @@ Pair = tuple[ArrayLike, ArrayLike]
 
 def reals(name: str, values: ArrayLike) -> NDArray:
     try:
-        array = np.asarray(values)
+        # A masked point is a gap.
+        array = values.astype(float).filled(np.nan) if hasattr(values, "filled") else np.asarray(values)
     except (TypeError, ValueError, RuntimeError) as error:
         if not hasattr(values, "__dlpack__"):
             raise ArgumentError(f"{name}: {error}") from None

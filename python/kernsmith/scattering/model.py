@@ -17,7 +17,7 @@ from .records import Averages, Parameter
 
 Values = Mapping[str, Any]
 # Looking up a name takes NumPy a twentieth of a small call.
-KNOWN_DTYPES: dict[str | None, DTypeLike] = {None: np.float32, "float32": np.float32, "float64": np.float64}
+KNOWN_DTYPES: dict[str, DTypeLike] = {"float32": np.float32, "float64": np.float64}
 
 
 def models() -> list[str]:
@@ -102,8 +102,7 @@ class Model:
             shape = (len(batch), *shape)
         else:
             raise ArgumentError(f"parameters is a dict, or a list of them, not {parameters!r:.60}")
-        if dtype is None or isinstance(dtype, str):
-            dtype = KNOWN_DTYPES.get(dtype, dtype)
+        dtype = np.float32 if dtype is None else KNOWN_DTYPES.get(dtype, dtype) if isinstance(dtype, str) else dtype
         result: NDArray = self._native.intensities(
             points, batch, cutoff, dtype, "low" if accuracy is None else accuracy
         )

@@ -81,7 +81,8 @@ def file_label(name: str) -> str:
 
 
 def read_row(entry: Any) -> Row:
-    name, unit, default, limits, kind, description = (*entry, *("", math.nan, None, "", "")[len(entry) - 1 :])
+    cells: list[Any] = [*entry, *("", math.nan, None, "", "")[len(entry) - 1 :]]
+    name, unit, default, limits, kind, description = cells
     name = name.replace(" ", "")
     if not re.fullmatch(r"[A-Za-z_]\w*(\[\w+\])?", name, re.ASCII) or kind not in ROLES:
         raise ValueError(f"the name {name!r} or the type {kind!r} is not one that sasmodels takes")
@@ -165,7 +166,8 @@ def bridge(module: Mapping[str, Any], rows: list[Row], defined: set[str]) -> Ite
     if sizes and "shell_volume" in defined:
         yield define("wall_volume", "", "shell_volume", sizes)
     if sizes and module.get("radius_effective_modes"):
-        yield f"double effective_radius(Parameters ks_p, int mode) {{ return {call('radius_effective', 'mode', sizes)}; }}"
+        radius = call("radius_effective", "mode", sizes)
+        yield f"double effective_radius(Parameters ks_p, int mode) {{ return {radius}; }}"
     if valid := module.get("valid"):
         stems = {row.stem for row in rows}
         test = re.sub(r"\b[A-Za-z_]\w*", lambda word: f"ks_p.{word[0]}" if word[0] in stems else word[0], valid)

@@ -31,8 +31,12 @@ std::string text_of(const std::string& name, const Sources& given) {
         printable(name));
   }
   if (name.find_first_of("./") != std::string::npos) return read_file(name);
-  fail<ArgumentError>("there is no model '{:.60}'; expected a model file, or {}, perhaps joined by @, * and +",
-                      printable(name), join(Model::names(), ", "));
+  if (name.find_first_of("()") != std::string::npos)
+    fail<ArgumentError>("a model has no brackets: @ binds first and + last, so write a@S+b@S for (a+b)@S");
+  fail<ArgumentError>(
+      "there is no model '{:.60}'; expected a model file, or {}, perhaps joined by @, * and +. Python also takes the C "
+      "models of an installed sasmodels",
+      printable(name), join(Model::names(), ", "));
 }
 
 class Builder {

@@ -149,6 +149,8 @@ void check_functions(const Definition& model) {
   };
   require(mains == 1,
           "it must define exactly one of amplitude, section, intensity, mean_amplitudes and structure_factor");
+  require(model.has("volume") || !(model.has("amplitude") || model.has("section")),
+          "a shape needs the function volume");
   require(model.angles != 1, "theta needs phi beside it");
   require(model.has("section") == model.prism.has_value(), "a section and a 'prism:' line need each other");
   require(model.has("effective_radius") == !model.radii.empty(),

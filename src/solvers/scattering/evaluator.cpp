@@ -90,6 +90,7 @@ std::pair<View, View> Evaluator::upload(const Packing& packing, DType dtype) {
 
 std::string Evaluator::explain_invalid(const Part& part, const Set& set) const {
   std::vector<std::string> values;
+  values.reserve(part.slots.size());
   for (const std::size_t slot : part.slots)
     values.push_back(fmt::format("{} = {:g}", composition_.slots[slot].name, set[slot]));
   return fmt::format("{} is not valid for {}{}{}", printable(part.model->name), join(values, ", "),

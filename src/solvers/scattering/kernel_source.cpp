@@ -109,7 +109,7 @@ Program make_program(const Definition& model, const Form& form) {
   for (const std::string_view name : split(offered, " ")) {
     if (!model.has(name)) source += fmt::format("#define {0}(...) ks_{0}(__VA_ARGS__)\n", name);
   }
-  source += fmt::format("typedef struct {{ real {}; }} Parameters;\n",
+  source += fmt::format("typedef struct {{ double {}; }} Parameters;\n",
                         model.members.empty() ? "ks_nothing" : join(model.members, ", "));
   // Initial values would have to fit OpenCL's constant memory.
   for (const auto& [name, table] : model.tables) source += fmt::format("__device__ real {}[{}];\n", name, table.size());

@@ -89,6 +89,9 @@ Set Slots::resolve(const Values& values) const {
     set[slot] = number_of(name, value, follows_spread(slot, type_slot));
     if (is_width(slot) && set[slot] > 0 && !values.contains(all_[slot - width_slot + count_slot].name))
       warn(fmt::format("{0} has no effect, since {0}_n is 0; 35 points are customary", name));
+    if (name.ends_with("radius_effective") && set[slot] != defaults_[slot] && find(name + "_mode") &&
+        !values.contains(name + "_mode"))
+      warn(fmt::format("{0} has no effect unless {0}_mode is 0", name));
   }
   return set;
 }

@@ -33,7 +33,9 @@ def test_the_stubs_have_every_compiled_name():
     assert [name for name in names if not re.search(rf"^ *(def |class )?{name}\b", stubs, re.M)] == []
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/pycuda.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/pycuda.md", "docs/scattering.md", "docs/scattering-fits.md"]
+)
 def test_the_manuals_python_runs(python, root, page):
     blocks = re.findall(r"^```python\n(.*?)^```", (root / page).read_text(), re.S | re.M)
     runnable = [block for block in blocks if not re.search(r"import (torch|cupy)", block)]

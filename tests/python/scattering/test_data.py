@@ -26,6 +26,7 @@ def table_of(data):
     return np.transpose([data.q, data.intensity, data.uncertainty, data.dq])
 
 
+@pytest.mark.filterwarnings("error")
 def test_the_measured_files(data_dir):
     folder = data_dir / "scattering/data"
     for name, skipped, separator in (("apoferritin.txt", 5, None), ("AUSANS_run3_2_no_buffer.ABS", 11, None)):
@@ -62,9 +63,18 @@ def test_the_measured_files(data_dir):
         text_of(ROWS),
         "Run 7\n4 0 0 0\n3 (F12.5)\n" + text_of(ROWS, "\t") + "\nEND OF DATA\n",
         "\ufeffq,I,dI,dq\r\n" + text_of(ROWS, ", ").replace("\n", ",\r\n"),
-        ("Q;I;Fehler;dQ\n" + text_of(ROWS, ";").replace(".", ",")).encode("utf-16"),
+        ("Q;I;Error;dQ\n" + text_of(ROWS, ";").replace(".", ",")).encode("utf-16"),
         text_of(ROWS, ";").replace("0.0", "0,0"),
         "q,I,dI,dq,remark\n" + text_of(ROWS, ",").replace("\n", ",as before\n"),
+        ",q,I,dI,dq\n" + text_of(np.insert(ROWS, 0, range(4), axis=1), ","),
+        "# q exp_intensity model_intensity error dq\n" + text_of(np.insert(ROWS, 2, 7, axis=1)),
+        "# Mod_Q Sigma_Q I Err_I\n" + text_of(ROWS[:, [0, 3, 1, 2]]),
+        "# Q I dI dQ(FWHM)\n" + text_of(ROWS * [1, 1, 1, np.sqrt(8 * np.log(2))]),
+        *(
+            f"# {unit}\n" + text_of(ROWS * [10, 1, 1, 10])
+            for unit in ("unit: nm^{-1}", "q[nm^(-1)] I", "q (inverse nm)")
+        ),
+        text_of(ROWS * [10, 1, 1, 10]) + '<value key="unit">1/nm</value>\n',
         "<X> <Y> <dY> <dX>\n" + text_of(ROWS[:2]) + "# a remark\n\n" + text_of(ROWS[2:]),
         "# I(q) [1/cm]  dI  dq  q (1/nm)\n" + text_of(ROWS[:, [1, 2, 3, 0]] * [1, 1, 10, 10]),
         "Q_nm^-1,Intensity,Error,Qdev\n" + text_of(ROWS * [10, 1, 1, 10], ","),
@@ -72,8 +82,23 @@ def test_the_measured_files(data_dir):
         + text_of(np.append(ROWS, np.ones((4, 2)), axis=1)),
     ],
 )
+@pytest.mark.filterwarnings("error")
 def test_text_as_instruments_write_it(load, content):
     np.testing.assert_allclose(table_of(load(content)), ROWS, rtol=1e-15)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("q,s1,s2,s3\n" + text_of(ROWS, ","), "taken as q, I, dI and dq"),
+        ("Q I Fehler dQ\n" + text_of(ROWS), "the column after I is taken as dI"),
+        (text_of(ROWS[:, [0, 1, 3, 2]]), "its dq is mostly above its q"),
+        (text_of(ROWS) + "\n" + text_of(ROWS), "q starts anew after a gap, in line 6"),
+    ],
+)
+def test_a_guess_draws_a_warning(load, content, message):
+    with pytest.warns(ks.KernsmithWarning, match=message):
+        assert load(content).intensity[1] == -4.25
 
 
 def test_options_and_conventions_of_text(load):
@@ -99,6 +124,7 @@ def test_options_and_conventions_of_text(load):
         (text_of(ROWS) + "0.05 1.5\n", "line 5 is '0.05 1.5'; expected 4 numbers"),
         (text_of(ROWS) + "NA NA NA NA\n" + text_of(ROWS), "line 5"),
         (text_of(ROWS[:2]) + "0.025 x 1 1\n" + text_of(ROWS[2:]) * 2, "line 3"),
+        ("# 2th_deg I sigma\n" + text_of(ROWS[:, :3]), "is an angle"),
         ("n/a 6.5 0.5 0.001\n" + text_of(ROWS), "line 1"),
         ("0.005,,1,1\n" + text_of(ROWS, ","), "line 1"),
         (text_of(ROWS[:, [1, 0]]), "q of point 1 is -4.25"),

@@ -200,3 +200,57 @@ def test_a_wrong_fit_is_refused(values, free, options, message, random):
 def test_an_exception_in_progress_ends_the_fit(random):
     with pytest.raises(ZeroDivisionError):
         ks.scattering.fit(model("sphere"), measured(random), {}, ["radius"], progress=lambda _: 1 / 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "truth", "start"),
+    [
+        ("fuzzy_sphere", {"fuzziness": 10, "radius": 60}, {"fuzziness": 0, "radius": 58}),
+        ("cylinder", {"theta": 70, "radius": 20}, {"theta": 90, "radius": 22}),
+        ("cylinder", {"theta": 10, "phi": 20}, {"theta": 0, "phi": 0}),
+        ("cylinder", {"theta": 70, "radius": 20}, {"theta": 425, "radius": 22}),
+        ("cylinder", {"phi_pd": 15, "radius": 20}, {"phi_pd": 0, "radius": 20}),
+        ("sphere", {"sld_M0": 2, "radius": 50}, {"sld_M0": 0, "radius": 50}),
+        ("sphere", {"scale": 1e10, "background": 1e7, "radius": 50}, {"scale": 1, "background": 0, "radius": 48}),
+        ("sphere", {"scale": 1e-12, "background": 1e-15, "radius": 50}, {"scale": 1, "background": 1e-3, "radius": 48}),
+    ],
+)
+def test_starts_with_no_slope_or_of_another_magnitude(name, truth, start):
+    q = np.meshgrid(*[np.linspace(-0.03, 0.03, 12)] * 2) if name == "cylinder" or "sld_M0" in truth else Q
+    fixed = {"length": 150, "phi_pd_n": 9} if name == "cylinder" else {"up_frac_i": 0.5, "up_frac_f": 0.5}
+    clean = model(name).intensity(q, fixed | truth, dtype="float64")
+    result = ks.scattering.fit(model(name), ks.scattering.Data(q, clean, 0.01 * clean), fixed | start, list(truth))
+    assert result.converged and result.chi_squared < 1e-6
+    # Up to the symmetries of the model.
+    assert all(
+        min(abs(x), 180 - abs(x)) == pytest.approx(y, rel=1e-3) or x == pytest.approx(y, rel=1e-3)
+        for x, y in zip(figures(result)[0], truth.values(), strict=True)
+    )
+
+
+def test_a_fit_against_the_end_of_a_model_does_not_claim_a_minimum():
+    q, sticky = np.geomspace(0.004, 0.3, 80), model("sphere@stickyhardsphere")
+    clean = sticky.intensity(q, {"stickiness": 0.1, "volfraction": 0.3}, dtype="float64")
+    for stickiness in (0.2, 0.3, 0.5):
+        start = {"stickiness": stickiness, "volfraction": 0.02}
+        result = ks.scattering.fit(sticky, ks.scattering.Data(q, clean, 0.01 * clean), start, [*start, "radius"])
+        assert result.converged == (result.chi_squared < 1e-6) == (result.notes == [])
+
+
+def test_clashes_and_doubts_are_told(random):
+    data = measured(random)
+    for free, ties in ((["background"], {}), (["radius"], {"background": "scale"})):
+        with pytest.raises(ks.ArgumentError, match=r"background\[1\] is given a value of its own"):
+            ks.scattering.fit(model("sphere"), [data, data], {"background[1]": 0}, free, ties=ties)
+    with pytest.raises(ks.ArgumentError, match="unless radius_effective_mode is 0"):
+        ks.scattering.fit(model("sphere@hardsphere"), data, {}, ["radius_effective"])
+    with pytest.warns(ks.KernsmithWarning, match="unless radius_effective_mode is 0"):
+        model("sphere@hardsphere").intensity(Q, {"radius_effective": 100})
+
+    coarse = ks.scattering.Data(Q[::12], data.intensity[::12], data.uncertainty[::12] / 10, dq=0.01)
+    for accuracy, count in (("low", 1), ("converged", 0)):
+        notes = ks.scattering.fit(model("sphere"), coarse, {}, ["scale"], accuracy=accuracy).notes
+        assert sum("off the true integral" in each for each in notes) == count
+    masked = ks.scattering.Data(Q, np.ma.masked_array(data.intensity, Q > 0.05), data.uncertainty)
+    result = ks.scattering.fit(model("sphere"), masked, {}, ["radius"], method="global", generations=2)
+    assert len(result.curves[0].residuals) == sum(Q <= 0.05) and "radius from 5 to 500" in result.notes[1]

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import formulas
@@ -258,6 +259,7 @@ PAIR = """// scattering model: 1
 // parameter: psi degrees 0 -360 360 angle
 // diameter: distance
 
+real volume(Parameters p) { return 1; }
 real amplitude(Parameters p, real qa, real qb, real qc) {
   return 100 * cosine(p.distance * (qa + 2 * qb - 2 * qc) / 6);
 }
@@ -278,6 +280,13 @@ def test_a_users_model_runs_and_pickles_without_its_file(device, tmp_path):
     assert len(pickle.dumps(model("cylinder@hardsphere"))) < 200
 
 
+def test_the_manuals_model(root):
+    (source,) = re.findall(r"^```cpp\n(.*?)^```", (root / "docs/scattering-models.md").read_text(), re.S | re.M)
+    rod = ks.scattering.Model("rod", device="cpu", sources={"rod": source})
+    expected = model("cylinder").intensity(Q, {"radius": 30}, dtype="float64")
+    np.testing.assert_allclose(rod.intensity(Q, {"radius_a": 30}, dtype="float64"), expected, rtol=1e-11)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
@@ -292,7 +301,8 @@ def test_a_users_model_runs_and_pickles_without_its_file(device, tmp_path):
         ("// diameter: distance", "", "needs a 'diameter:' line"),
         ("real amplitude", "real form", "exactly one of"),
         ("distance Ang", "distance Ang 1 0 1 size\n// parameter: scale Ang", "two parameters called 'scale'"),
-        ("p.distance *", "p.length *", "own:10"),
+        ("p.distance *", "p.length *", "own:11"),
+        ("real volume", "real form_volume", "needs the function volume"),
     ],
 )
 def test_a_wrong_model_file_is_refused(old, new, message):

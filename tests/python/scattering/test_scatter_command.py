@@ -54,7 +54,8 @@ def test_eval(lab, device):
 
 
 def test_fit(lab, device):
-    line = f"kernsmith scatter fit sphere '<b>.txt' radius=35 --free radius=10:80 --free scale,background --device {device}"
+    free = "--free radius=10:80 --free scale,background"
+    line = f"kernsmith scatter fit sphere '<b>.txt' radius=35 {free} --device {device}"
     printed = lab.run(f"{line} --results fit.json --curve fit.txt --plot fit.svg").stdout
     result = json.loads((lab.path / "fit.json").read_text())
     radius = result["free"]["radius"]

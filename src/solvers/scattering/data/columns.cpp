@@ -1,6 +1,7 @@
 // Text as instruments write it: any header, a block of rows, and perhaps a footer.
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "base/text.hpp"
@@ -144,7 +145,8 @@ std::vector<double>* place_of(Column column, Data& data) {
     case Column::Qy: return &data.points.qy;
     case Column::Intensity: return &data.intensity;
     case Column::Uncertainty: return &data.uncertainty;
-    case Column::Dq: return &data.points.dq;
+    case Column::Dq:
+    case Column::DqFullWidth: return &data.points.dq;
     case Column::DqTangential: return &data.points.dq_tangential;
     case Column::SlitLength: return &data.points.slit_length;
     case Column::SlitWidth: return &data.points.slit_width;
@@ -152,9 +154,25 @@ std::vector<double>* place_of(Column column, Data& data) {
   }
 }
 
+void doubt_curve(const Points& points, const std::vector<const Line*>& rows, std::vector<std::string>& doubts) {
+  std::size_t wide = 0;
+  for (std::size_t i = 0; i < points.dq.size(); ++i) wide += points.dq[i] > points.q[i];
+  if (2 * wide > points.q.size())
+    doubts.emplace_back(
+        "its dq is mostly above its q; if that column is something else, name the columns with the columns option");
+  for (std::size_t i = 2; i < rows.size(); ++i) {
+    if (rows[i]->number == rows[i - 1]->number + 1 || points.q[i] >= points.q[i - 1] ||
+        points.q[i - 1] < points.q[i - 2])
+      continue;
+    doubts.push_back(
+        fmt::format("q starts anew after a gap, in line {}; all rows are taken as one curve", rows[i]->number));
+    break;
+  }
+}
+
 }  // namespace
 
-Data read_columns(std::string_view text, const DataOptions& options) {
+Data read_columns(std::string_view text, const DataOptions& options, std::vector<std::string>& doubts) {
   const std::vector<Line> lines = lines_of(text);
   const std::size_t first = first_row(lines);
   std::vector<const Line*> rows = rows_from(lines, first);
@@ -164,7 +182,10 @@ Data read_columns(std::string_view text, const DataOptions& options) {
     header.push_back(line.text);
     if (line.text.starts_with("LABEL:")) data.title = printable(trim(line.text.substr(6)));
   }
-  std::vector<Column> columns = name_columns(header, lines[first].cells, options);
+  std::vector<Column> columns = name_columns(header, lines[first].cells, options, doubts);
+  std::vector<std::string_view> around;
+  for (const Line* line = rows.back() + 1; line != lines.data() + lines.size(); ++line) around.push_back(line->text);
+  around.insert(around.end(), header.begin(), header.end());
   // Words may follow the numbers.
   for (; columns.size() > lines[first].values.size(); columns.pop_back()) {
     if (columns.back() == Column::Q || columns.back() == Column::Qy || columns.back() == Column::Intensity)
@@ -172,18 +193,20 @@ Data read_columns(std::string_view text, const DataOptions& options) {
   }
   if (const std::size_t mask = std::ranges::find(columns, Column::Mask) - columns.begin(); mask < columns.size())
     std::erase_if(rows, [&](const Line* row) { return row->values[mask] == 0; });
-  const double factor = q_factor_of_header(header, options);
+  const double factor = q_factor_of_text(around, options);
   for (std::size_t i = 0; i < columns.size(); ++i) {
     std::vector<double>* const place = place_of(columns[i], data);
     if (place == nullptr) continue;
     const bool is_q = columns[i] != Column::Intensity && columns[i] != Column::Uncertainty;
-    for (const Line* row : rows) place->push_back(row->values[i] * (is_q ? factor : 1));
+    const double width = columns[i] == Column::DqFullWidth ? std::sqrt(8 * std::numbers::ln2) : 1;
+    for (const Line* row : rows) place->push_back(row->values[i] * (is_q ? factor : 1) / width);
   }
   // NIST writes a slit's length as a negative dq.
   Points& points = data.points;
   if (!points.is_2d() && !points.dq.empty() && std::ranges::max(points.dq) < 0) {
     for (const double dq : std::exchange(points.dq, {})) points.slit_length.push_back(-dq);
   }
+  if (!points.is_2d()) doubt_curve(points, rows, doubts);
   return data;
 }
 

@@ -24,7 +24,10 @@ std::vector<Data> read_any(const std::string& path, const DataOptions& options) 
   const std::string_view start = trim(text).substr(0, 4096);
   if (start.starts_with("<?xml") || (start.starts_with('<') && start.find("SASroot") != std::string_view::npos))
     return read_cansas(text, options);
-  return {read_columns(text, options)};
+  std::vector<std::string> doubts;
+  Data data = read_columns(text, options, doubts);
+  for (const std::string& doubt : doubts) warn(fmt::format("'{}': {}", printable(path), doubt));
+  return {std::move(data)};
 }
 
 // Also drops the columns that are all zero, which is how files say that they have none.

@@ -7,7 +7,7 @@
 /// The formats of measured data. Each throws io::Refusal, and leaves `source` empty.
 namespace kernsmith::scattering {
 
-Data read_columns(std::string_view text, const DataOptions& options);
+Data read_columns(std::string_view text, const DataOptions& options, std::vector<std::string>& doubts);
 std::vector<Data> read_cansas(std::string_view text, const DataOptions& options);
 std::vector<Data> read_nxcansas(const std::string& path, std::uint64_t bytes, const DataOptions& options);
 

@@ -16,17 +16,9 @@ constexpr std::size_t finalists = 3;
 // A parameter's range as the interval from 0 to 1.
 class Range {
  public:
-  explicit Range(const Variables::Free& free) : low_(free.given.lower), high_(free.given.upper) {
-    // An end that the user left open is a decade from the start.
-    const double size = free.start != 0 ? std::abs(free.start) : 0.1;
-    const bool is_positive = free.bounds.lower >= 0 && free.start > 0;
-    low_ = std::max(std::isfinite(low_) ? low_ : is_positive ? size / 10 : free.start - 10 * size, free.bounds.lower);
-    high_ = std::min(std::isfinite(high_) ? high_
-                     : is_positive        ? size * 10
-                                          : free.start + 10 * size,
-                     free.bounds.upper);
+  explicit Range(const Variables::Free& free) : low_(search_range(free).lower), high_(search_range(free).upper) {
     // Even in the logarithm over many decades, and where the range begins at 0, down to a tenth of the start.
-    if (low_ >= 0 && high_ > 20 * low_) offset_ = low_ > 0 ? 0 : std::min(size, high_) / 10;
+    if (low_ >= 0 && high_ > 20 * low_) offset_ = low_ > 0 ? 0 : std::min(free.usual, high_) / 10;
   }
 
   double value(double part) const {
@@ -131,6 +123,15 @@ class Population {
 };
 
 }  // namespace
+
+Bounds search_range(const Variables::Free& free) {
+  const double reach = free.is_angle ? 180 : 10 * free.usual;
+  const bool is_positive = free.bounds.lower >= 0 && free.start > 0;
+  const Bounds open =
+      is_positive ? Bounds{free.start / 10, free.start * 10} : Bounds{free.start - reach, free.start + reach};
+  return {std::max(std::isfinite(free.given.lower) ? free.given.lower : open.lower, free.bounds.lower),
+          std::min(std::isfinite(free.given.upper) ? free.given.upper : open.upper, free.bounds.upper)};
+}
 
 std::vector<Trial> evolve(Problem& problem, const Point& start, const FitOptions& options) {
   const int count = static_cast<int>(start.size());

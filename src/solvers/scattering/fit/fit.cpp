@@ -25,7 +25,7 @@ void check_options(const FitOptions& options) {
 Descent minimize(Problem& problem, const Point& start, const FitOptions& options) {
   std::vector<Trial> trials = options.global ? evolve(problem, start, options) : problem.evaluate({start});
   if (!trials[0].problem.empty()) fail<ArgumentError>("at the start of the fit: {}", trials[0].problem);
-  Descent result{trials[0]};
+  Descent result{options.global || options.max_iterations == 0 ? trials[0] : match_magnitude(problem, trials[0])};
   // A short descent tells the basins apart.
   for (std::size_t i = 0; i < trials.size() && options.global && !problem.was_stopped(); ++i) {
     Descent other = descend(problem, std::move(trials[i]), std::min(options.max_iterations, 25), 0.9);
@@ -33,6 +33,35 @@ Descent minimize(Problem& problem, const Point& start, const FitOptions& options
   }
   if (problem.was_stopped() || result.converged) return result;
   return descend(problem, std::move(result.best), options.max_iterations, options.global ? 0.9 : 0);
+}
+
+// Between -180 and 180 degrees, unless a tie tells the turns apart.
+Trial with_angles_wrapped(Problem& problem, Trial best) {
+  Point point = best.point;
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    const Variables::Free& free = problem.variables().free()[i];
+    const double wrapped = std::remainder(point[i], 360);
+    if (free.is_angle && wrapped >= free.bounds.lower && wrapped <= free.bounds.upper) point[i] = wrapped;
+  }
+  if (point == best.point) return best;
+  Trial other = std::move(problem.evaluate({point})[0]);
+  return other.chi_squared <= 1.00001 * best.chi_squared + 1e-9 ? other : best;
+}
+
+void note_the_search(FitResult& result, const Variables& variables, const Descent& descent, const FitOptions& options) {
+  std::vector<std::string> ranges, walled;
+  for (const Variables::Free& free : variables.free()) {
+    const Bounds range = search_range(free);
+    if (options.global && !free.is_angle && (range.lower != free.bounds.lower || range.upper != free.bounds.upper))
+      ranges.push_back(fmt::format("{} from {:.3g} to {:.3g}", free.name, range.lower, range.upper));
+  }
+  if (!ranges.empty()) result.notes.push_back("for want of bounds, the search covered only " + join(ranges, ", "));
+  walled.reserve(descent.walled.size());
+  for (const std::size_t i : descent.walled) walled.push_back(variables.free()[i].name);
+  if (walled.empty()) return;
+  result.converged = false;
+  result.notes.push_back("it ended where the model stops having a meaning, in " + join(walled, ", ") +
+                         "; try another start, or a global search");
 }
 
 // By the slopes of its formula.
@@ -89,24 +118,27 @@ FitResult solve(std::span<const Model> models, std::span<const Data> data, const
                 const Point& start, const FitOptions& options) {
   const auto began = std::chrono::steady_clock::now();
   Problem problem(models, data, variables, options);
-  const auto [best, converged] = minimize(problem, start, options);
+  const Descent descent = minimize(problem, start, options);
+  const Trial best = with_angles_wrapped(problem, descent.best);
   FitResult result;
   result.chi_squared = best.chi_squared;
   result.degrees_of_freedom = problem.degrees_of_freedom();
   result.reduced_chi_squared = best.chi_squared / static_cast<double>(result.degrees_of_freedom);
-  result.converged = converged && !problem.was_stopped();
+  result.converged = descent.converged && !problem.was_stopped();
   result.notes = problem.notes();
   if (!result.converged) {
     result.notes.push_back(problem.was_stopped()
                                ? "it was stopped before it converged"
                                : fmt::format("it did not converge in {} iterations", options.max_iterations));
   }
+  note_the_search(result, variables, descent, options);
   Matrix covariance = covariance_at(problem, best);
   for (std::vector<double>& row : covariance) {
     for (double& value : row) value *= problem.is_weighted() ? 1 : result.reduced_chi_squared;
   }
   add_parameters(result, variables, best.point, covariance);
   result.curves = problem.curves(best);
+  std::ranges::move(problem.doubts_about_smearing(best, result.curves), std::back_inserter(result.notes));
   result.evaluations = problem.evaluations();
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   return result;

@@ -16,24 +16,25 @@ using Eigen::VectorXd;
 struct Normal {
   MatrixXd curvature;
   VectorXd gradient;
+  std::vector<std::size_t> walled = {};  ///< The parameters that cannot go downhill, since the model ends there.
 };
 
 double dot(const std::vector<double>& a, const std::vector<double>& b) {
   return VectorXd::Map(a.data(), std::ssize(a)).dot(VectorXd::Map(b.data(), std::ssize(b)));
 }
 
-// What a step in a parameter is measured against. A value near zero tells nothing of that.
+// What a step in a parameter is measured against.
 double size_of(const Variables::Free& free, double value) {
-  const double usual = free.start != 0 ? std::abs(free.start) : std::min(free.bounds.upper - free.bounds.lower, 1.0);
-  return std::max(std::abs(value), 0.01 * usual);
+  return free.is_angle ? free.usual : std::max(std::abs(value), 0.01 * free.usual);
 }
 
 // Central differences, all in one batch; one-sided beside a bound, or where the model has no meaning.
-Normal linearize(Problem& problem, const Trial& at) {
+Normal linearize(Problem& problem, const Trial& at, bool only_linear = false) {
   const std::vector<Variables::Free>& free = problem.variables().free();
   std::vector<Point> points{at.point};
   for (std::size_t i = 0; i < free.size(); ++i) {
-    const double step = (problem.is_single_precision() ? 1e-3 : 1e-5) * size_of(free[i], at.point[i]);
+    const double part = only_linear ? int{free[i].is_linear} : problem.is_single_precision() ? 1e-3 : 1e-5;
+    const double step = part * size_of(free[i], at.point[i]);
     points.emplace_back(at.point)[i] = std::max(at.point[i] - step, free[i].bounds.lower);
     points.emplace_back(at.point)[i] = std::min(at.point[i] + step, free[i].bounds.upper);
   }
@@ -50,6 +51,7 @@ Normal linearize(Problem& problem, const Trial& at) {
   Normal normal{MatrixXd(free.size(), free.size()), VectorXd(free.size())};
   for (Index i = 0; i < normal.gradient.size(); ++i) {
     normal.gradient[i] = dot(columns[i], at.residuals);
+    if (!trials[2 * i + (normal.gradient[i] > 0 ? 1 : 2)].problem.empty()) normal.walled.push_back(i);
     for (Index k = 0; k <= i; ++k) normal.curvature(i, k) = normal.curvature(k, i) = dot(columns[i], columns[k]);
   }
   return normal;
@@ -94,7 +96,10 @@ Point damped_step(const Problem& problem, const Point& from, const Normal& norma
     for (Index i = 0; i < step.size(); ++i) {
       if (scales[i] == 0) continue;
       const double wanted = from[i] + step[i];
-      to[i] = std::clamp(wanted, free[i].bounds.lower, free[i].bounds.upper);
+      // Where a parameter has next to no effect, its step would have no end.
+      const double reach = free[i].is_linear ? INFINITY : 3 * std::max(size_of(free[i], from[i]), free[i].usual);
+      to[i] = std::clamp(wanted, std::max(free[i].bounds.lower, from[i] - reach),
+                         std::min(free[i].bounds.upper, from[i] + reach));
       if (to[i] == wanted || std::isnan(wanted)) continue;
       // It gets there in stages: at a bound such as a scale or a width of 0, the gradient often vanishes for good.
       if (std::abs(to[i] - from[i]) > 1e-4 * size_of(free[i], to[i])) to[i] += 0.1 * (from[i] - to[i]);
@@ -104,7 +109,58 @@ Point damped_step(const Problem& problem, const Point& from, const Normal& norma
   return to;
 }
 
+// Takes the best of three dampings, which are one launch, and raises them until one gains.
+void step_down(Problem& problem, Trial& best, const Normal& normal, const VectorXd& scales, double& damping) {
+  constexpr double factors[] = {0.03, 1, 30};
+  while (damping < 1e12) {
+    std::vector<Point> points;
+    for (const double factor : factors)
+      points.push_back(damped_step(problem, best.point, normal, scales, damping * factor));
+    std::vector<Trial> trials = problem.evaluate(std::move(points));
+    const auto winner = std::ranges::min_element(trials, {}, &Trial::chi_squared);
+    if (winner->chi_squared < best.chi_squared) {
+      best = std::move(*winner);
+      damping = std::max(damping * factors[winner - trials.begin()] / 2, 1e-12);
+      return;
+    }
+    damping *= 3e4;
+  }
+}
+
+// No slope leads away from a point of symmetry, such as a width of 0 or an angle of 90 degrees; a finite step does.
+bool nudge(Problem& problem, Trial& best) {
+  const std::vector<Variables::Free>& free = problem.variables().free();
+  std::vector<Point> points;
+  for (std::size_t i = 0; i < free.size(); ++i) {
+    const double size = free[i].is_angle ? 3 * free[i].usual : std::max(std::abs(best.point[i]), free[i].usual);
+    for (const double part : {-0.2, -0.01, 0.01, 0.2})
+      points.emplace_back(best.point)[i] =
+          std::clamp(best.point[i] + part * size, free[i].bounds.lower, free[i].bounds.upper);
+  }
+  std::vector<Trial> trials = problem.evaluate(std::move(points));
+  const auto winner = std::ranges::min_element(trials, {}, &Trial::chi_squared);
+  if (!(winner->chi_squared < (1 - 1e-5) * best.chi_squared)) return false;
+  best = std::move(*winner);
+  return true;
+}
+
 }  // namespace
+
+Trial match_magnitude(Problem& problem, Trial start) {
+  const std::vector<Variables::Free>& free = problem.variables().free();
+  if (std::ranges::none_of(free, &Variables::Free::is_linear)) return start;
+  Trial best = start;
+  for (int round = 0; round < 3; ++round) {
+    const Normal normal = linearize(problem, best, true);
+    double damping = 1e-12;
+    step_down(problem, best, normal, inverse_roots(normal.curvature.diagonal()), damping);
+  }
+  for (std::size_t i = 0; i < free.size(); ++i) {
+    const double ratio = best.point[i] / start.point[i];
+    if (free[i].is_linear && free[i].bounds.lower >= 0 && (ratio > 30 || ratio < 5e-4)) return best;
+  }
+  return start;
+}
 
 Descent descend(Problem& problem, Trial start, int max_iterations, double done) {
   const std::vector<Variables::Free>& free = problem.variables().free();
@@ -121,21 +177,15 @@ Descent descend(Problem& problem, Trial start, int max_iterations, double done) 
     for (Index i = 0; i < scales.size(); ++i) {
       if (best.point[i] == (normal.gradient[i] > 0 ? free[i].bounds.lower : free[i].bounds.upper)) scales[i] = 0;
     }
+    result.walled = normal.walled;
+    for (const std::size_t i : normal.walled) scales[static_cast<Index>(i)] = 0;
     const double before = best.chi_squared;
-    // Three dampings take one launch.
-    for (constexpr double factors[] = {0.03, 1, 30}; damping < 1e12; damping *= 3e4) {
-      std::vector<Point> points;
-      for (const double factor : factors)
-        points.push_back(damped_step(problem, best.point, normal, scales, damping * factor));
-      std::vector<Trial> trials = problem.evaluate(std::move(points));
-      const auto winner = std::ranges::min_element(trials, {}, &Trial::chi_squared);
-      if (!(winner->chi_squared < before)) continue;
-      best = std::move(*winner);
-      damping = std::max(damping * factors[winner - trials.begin()] / 2, 1e-12);
-      break;
-    }
+    step_down(problem, best, normal, scales, damping);
     calm = before - best.chi_squared <= tolerance * before ? calm + 1 : 0;
-    result.converged = calm == 2 || best.chi_squared == before;
+    // A step that gained nothing may only have been too timid, so the next one starts boldly.
+    if (calm > 0) damping = std::min(damping, 1e-6);
+    if (calm == 2 && nudge(problem, best)) calm = 0, damping = 1e-2;
+    result.converged = calm == 2;
     if (!problem.report(false, iteration, 1 - (1 - done) * 8 / (iteration + 8), best.chi_squared)) break;
   }
   return result;

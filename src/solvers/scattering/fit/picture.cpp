@@ -33,14 +33,19 @@ std::vector<PlotPanel> curve_panels(const FittedCurve& curve, const std::string&
 
 std::vector<PlotPanel> image_panels(const FittedCurve& curve, const std::string& name) {
   const Points& points = curve.data.points;
-  const auto [low, high] = std::ranges::minmax(curve.intensity);
+  // One scale for both images, from the data less its outliers.
+  std::vector<double> sorted = curve.data.intensity;
+  std::ranges::sort(sorted);
+  const auto positive = std::ranges::upper_bound(sorted, 0.0);
+  if (sorted.end() - positive > std::ssize(sorted) / 2) sorted.erase(sorted.begin(), positive);
+  const double low = sorted[sorted.size() / 50], high = sorted[sorted.size() - 1 - sorted.size() / 1000];
   const auto panel = [&](const std::string& title, const std::vector<double>& values, const io::PlotShades& shades) {
     return PlotPanel{
         {"qx (1/\u00c5)"},
         {"qy (1/\u00c5)"},
         {{.name = title, .style = PlotSeries::Cells, .x = points.q, .y = points.qy, .z = values, .shades = shades}}};
   };
-  return {panel(name, curve.data.intensity, {low, high, low > 0}),
+  return {panel(fmt::format("{:.20}", name), curve.data.intensity, {low, high, low > 0}),
           panel("model", curve.intensity, {low, high, low > 0}), panel("residuals", curve.residuals, {-4, 4})};
 }
 

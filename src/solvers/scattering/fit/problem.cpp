@@ -10,6 +10,10 @@
 namespace kernsmith::scattering {
 namespace {
 
+std::string name_of(const Data& data, std::size_t position) {
+  return data.source.empty() ? fmt::format("data set {}", position) : printable(data.source);
+}
+
 double deviation_at(const Data& data, std::size_t i) { return data.uncertainty.empty() ? 1 : data.uncertainty[i]; }
 
 }  // namespace
@@ -30,7 +34,7 @@ Problem::Problem(std::span<const Model> models, std::span<const Data> data, cons
 }
 
 Data Problem::select(const Data& data, std::size_t position) {
-  const std::string name = data.source.empty() ? fmt::format("data set {}", position) : printable(data.source);
+  const std::string name = name_of(data, position);
   Data kept = data;
   Points& points = kept.points;
   const std::size_t count = points.q.size();
@@ -125,6 +129,31 @@ std::vector<FittedCurve> Problem::curves(const Trial& trial) const {
       curve.chi_squared += *residual * curve.residuals.emplace_back(*residual);
   }
   return all;
+}
+
+std::vector<std::string> Problem::doubts_about_smearing(const Trial& trial, std::span<const FittedCurve> fitted) const {
+  std::vector<std::string> notes;
+  for (std::size_t m = 0; m < members_.size() && !was_stopped_; ++m) {
+    const Member& member = members_[m];
+    const Points& points = member.data.points;
+    const bool is_sharp = points.dq.empty() && points.slit_length.empty();
+    // In 2-D this would take longer than the fit.
+    if (options_.accuracy == Accuracy::Converged || is_sharp || points.is_2d() || member.data.uncertainty.empty())
+      continue;
+    Batch batch{{variables_.set_of(variables_.expand(trial.point), m)}};
+    const std::vector<double> exact =
+        member.model.state().evaluate(*make_smearing(points, Accuracy::Converged), batch, member.options);
+    double worst = 0;
+    for (std::size_t i = 0; i < exact.size() && batch.problems[0].empty(); ++i)
+      worst = std::max(worst, std::abs(exact[i] - fitted[m].intensity[i]) / member.data.uncertainty[i]);
+    if (worst > 1) {
+      notes.push_back(
+          fmt::format("{}: sasmodels' rule of smearing is up to {:.1f} uncertainties off the true integral; the "
+                      "converged accuracy is not",
+                      name_of(member.data, m), worst));
+    }
+  }
+  return notes;
 }
 
 bool Problem::report(bool is_searching, int step, double part, double chi_squared) {

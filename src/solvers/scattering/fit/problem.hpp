@@ -33,6 +33,8 @@ class Problem {
   /// All of them in one launch for each part of each data set's model.
   std::vector<Trial> evaluate(std::vector<Point> points);
   std::vector<FittedCurve> curves(const Trial& trial) const;
+  /// A note for each curve that sasmodels' rule of smearing moves by more than the data's uncertainty.
+  std::vector<std::string> doubts_about_smearing(const Trial& trial, std::span<const FittedCurve> fitted) const;
 
   /// Tells the caller how far it is, and returns false once that has asked to stop.
   bool report(bool is_searching, int step, double part, double chi_squared);

@@ -22,7 +22,9 @@ std::vector<std::string> row_of(const FittedParameter& each, const std::string& 
           ? static_cast<int>(std::floor(std::log10(std::abs(each.value))) - std::floor(std::log10(each.uncertainty))) +
                 2
           : 6;
-  const auto tidy = [](std::string text) { return text.ends_with('.') ? text.substr(0, text.size() - 1) : text; };
+  const auto tidy = [](const std::string& text) {
+    return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
+  };
   return {each.name, tidy(fmt::format("{:#.{}g}", each.value, std::clamp(digits, 4, 15))),
           std::isinf(each.uncertainty) ? "undetermined" : tidy(fmt::format("{:#.2g}", each.uncertainty)), remark};
 }

@@ -33,8 +33,9 @@ Variables::Variables(std::span<const Model> models, const FitOptions& options) :
     }
     for (const auto& [name, bounds] : options.free) {
       if (is_indexed(name) != indexed) continue;
-      const std::vector<Place> places = claim(name);
-      if (std::ranges::count(options.separate, name) == 0) {
+      const bool is_separate = std::ranges::count(options.separate, name) > 0;
+      const std::vector<Place> places = claim(name, !is_separate && !indexed && models.size() > 1);
+      if (!is_separate) {
         add_free(name, bounds, places);
       } else {
         for (const Place& place : places) add_free(name_of(place), bounds, {place});
@@ -69,12 +70,18 @@ std::string Variables::name_of(const Place& place) const {
   return slots_.size() > 1 ? fmt::format("{}[{}]", info(place).name, place.data) : info(place).name;
 }
 
-std::vector<Variables::Place> Variables::claim(const std::string& name) {
+std::vector<Variables::Place> Variables::claim(const std::string& name, bool is_shared) {
   std::vector<Place> places = places_of(name);
   std::erase_if(places, [&](const Place& place) {
     std::string& owner = owners_[position(place)];
     if (owner == name) fail<ArgumentError>("{} is free twice, or both free and tied", name);
     if (!owner.empty()) return true;
+    if (is_shared && singled_.contains(position(place))) {
+      fail<ArgumentError>(
+          "{0}[{1}] is given a value of its own, but {0} is free or tied for all data sets. Name those that "
+          "it is free or tied in, as {0}[{2}], or make it separate",
+          name, place.data, int{place.data == 0});
+    }
     owner = name;
     return false;
   });
@@ -86,7 +93,10 @@ void Variables::add_values(const Values& parameters) {
   for (const bool indexed : {false, true}) {
     for (const auto& [name, value] : parameters) {
       if (is_indexed(name) != indexed) continue;
-      for (const Place& place : places_of(name)) given_[place.data].insert_or_assign(info(place).name, value);
+      for (const Place& place : places_of(name)) {
+        given_[place.data].insert_or_assign(info(place).name, value);
+        if (indexed) singled_.insert(position(place));
+      }
     }
   }
   for (std::size_t data = 0; data < slots_.size(); ++data) {
@@ -105,12 +115,14 @@ void Variables::add_free(const std::string& name, const Bounds& bounds, const st
     if (slots_[place.data]->is_width(place.slot) && fixed_[position(place) - width_slot + count_slot] < 2)
       fail<ArgumentError>("{0} is free, but has no effect while {1}_n is below 2; 35 points are customary", name,
                           parameter.name);
-    if (given_[place.data].contains(parameter.name)) {
-      if (has_start && fixed_[position(place)] != free.start)
-        fail<ArgumentError>("{} is shared by the data sets, but they start it differently; make it separate", name);
-      has_start = true, free.start = fixed_[position(place)];
+    if (const std::optional<std::size_t> mode = slots_[place.data]->find(parameter.name + "_mode");
+        mode && fixed_[starts_[place.data] + *mode] != 0) {
+      fail<ArgumentError>("{} is free, but has no effect unless {}_mode is 0", name, parameter.name);
     }
-    if (parameter.unit != "degrees" || parameter.lower == 0) {
+    has_start |= given_[place.data].contains(parameter.name);
+    free.is_linear = place.slot <= Composition::background_slot;
+    free.is_angle = parameter.unit == "degrees" && parameter.lower < 0;
+    if (!free.is_angle) {
       free.bounds = {std::max(free.bounds.lower, parameter.lower), std::min(free.bounds.upper, parameter.upper)};
     }
     free.places.push_back(position(place));
@@ -126,11 +138,15 @@ void Variables::add_free(const std::string& name, const Bounds& bounds, const st
     const double middle = (free.bounds.lower + free.bounds.upper) / 2;
     free.start = std::isfinite(middle) ? middle : std::clamp(free.start, free.bounds.lower, free.bounds.upper);
   }
+  const ParameterInfo& first = info(places[0]);
+  const double otherwise = first.unit == "degrees" ? 10 : first.value != 0 ? std::abs(first.value) : 1;
+  free.usual = free.start != 0 && !free.is_angle ? std::abs(free.start)
+                                                 : std::min(otherwise, free.bounds.upper - free.bounds.lower);
   free_.push_back(std::move(free));
 }
 
 void Variables::add_tie(const std::string& name, const std::string& text) {
-  for (const Place& place : claim(name)) {
+  for (const Place& place : claim(name, !is_indexed(name))) {
     const auto input = [&](const std::string& other) {
       const std::vector<Place> places = places_of(other);
       const auto own = std::ranges::find(places, place.data, &Place::data);

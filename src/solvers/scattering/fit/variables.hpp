@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kernsmith/solvers/scattering/fit.hpp>
+#include <set>
 
 #include "formula/scalar.hpp"
 #include "solvers/scattering/slots.hpp"
@@ -16,6 +17,9 @@ class Variables {
     Bounds bounds = {};
     Bounds given = {};  ///< By the user, without the parameter's own limits.
     std::vector<std::size_t> places = {};
+    double usual = 1;        ///< Its size, where its value is too near zero to tell that.
+    bool is_linear = false;  ///< It is the scale or the background.
+    bool is_angle = false;
   };
   struct Tie {
     std::string name;
@@ -46,7 +50,7 @@ class Variables {
   const ParameterInfo& info(const Place& place) const { return (*slots_[place.data])[place.slot]; }
   std::string name_of(const Place& place) const;
   /// Takes the places that a name stands for, and that no other has taken.
-  std::vector<Place> claim(const std::string& name);
+  std::vector<Place> claim(const std::string& name, bool is_shared);
 
   void add_values(const Values& parameters);
   void add_free(const std::string& name, const Bounds& bounds, const std::vector<Place>& places);
@@ -56,6 +60,7 @@ class Variables {
   std::vector<const Slots*> slots_;
   std::vector<std::size_t> starts_;
   std::vector<Values> given_;
+  std::set<std::size_t> singled_;  ///< The places that were given a value as NAME[i].
   std::vector<double> fixed_;
   std::vector<std::string> owners_;  ///< For each place, the free or tied name that sets it.
   std::vector<Free> free_;

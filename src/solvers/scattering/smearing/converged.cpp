@@ -89,6 +89,7 @@ class Converged final : public Smearing {
     const std::size_t sets = curves.problems.size();
     std::vector<double> settled(sets * size());
     std::vector<Panel*> open;
+    open.reserve(panels_.size());
     for (Panel& panel : panels_) open.push_back(&panel);
     for (std::size_t level = 0; !open.empty(); ++level) {
       const std::vector<double> values = curves.on(grid_of(level, open));
