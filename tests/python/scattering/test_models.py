@@ -107,6 +107,17 @@ def test_a_large_mesh_keeps_its_digits_in_float32(device):
     np.testing.assert_allclose(single, double, rtol=3e-5)
 
 
+def test_long_work_is_cut_into_short_launches(device_info):
+    if not device_info["is_gpu"]:
+        pytest.skip("only a GPU's launches are cut")
+    own, q = model("core_shell_sphere", device_info["id"]), np.linspace(0.001, 0.3, 8000)
+    values = spread(0.1, 2000)("radius") | spread(0.1, 2000)("thickness")
+    with ks.Profiler() as profiler:
+        whole = own.intensity(q, values)
+    assert {row.label: row.calls for row in profiler.rows()}["core_shell_sphere"] > 2
+    np.testing.assert_allclose(whole[::199], own.intensity(q[::199], values, dtype="float64"), rtol=3e-5)
+
+
 def test_limits_where_formulas_cancel(device):
     def at(name, q, **values):
         return model(name, device).intensity(q, values | {"background": 0}, dtype="float64")

@@ -16,6 +16,7 @@ using Eigen::VectorXd;
 struct Normal {
   MatrixXd curvature;
   VectorXd gradient;
+  std::vector<std::vector<double>> columns = {};  ///< Of J.
   std::vector<std::size_t> walled = {};  ///< The parameters that cannot go downhill, since the model ends there.
 };
 
@@ -54,7 +55,18 @@ Normal linearize(Problem& problem, const Trial& at, bool only_linear = false) {
     if (!trials[2 * i + (normal.gradient[i] > 0 ? 1 : 2)].problem.empty()) normal.walled.push_back(i);
     for (Index k = 0; k <= i; ++k) normal.curvature(i, k) = normal.curvature(k, i) = dot(columns[i], columns[k]);
   }
+  normal.columns = std::move(columns);
   return normal;
+}
+
+// J^T r as it would have to be at `from` for the linear model to give the trial's residuals. A step by this gradient
+// follows the bend of a valley.
+VectorXd bent_gradient(const Normal& normal, const Point& from, const Trial& trial) {
+  const Index count = normal.gradient.size();
+  const VectorXd step = VectorXd::Map(trial.point.data(), count) - VectorXd::Map(from.data(), count);
+  VectorXd gradient = -normal.curvature.lazyProduct(step);
+  for (Index i = 0; i < count; ++i) gradient[i] += dot(normal.columns[i], trial.residuals);
+  return gradient;
 }
 
 // The eigenvectors of J^T J with each parameter multiplied by its `scale`; a scale of 0 holds it still.
@@ -80,13 +92,14 @@ VectorXd inverse_roots(const VectorXd& squares) {
 }
 
 // A parameter that would cross a bound stops there, and the others' steps are worked out again for that.
-Point damped_step(const Problem& problem, const Point& from, const Normal& normal, VectorXd scales, double damping) {
+Point damped_step(const Problem& problem, const Point& from, const Normal& normal, const VectorXd& slope,
+                  VectorXd scales, double damping) {
   const std::vector<Variables::Free>& free = problem.variables().free();
   VectorXd held = VectorXd::Zero(scales.size());
   Point to = from;
   for (bool crosses = true; crosses;) {
     const Axes axes(normal, scales);
-    const VectorXd gradient = normal.gradient + normal.curvature.lazyProduct(held);
+    const VectorXd gradient = slope + normal.curvature.lazyProduct(held);
     VectorXd step = held;
     for (Index k = 0; k < axes.size(); ++k) {
       const VectorXd direction = axes.direction(k);
@@ -109,18 +122,24 @@ Point damped_step(const Problem& problem, const Point& from, const Normal& norma
   return to;
 }
 
-// Takes the best of three dampings, which are one launch, and raises them until one gains.
+// Takes the best of three dampings, each straight and bent, and raises them until one gains.
 void step_down(Problem& problem, Trial& best, const Normal& normal, const VectorXd& scales, double& damping) {
   constexpr double factors[] = {0.03, 1, 30};
   while (damping < 1e12) {
     std::vector<Point> points;
     for (const double factor : factors)
-      points.push_back(damped_step(problem, best.point, normal, scales, damping * factor));
-    std::vector<Trial> trials = problem.evaluate(std::move(points));
+      points.push_back(damped_step(problem, best.point, normal, normal.gradient, scales, damping * factor));
+    std::vector<Trial> trials = problem.evaluate(points);
+    for (std::size_t k = 0; k < trials.size(); ++k) {
+      if (trials[k].problem.empty())
+        points[k] = damped_step(problem, best.point, normal, bent_gradient(normal, best.point, trials[k]), scales,
+                                damping * factors[k]);
+    }
+    std::ranges::move(problem.evaluate(std::move(points)), std::back_inserter(trials));
     const auto winner = std::ranges::min_element(trials, {}, &Trial::chi_squared);
     if (winner->chi_squared < best.chi_squared) {
       best = std::move(*winner);
-      damping = std::max(damping * factors[winner - trials.begin()] / 2, 1e-12);
+      damping = std::max(damping * factors[(winner - trials.begin()) % std::size(factors)] / 2, 1e-12);
       return;
     }
     damping *= 3e4;
