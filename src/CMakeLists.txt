@@ -8,7 +8,8 @@ find_path(LIBZIP_INCLUDE_DIR zip.h)
 find_library(LIBZIP_LIBRARY zip)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tune/worker/main.cpp$|/src/solvers/")
+file(GLOB_RECURSE others tune/worker/main.cpp solvers/*.cpp)
+list(REMOVE_ITEM sources ${others})
 file(GLOB_RECURSE embedded RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.h *.cu)
 list(FILTER embedded EXCLUDE REGEX "^solvers/")
 set_source_files_properties(backend/cpu/fibers.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all
