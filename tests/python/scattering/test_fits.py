@@ -136,6 +136,15 @@ def test_the_global_search_takes_one_launch_for_each_generation(device, random):
     assert not stopped.converged and stopped.reduced_chi_squared == steps[-1].reduced_chi_squared
 
 
+def test_the_global_search_needs_no_start_for_the_scale(random):
+    q = np.linspace(0.01, 0.2, 150)
+    clean = 0.003 * sphere(q, 170) + 0.001
+    data = ks.scattering.Data(q, clean * random.normal(1, 0.02, q.size), 0.02 * clean)
+    for seed in range(3):
+        result = ks.scattering.fit(model("sphere"), data, {}, ["radius", "scale"], method="global", seed=seed)
+        np.testing.assert_allclose(figures(result)[0], [170, 0.003], rtol=0.01)
+
+
 def test_an_image(device, random, tmp_path):
     q = np.meshgrid(*[np.linspace(-0.1, 0.1, 20)] * 2)
     truth = {"radius": 25, "length": 90, "theta": 70, "phi": 20, "phi_pd": 10, "phi_pd_n": 5}

@@ -127,8 +127,10 @@ class Population {
 Bounds search_range(const Variables::Free& free) {
   const double reach = free.is_angle ? 180 : 10 * free.usual;
   const bool is_positive = free.bounds.lower >= 0 && free.start > 0;
+  // A scale is often left at 1, where it is a volume fraction, or is in counts.
+  const double ratio = free.is_linear ? 1e4 : 10;
   const Bounds open =
-      is_positive ? Bounds{free.start / 10, free.start * 10} : Bounds{free.start - reach, free.start + reach};
+      is_positive ? Bounds{free.start / ratio, free.start * ratio} : Bounds{free.start - reach, free.start + reach};
   return {std::max(std::isfinite(free.given.lower) ? free.given.lower : open.lower, free.bounds.lower),
           std::min(std::isfinite(free.given.upper) ? free.given.upper : open.upper, free.bounds.upper)};
 }

@@ -20,7 +20,7 @@ Descent descend(Problem& problem, Trial start, int max_iterations, double done);
 /// The inverse of J^T J. The rows and columns of parameters that the data do not determine are NaN.
 std::vector<std::vector<double>> covariance_at(Problem& problem, const Trial& best);
 
-/// The range that the search covers: the bounds, or where one is left open, a decade from the start.
+/// The range that the search covers: the bounds, or where one is left open, a decade from the start; four for a scale.
 Bounds search_range(const Variables::Free& free);
 
 /// Differential evolution. Returns a few trials that lie apart, to descend from; the best first.
