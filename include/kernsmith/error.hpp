@@ -19,6 +19,7 @@ enum class ErrorCode {
   Fork,          ///< A device of the parent was used in a forked child.
   Interrupted,   ///< A plan, a wait or a launch was asked to stop.
   Check,         ///< The checker found a mistake in a kernel; see CheckError.
+  NonFinite,     ///< A simulation reached a value that is infinite or not a number.
 };
 
 /// The base of everything that kernsmith throws. The message gives the operation, what came and what was expected.
@@ -48,6 +49,7 @@ using KernelFaultError = ErrorOf<ErrorCode::KernelFault>;
 using FileError = ErrorOf<ErrorCode::File>;
 using ForkError = ErrorOf<ErrorCode::Fork>;
 using InterruptedError = ErrorOf<ErrorCode::Interrupted>;
+using NonFiniteError = ErrorOf<ErrorCode::NonFinite>;
 
 using WarningHandler = std::function<void(const std::string& message)>;
 

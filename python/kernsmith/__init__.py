@@ -38,7 +38,8 @@ from ._core import (
 from ._interop import asarray, from_dlpack
 from .errors import (
     ArgumentError, CheckError, CompileError, DeviceError, Error, FileError, ForkError, IndexingError,
-    InterruptedError, KernelFaultError, KernsmithWarning, OutOfMemoryError, TemplateError, UnsupportedError,
+    InterruptedError, KernelFaultError, KernsmithWarning, NonFiniteError, OutOfMemoryError, TemplateError,
+    UnsupportedError,
 )
 from .plan import Plan
 from .program import Program
@@ -60,7 +61,7 @@ __all__ = [  # noqa: RUF022
     "ArgumentError", "Array", "CacheInfo", "CheckError", "Choice", "CompileError", "CompileReport", "Device",
     "DeviceError", "DeviceInfo", "Elementwise", "Error", "Event", "FamilyKernel", "FileError", "Finding",
     "ForkError", "IndexingError", "InterruptedError", "Kernel", "KernelAttributes", "KernelFamily",
-    "KernelFaultError", "KernelReport", "KernsmithWarning", "Local", "MemoryUse", "MissingBackend",
+    "KernelFaultError", "KernelReport", "KernsmithWarning", "Local", "MemoryUse", "MissingBackend", "NonFiniteError",
     "OutOfMemoryError", "Parameter", "PinnedBuffer", "Plan", "Probe", "ProfileRow", "Profiler", "Program", "Queue",
     "RaggedArray", "RaggedGemv", "Random", "Reduction", "Scalar", "Scan", "Section", "Stencil", "Surface",
     "TemplateError", "Texture", "Trial", "Tunable", "TuneProgress", "TunedKernel", "Tuning", "UnsupportedError",
@@ -91,7 +92,7 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         # Defining the solvers and the records would double the import's time.
-        if name == "scattering":
+        if name in ("nengo", "scattering"):
             return __import__(f"kernsmith.{name}", fromlist=["*"])
         if name not in __all__:
             raise AttributeError(f"module 'kernsmith' has no attribute '{name}'")

@@ -66,6 +66,10 @@ class CheckError(Error):
     findings: Sequence[Finding] = ()
 
 
+class NonFiniteError(Error, FloatingPointError):
+    """A simulation reached a value that is infinite or not a number."""
+
+
 class KernsmithWarning(UserWarning):
     """Something that runs, and may not do what was meant."""
 
@@ -83,6 +87,7 @@ _BY_CODE = (
     ForkError,
     InterruptedError,
     CheckError,
+    NonFiniteError,
 )
 
 

@@ -155,5 +155,6 @@ void bind_plans(nb::module_& module);
 void bind_profiler(nb::module_& module);
 void bind_tuner(nb::module_& module);
 void bind_scattering(nb::module_& module);
+void bind_spiking(nb::module_& module);
 
 }  // namespace kernsmith::python

@@ -17,4 +17,5 @@ NB_MODULE(_core, module) {
   bind_profiler(module);
   bind_tuner(module);
   bind_scattering(module);
+  bind_spiking(module);
 }

@@ -3,6 +3,7 @@
 #include <kernsmith/solvers/scattering.hpp>
 
 #include "calls.hpp"
+#include "host_vectors.hpp"
 
 // The package kernsmith.scattering gives these their faces.
 namespace kernsmith::python {
@@ -15,21 +16,7 @@ using scattering::ParameterInfo;
 
 namespace {
 
-using Doubles = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
-
-// From None, or a contiguous array of float64.
-std::vector<double> doubles_of(nb::handle object) {
-  if (object.is_none()) return {};
-  const auto array = nb::cast<Doubles>(object, false);
-  return {array.data(), array.data() + array.size()};
-}
-
-template <class T>
-nb::object to_numpy(std::vector<T> values) {
-  auto* const kept = new std::vector<T>(std::move(values));
-  const nb::capsule owner(kept, [](void* pointer) noexcept { delete static_cast<std::vector<T>*>(pointer); });
-  return nb::cast(nb::ndarray<nb::numpy, T>(kept->data(), {kept->size()}, owner));
-}
+std::vector<double> doubles_of(nb::handle object) { return vector_of<double>(object); }
 
 nb::object column(const std::vector<double>& values) { return values.empty() ? nb::none() : to_numpy(values); }
 

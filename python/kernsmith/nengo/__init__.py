@@ -1,0 +1,11 @@
+"""A back end for Nengo 4: `kernsmith.nengo.Simulator(network)` takes the place of `nengo.Simulator(network)`."""
+
+import importlib.util
+
+if importlib.util.find_spec("nengo") is None:
+    raise ModuleNotFoundError("kernsmith.nengo needs Nengo 4: pip install 'kernsmith[nengo]'", name="nengo")
+
+from ._host import HostStep
+from ._simulator import Simulator
+
+__all__ = ["HostStep", "Simulator"]

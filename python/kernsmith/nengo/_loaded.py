@@ -1,0 +1,100 @@
+"""A built model on a device."""
+
+import contextlib
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy
+from nengo.exceptions import BuildError, SimulationError
+
+from .. import _core, errors
+from ..hints import DeviceLike, DTypeLike
+from ._host import HostOperator
+from ._operators import add_natively
+from ._signals import Signals
+from ._translation import Translation
+
+
+class NonFiniteError(SimulationError, errors.NonFiniteError):  # type: ignore[misc]
+    """Both Nengo's error and ours."""
+
+
+@contextlib.contextmanager
+def deferred_interrupt() -> Iterator[list[int]]:
+    """Notes Ctrl-C in the list, where it would otherwise end a node's function halfway. A second one is not deferred."""
+    noted: list[int] = []
+    if threading.current_thread() is not threading.main_thread() or (
+        signal.getsignal(signal.SIGINT) is not signal.default_int_handler
+    ):
+        yield noted
+        return
+
+    def note(number: int, _frame: Any) -> None:
+        if noted:
+            raise KeyboardInterrupt
+        noted.append(number)
+
+    signal.signal(signal.SIGINT, note)
+    try:
+        yield noted
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if noted:
+        raise KeyboardInterrupt
+
+
+class Loaded:
+    def __init__(self, model: Any, seed: int, device: DeviceLike, dtype: DTypeLike, optimize: bool) -> None:
+        self.translation = to = Translation(model, seed)
+        self.hosts = []
+        for op in to.operators:
+            try:
+                if not add_natively(to, op):
+                    self.hosts.append(HostOperator(to, op))
+            except errors.ArgumentError as error:
+                raise BuildError(f"{to.owners.owner_of(op)}: {error}") from None
+        try:
+            to.add_probes()
+            self.simulation = _core.SpikingSimulation(to.engine, device, dtype, to.device_seed, optimize)
+        except errors.ArgumentError as error:
+            raise BuildError(str(error)) from None
+        self._start_hosts()
+
+    def _start_hosts(self) -> None:
+        for host in self.hosts:
+            host.reset(self.translation)
+        self.signals = Signals(self.translation, self.simulation, self.hosts)
+
+    def reset(self, seed: int) -> None:
+        self.translation.reseed(seed)
+        self.simulation.reset(self.translation.device_seed)
+        self._start_hosts()
+
+    def run(self, steps: int, progress: Callable[[int], None]) -> None:
+        try:
+            if not self.hosts:
+                self.simulation.run(steps, progress)
+                return
+            # Users' functions meet the same settings as under Nengo.
+            with numpy.errstate(invalid="raise", divide="ignore"), deferred_interrupt() as interrupts:
+
+                def look(done: int) -> None:
+                    progress(done)
+                    if interrupts:
+                        raise KeyboardInterrupt
+
+                self.simulation.run(steps, look)
+        except errors.NonFiniteError as error:
+            raise NonFiniteError(str(error)) from None
+
+    def state(self) -> tuple[bytes, list[list[Any]]]:
+        held = [[host.signals[s].copy() for s in (*host.op.sets, *host.op.updates)] for host in self.hosts]
+        return self.simulation.checkpoint(), held
+
+    def restore(self, checkpoint: bytes, held: list[list[Any]]) -> None:
+        self.simulation.restore(checkpoint)
+        for host, arrays in zip(self.hosts, held, strict=True):
+            for written, array in zip((*host.op.sets, *host.op.updates), arrays, strict=True):
+                host.signals[written] = array

@@ -1,0 +1,67 @@
+// Matrices times vectors.
+typedef ks_product ks_record;
+
+inline void ks_share_rows(ks_context c, ks_product r, int lane, real* scratch) {
+  const real* x = c.m + r.x;
+  real zeros = 0;
+  for (int row = 0; row < r.rows; ++row) {
+    const real* a = c.m + r.matrix + row * r.row_stride;
+    real sum = 0;
+    if (r.column_stride == 1 && r.x_stride == 1) {
+      KS_SHARE_INTO(sum, r.columns) sum += a[i] * x[i];
+    } else {
+      KS_SHARE_INTO(sum, r.columns) sum += a[i * r.column_stride] * x[i * r.x_stride];
+    }
+    sum = ks_total(sum, lane, scratch);
+    if (lane == 0) c.m[r.target + row] = sum;
+    zeros += sum * 0;
+  }
+  ks_check(c, zeros, r.blame);
+}
+
+inline void ks_add_column(ks_context c, ks_product r, int column, real x, int lane, real* sums) {
+  const real* a = c.m + r.matrix + column * r.column_stride;
+  if (KS_TEAM == 1 && r.row_stride == 1) {
+    KS_EACH(r.rows) sums[k] += a[i] * x;
+  } else {
+    KS_EACH(r.rows) sums[k] += a[i * r.row_stride] * x;
+  }
+}
+
+// The columns of silent neurons are not read.
+inline void ks_share_columns(ks_context c, ks_product r, int lane) {
+  real sums[KS_OWN], zeros = 0;
+  KS_EACH(r.rows) sums[k] = 0;
+#if KS_TEAM > 1 && KS_WARPS
+  for (int first = 0; first < r.columns; first += 32) {
+    const real own = first + lane < r.columns ? c.m[r.x + (first + lane) * r.x_stride] : (real)0;
+    unsigned active = __ballot_sync(0xffffffffu, own != 0);
+    while (active != 0) {
+      // Four columns wait for memory together. Where fewer are left, the last is taken again, times 0.
+      int column = 0;
+#pragma unroll
+      for (int turn = 0; turn < 4; ++turn) {
+        column = active != 0 ? __ffs(active) - 1 : column;
+        const real x = __shfl_sync(0xffffffffu, own, column);
+        ks_add_column(c, r, first + column, active != 0 ? x : (real)0, lane, sums);
+        active &= active - 1;
+      }
+    }
+  }
+#else
+  for (int column = 0; column < r.columns; ++column) {
+    const real x = c.m[r.x + column * r.x_stride];
+    if (x != 0) ks_add_column(c, r, column, x, lane, sums);
+  }
+#endif
+  KS_EACH_INTO(zeros, r.rows) c.m[r.target + i] = sums[k], zeros += sums[k] * 0;
+  ks_check(c, zeros, r.blame);
+}
+
+inline void ks_work(ks_context c, ks_product r, int lane, real* scratch) {
+  if (r.shares_rows) {
+    ks_share_rows(c, r, lane, scratch);
+  } else {
+    ks_share_columns(c, r, lane);
+  }
+}

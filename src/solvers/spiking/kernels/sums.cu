@@ -1,0 +1,42 @@
+// Copies, fills, products of elements, and weighted sums of scattered numbers.
+typedef ks_sum ks_record;
+#define KS_SINGLE ks_sum_elements
+
+inline void ks_finish_sum(ks_context c, ks_sum r, int shift, int lane, real* values) {
+  real* target = c.m + r.target + shift;
+  real other[KS_OWN], zeros = 0;
+  if (r.factor != ks_one) {
+    ks_load(c.m + r.factor, r.factor_stride, r.count, lane, other);
+    KS_EACH(r.count) values[k] *= other[k];
+  }
+  if (r.increments) {
+    ks_load(target, r.target_stride, r.count, lane, other);
+    KS_EACH(r.count) values[k] += other[k];
+  }
+  if (KS_TEAM == 1 && r.target_stride == 1) {
+    KS_EACH_INTO(zeros, r.count) target[i] = values[k], zeros += values[k] * 0;
+  } else {
+    KS_EACH_INTO(zeros, r.count) target[i * r.target_stride] = values[k], zeros += values[k] * 0;
+  }
+  ks_check(c, zeros, r.blame);
+}
+
+inline void ks_sum_elements(ks_context c, ks_sum r, int lane) {
+  const int shift = ks_slot(c, r.target_slot);
+  real values[KS_OWN];
+  r.x.at += ks_slot(c, r.x_slot);
+  ks_fetch(c, r.x, shift < 0 && KS_TEAM == 1 ? 0 : r.count, lane, values);
+  if (shift >= 0) ks_finish_sum(c, r, shift, lane, values);
+}
+
+inline void ks_work(ks_context c, ks_sum r, int lane, real* scratch) {
+  if (r.count > 1 || r.x.width <= 8) {
+    ks_sum_elements(c, r, lane);
+  } else {
+    const int shift = ks_slot(c, r.target_slot);
+    real values[KS_OWN], sum = 0;
+    KS_SHARE_INTO(sum, r.x.width) sum += c.m[c.sources[r.x.at + i]] * c.weights[r.x.at + i];
+    values[0] = ks_total(sum, lane, scratch);
+    if (shift >= 0) ks_finish_sum(c, r, shift, lane, values);
+  }
+}

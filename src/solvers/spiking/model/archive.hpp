@@ -1,0 +1,129 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// Saved models and checkpoints: a line that names the format, a version, the fields, and the SHA-256 of all that in
+/// hexadecimal. A number or bool is 8 bytes, little-endian, and a text or list starts with its length.
+namespace kernsmith::spiking {
+
+static_assert(std::endian::native == std::endian::little);
+
+struct Format {
+  std::string_view name;
+  std::int64_t version;
+};
+
+/// Calls `fields(archive, x)` for a struct, so that one list of its members serves both directions.
+template <class Self>
+class Archive {
+ public:
+  template <class... T>
+  void operator()(T&... values) {
+    (field(values), ...);
+  }
+
+ private:
+  template <class T>
+  void field(T& value) {
+    if constexpr (requires { static_cast<Self&>(*this).item(value); }) {
+      static_cast<Self&>(*this).item(value);
+    } else {
+      // A writer changes nothing.
+      fields(static_cast<Self&>(*this), const_cast<std::remove_const_t<T>&>(value));
+    }
+  }
+};
+
+template <class T>
+concept Word = std::is_same_v<T, double> || std::is_same_v<T, std::int64_t>;
+
+class Writer : public Archive<Writer> {
+ public:
+  explicit Writer(const Format& format);
+
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  void item(T number) {
+    const std::conditional_t<std::is_floating_point_v<T>, double, std::int64_t> word = number;
+    bytes_.append(reinterpret_cast<const char*>(&word), 8);
+  }
+  void item(const std::string& text) { item(text.size()), bytes_ += text; }
+  template <class T>
+  void item(const std::vector<T>& list) {
+    item(list.size());
+    if constexpr (Word<T>) {
+      if (!list.empty()) bytes_.append(reinterpret_cast<const char*>(list.data()), 8 * list.size());
+    } else {
+      for (const T& each : list) (*this)(each);
+    }
+  }
+  template <class T, std::size_t N>
+  void item(const std::array<T, N>& list) {
+    for (const T& each : list) item(each);
+  }
+  template <class T>
+  void item(const std::optional<T>& maybe) {
+    item(maybe.has_value());
+    if (maybe) item(*maybe);
+  }
+
+  std::string finish() &&;
+
+ private:
+  std::string bytes_;
+};
+
+/// Throws FileError, with `origin` in the message, for what is not whole or not in the format.
+class Reader : public Archive<Reader> {
+ public:
+  Reader(std::string_view bytes, const Format& format, std::string origin);
+
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  void item(T& number) {
+    std::conditional_t<std::is_floating_point_v<T>, double, std::int64_t> word;
+    std::memcpy(&word, take(8).data(), 8);
+    number = static_cast<T>(word);
+  }
+  void item(std::string& text) { text = take(count(1)); }
+  template <class T>
+  void item(std::vector<T>& list) {
+    const std::size_t size = count(8);
+    if constexpr (Word<T>) {
+      list.resize(size);
+      if (size > 0) std::memcpy(list.data(), take(8 * size).data(), 8 * size);
+    } else {
+      for (list.clear(); list.size() < size;) (*this)(list.emplace_back());
+    }
+  }
+  template <class T, std::size_t N>
+  void item(std::array<T, N>& list) {
+    for (T& each : list) item(each);
+  }
+  template <class T>
+  void item(std::optional<T>& maybe) {
+    bool is_there = false;
+    item(is_there);
+    if (is_there) item(maybe.emplace());
+  }
+
+  /// Of items that follow, with at least `bytes` each.
+  std::size_t count(std::size_t bytes);
+  void finish() const;
+  [[noreturn]] void refuse(std::string_view reason) const;
+
+ private:
+  std::string_view take(std::size_t size);
+
+  std::string_view left_;
+  std::string origin_;
+};
+
+}  // namespace kernsmith::spiking
