@@ -80,7 +80,7 @@ class Simulator:
 
     def _open(self, action: str) -> Loaded:
         if self._loaded is None:
-            raise SimulatorClosed(f"A closed simulator cannot {action}.")
+            raise SimulatorClosed(f"The simulator is closed, so it cannot {action}.")
         return self._loaded
 
     def __enter__(self) -> Simulator:
@@ -92,7 +92,7 @@ class Simulator:
 
     def __del__(self) -> None:
         if not self.closed:
-            warnings.warn(f"The simulator of {self.model} was never closed.", ResourceWarning, stacklevel=1)
+            warnings.warn(f"Simulator of {self.model} deallocated while open.", ResourceWarning, stacklevel=1)
 
     @property
     def dt(self) -> float:

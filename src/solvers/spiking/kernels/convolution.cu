@@ -15,7 +15,7 @@ inline int ks_reach(ks_convolution r, int axis, int output, int tap) {
 
 inline void ks_work(ks_context c, ks_convolution r, int lane, real* scratch) {
   const int channels = r.groups * r.output_channels;
-  real zeros = 0;
+  int bad = 0;
   for (int done = lane; done < r.count;) {
     const int pixel = (r.first + done) / channels, channel = r.first + done - pixel * channels;
     const int row = pixel / r.output_size[1], column = pixel - row * r.output_size[1];
@@ -38,8 +38,8 @@ inline void ks_work(ks_context c, ks_convolution r, int lane, real* scratch) {
       }
     }
     real* output = c.m + r.target + row * r.output_steps[0] + column * r.output_steps[1];
-    for (int j = 0; j < run; ++j) output[(channel + j) * r.output_steps[2]] = sums[j], zeros += sums[j] * 0;
+    for (int j = 0; j < run; ++j) output[(channel + j) * r.output_steps[2]] = sums[j], bad |= ks_is_bad(sums[j]);
     done += KS_TEAM == 1 ? run : KS_TEAM;
   }
-  ks_check(c, zeros, r.blame);
+  ks_check(c, bad, r.blame);
 }

@@ -23,9 +23,13 @@ inline void ks_encode(ks_context c, ks_ensemble r, int lane, real* scratch, real
 
 inline real ks_weigh(ks_context c, ks_ensemble r, int row, int lane, const real* output) {
   const real* decoders = c.m + r.decoders + row * r.pitch;
+#if KS_TEAM > 1
   real sum = 0;
-  KS_EACH_INTO(sum, KS_SPAN(r)) sum += decoders[i] * output[k];
+  KS_EACH(r.count) sum += decoders[i] * output[k];
   return sum;
+#else
+  return ks_share(decoders, output, KS_SPAN(r), lane);
+#endif
 }
 
 inline void ks_decode(ks_context c, ks_ensemble r, int lane, real* scratch, const real* output) {
@@ -51,7 +55,8 @@ inline void ks_work(ks_context c, ks_ensemble r, int lane, real* scratch) {
   const ks_cell p = *(const ks_cell*)(c.m + r.parameters);
   const int keeps = ks_is_watched(c) ? ks_keeps_current | ks_keeps_output : r.keeps;
   const ks_source source = ks_source_of(c, r.stream);
-  real current[KS_OWN], output[KS_OWN], v[KS_OWN], w[KS_OWN], z[KS_OWN], zeros = 0;
+  real current[KS_OWN], output[KS_OWN], v[KS_OWN], w[KS_OWN], z[KS_OWN];
+  int bad = 0;
 #if KS_TEAM == 1
   const int last = KS_SPAN(r) - 16;
   KS_EACH(16) current[last + i] = v[last + i] = w[last + i] = z[last + i] = 0;
@@ -62,10 +67,16 @@ inline void ks_work(ks_context c, ks_ensemble r, int lane, real* scratch) {
   ks_fetch(c, r.base, r.count, lane, current);
   ks_encode(c, r, lane, scratch, current);
 
-  KS_EACH_INTO(zeros, KS_SPAN(r)) {
-    output[k] = ks_neuron(p, current[k], v + k, w + k, z + k, source, r.first + i);
-    zeros += current[k] * 0 + output[k] * 0 + (KS_STATES > 0 ? v[k] * 0 : 0) + (KS_STATES > 1 ? w[k] * 0 : 0);
+  int needs_library = !KS_HAS_SERIES;
+  if (KS_HAS_SERIES) {
+    KS_EACH(KS_SPAN(r)) needs_library |= ks_needs_library(p, v[k]);
   }
+  if (needs_library) {
+    KS_EACH(KS_SPAN(r)) output[k] = ks_neuron(p, current[k], v + k, w + k, z + k, source, r.first + i, false);
+  } else {
+    KS_EACH(KS_SPAN(r)) output[k] = ks_neuron(p, current[k], v + k, w + k, z + k, source, r.first + i, true);
+  }
+  KS_EACH(KS_SPAN(r)) bad |= ks_is_bad(current[k] + output[k] + (KS_STATES > 0 ? v[k] : 0) + (KS_STATES > 1 ? w[k] : 0));
 
   ks_decode(c, r, lane, scratch, output);
   if (KS_STATES > 0) ks_store(c.m + r.state[0], r.count, lane, v);
@@ -73,5 +84,5 @@ inline void ks_work(ks_context c, ks_ensemble r, int lane, real* scratch) {
   if (KS_STATES > 2) ks_store(c.m + r.state[2], r.count, lane, z);
   if ((keeps & ks_keeps_current) && r.current != ks_zero) ks_store(c.m + r.current, r.count, lane, current);
   if (keeps & ks_keeps_output) ks_store(c.m + r.output, r.count, lane, output);
-  ks_check(c, zeros, r.blame);
+  ks_check(c, bad, r.blame);
 }

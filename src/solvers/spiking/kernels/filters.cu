@@ -53,14 +53,15 @@ inline void ks_respond(ks_context c, ks_filter r, int lane, real* u) {
 
 inline void ks_filter_elements(ks_context c, ks_filter r, int lane) {
   const bool keeps_old = r.shadow != ks_zero && ks_is_watched(c);
-  real u[KS_OWN], zeros = 0;
+  real u[KS_OWN];
+  int bad = 0;
   ks_fetch(c, r.input, r.count, lane, u);
   ks_respond(c, r, lane, u);
   if (keeps_old) {
     KS_EACH(r.count) c.m[r.shadow + i] = c.m[r.output + i];
   }
-  KS_EACH_INTO(zeros, r.count) c.m[r.output + i] = u[k], zeros += u[k] * 0;
-  ks_check(c, zeros, r.blame);
+  KS_EACH(r.count) c.m[r.output + i] = u[k], bad |= ks_is_bad(u[k]);
+  ks_check(c, bad, r.blame);
 }
 
 inline void ks_work(ks_context c, ks_filter r, int lane, real* scratch) { ks_filter_elements(c, r, lane); }

@@ -10,15 +10,16 @@ inline void ks_learn(ks_context c, ks_learning r, int lane) {
   if (r.rule == ks_voja) gain = rate * other, decay = -rate;
   if (r.rule == ks_rls || r.rule == ks_rls_inverse) gain = rate / (1 + other), decay = r.rule == ks_rls_inverse ? 1 : 0;
 
-  real pre[KS_OWN], weights[KS_OWN], zeros = 0;
+  real pre[KS_OWN], weights[KS_OWN];
+  int bad = 0;
   ks_load(c.m + r.pre, r.pre_stride, r.count, lane, pre);
   ks_load(c.m + r.weights, r.weights_stride, r.count, lane, weights);
-  KS_EACH_INTO(zeros, r.count) {
+  KS_EACH(r.count) {
     const real change = gain * pre[k] + decay * weights[k];
     c.m[r.target + i] = change;
-    zeros += change * 0;
+    bad |= ks_is_bad(change);
   }
-  ks_check(c, zeros, r.blame);
+  ks_check(c, bad, r.blame);
 }
 
 inline void ks_work(ks_context c, ks_learning r, int lane, real* scratch) { ks_learn(c, r, lane); }

@@ -11,16 +11,31 @@ typedef struct {
 inline real ks_at_least(real x, real least) { return x > least ? x : least; }
 inline real ks_at_most(real x, real most) { return x < most ? x : most; }
 
+// With a step of at most tau_rc / 8, and a voltage that starts below its threshold, the arguments of expm1 and log1p
+// are so small that short series are exact in single precision. A CPU runs those three times as fast.
+#define KS_HAS_SERIES (!KS_DOUBLE && (KS_VARIANT == 0 || KS_VARIANT == 2))
+inline int ks_needs_library(ks_cell p, real voltage) { return (p.dt * p.d < -0.125f) | (voltage > 1); }
+
+inline real ks_small_expm1(real x) {
+  const real s = x * x;
+  return x + s * ((0.5f + x * (1.0f / 6)) + s * ((1.0f / 24 + x * (1.0f / 120)) + s * (1.0f / 720)));
+}
+
+inline real ks_small_log1p(real x) {
+  const real s = x * x, far = (x * (1.0f / 7) - 1.0f / 6) - s * 0.125f;
+  return x + s * ((x * (1.0f / 3) - 0.5f) + s * ((x * 0.2f - 0.25f) + s * far));
+}
+
 // The voltage moves exactly, for the part of the step that is not refractory. The next refractory time counts from the
 // moment at which it crossed 1. a is tau_rc, b is tau_ref, c the lowest voltage, and d is -1 / tau_rc.
-inline real ks_lif(ks_cell p, real current, real* voltage, real* refractory) {
+__forceinline__ real ks_lif(ks_cell p, real current, real* voltage, real* refractory, bool is_small) {
   const real left = *refractory - p.dt, awake = ks_at_most(ks_at_least(p.dt - left, 0), p.dt);
-  const real v = *voltage - (current - *voltage) * expm1(awake * p.d);
+  const real v = *voltage - (current - *voltage) * (is_small ? ks_small_expm1(awake * p.d) : expm1(awake * p.d));
   const bool spikes = v > 1;
   real late = 0;
   if (KS_TEAM == 1 || spikes) {
     const real share = (spikes ? v - 1 : (real)0) / (spikes ? current - 1 : (real)1);
-    late = p.a * log1p(-ks_at_most(share, 1 - KS_EPSILON));
+    late = p.a * (is_small ? ks_small_log1p(-share) : log1p(-ks_at_most(share, 1 - KS_EPSILON)));
   }
   *voltage = spikes ? (real)0 : ks_at_least(v, p.c);
   *refractory = spikes ? p.b + p.dt + late : left;
@@ -55,13 +70,13 @@ inline real ks_izhikevich(ks_cell p, real current, real* voltage, real* recovery
   return spikes ? p.height : (real)0;
 }
 
-inline real ks_neuron(ks_cell p, real current, real* v, real* w, real* z, ks_source source, unsigned element) {
+__forceinline__ real ks_neuron(ks_cell p, real current, real* v, real* w, real* z, ks_source source, unsigned element, bool is_small) {
 #if KS_VARIANT == 0
-  return ks_lif(p, current, v, w);
+  return ks_lif(p, current, v, w, is_small);
 #elif KS_VARIANT == 1
   return ks_lif_rate(p, current);
 #elif KS_VARIANT == 2
-  return ks_adapt(p, ks_lif(p, current - *z, v, w), z);
+  return ks_adapt(p, ks_lif(p, current - *z, v, w, is_small), z);
 #elif KS_VARIANT == 3
   return ks_adapt(p, ks_lif_rate(p, current - *v), v);
 #elif KS_VARIANT == 4

@@ -3,20 +3,21 @@ typedef ks_product ks_record;
 
 inline void ks_share_rows(ks_context c, ks_product r, int lane, real* scratch) {
   const real* x = c.m + r.x;
-  real zeros = 0;
+  int bad = 0;
   for (int row = 0; row < r.rows; ++row) {
     const real* a = c.m + r.matrix + row * r.row_stride;
     real sum = 0;
     if (r.column_stride == 1 && r.x_stride == 1) {
-      KS_SHARE_INTO(sum, r.columns) sum += a[i] * x[i];
+      sum = ks_share(a, x, r.columns, lane);
     } else {
-      KS_SHARE_INTO(sum, r.columns) sum += a[i * r.column_stride] * x[i * r.x_stride];
+#pragma unroll 8
+      for (int i = lane; i < r.columns; i += KS_TEAM) sum += a[i * r.column_stride] * x[i * r.x_stride];
     }
     sum = ks_total(sum, lane, scratch);
     if (lane == 0) c.m[r.target + row] = sum;
-    zeros += sum * 0;
+    bad |= ks_is_bad(sum);
   }
-  ks_check(c, zeros, r.blame);
+  ks_check(c, bad, r.blame);
 }
 
 inline void ks_add_column(ks_context c, ks_product r, int column, real x, int lane, real* sums) {
@@ -30,7 +31,8 @@ inline void ks_add_column(ks_context c, ks_product r, int column, real x, int la
 
 // The columns of silent neurons are not read.
 inline void ks_share_columns(ks_context c, ks_product r, int lane) {
-  real sums[KS_OWN], zeros = 0;
+  real sums[KS_OWN];
+  int bad = 0;
   KS_EACH(r.rows) sums[k] = 0;
 #if KS_TEAM > 1 && KS_WARPS
   for (int first = 0; first < r.columns; first += 32) {
@@ -54,8 +56,8 @@ inline void ks_share_columns(ks_context c, ks_product r, int lane) {
     if (x != 0) ks_add_column(c, r, column, x, lane, sums);
   }
 #endif
-  KS_EACH_INTO(zeros, r.rows) c.m[r.target + i] = sums[k], zeros += sums[k] * 0;
-  ks_check(c, zeros, r.blame);
+  KS_EACH(r.rows) c.m[r.target + i] = sums[k], bad |= ks_is_bad(sums[k]);
+  ks_check(c, bad, r.blame);
 }
 
 inline void ks_work(ks_context c, ks_product r, int lane, real* scratch) {

@@ -4,7 +4,8 @@ typedef ks_sum ks_record;
 
 inline void ks_finish_sum(ks_context c, ks_sum r, int shift, int lane, real* values) {
   real* target = c.m + r.target + shift;
-  real other[KS_OWN], zeros = 0;
+  real other[KS_OWN];
+  int bad = 0;
   if (r.factor != ks_one) {
     ks_load(c.m + r.factor, r.factor_stride, r.count, lane, other);
     KS_EACH(r.count) values[k] *= other[k];
@@ -14,11 +15,11 @@ inline void ks_finish_sum(ks_context c, ks_sum r, int shift, int lane, real* val
     KS_EACH(r.count) values[k] += other[k];
   }
   if (KS_TEAM == 1 && r.target_stride == 1) {
-    KS_EACH_INTO(zeros, r.count) target[i] = values[k], zeros += values[k] * 0;
+    KS_EACH(r.count) target[i] = values[k], bad |= ks_is_bad(values[k]);
   } else {
-    KS_EACH_INTO(zeros, r.count) target[i * r.target_stride] = values[k], zeros += values[k] * 0;
+    KS_EACH(r.count) target[i * r.target_stride] = values[k], bad |= ks_is_bad(values[k]);
   }
-  ks_check(c, zeros, r.blame);
+  ks_check(c, bad, r.blame);
 }
 
 inline void ks_sum_elements(ks_context c, ks_sum r, int lane) {
@@ -35,7 +36,8 @@ inline void ks_work(ks_context c, ks_sum r, int lane, real* scratch) {
   } else {
     const int shift = ks_slot(c, r.target_slot);
     real values[KS_OWN], sum = 0;
-    KS_SHARE_INTO(sum, r.x.width) sum += c.m[c.sources[r.x.at + i]] * c.weights[r.x.at + i];
+#pragma unroll 8
+    for (int i = lane; i < r.x.width; i += KS_TEAM) sum += c.m[c.sources[r.x.at + i]] * c.weights[r.x.at + i];
     values[0] = ks_total(sum, lane, scratch);
     if (shift >= 0) ks_finish_sum(c, r, shift, lane, values);
   }

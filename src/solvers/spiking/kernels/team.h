@@ -1,23 +1,14 @@
 // A team takes one record, with at most KS_PIECE elements. On a GPU it is 32 threads, which keep four elements each in
 // registers. On a CPU it is one thread, whose loops vectorize. KS_EACH gives element i, at position k of such an array.
 #define KS_OWN (KS_PIECE / KS_TEAM)
-#define KS_PRAGMA(text) _Pragma(#text)
 
 #if KS_TEAM > 1
-#define KS_EACH(count) _Pragma("unroll") for (int k = 0, i = lane; k < KS_OWN; ++k, i += KS_TEAM) if (i < (count))
-#define KS_EACH_INTO(sum, count) KS_EACH(count)
-#define KS_SHARE_INTO(sum, count) _Pragma("unroll 8") for (int i = lane; i < (count); i += KS_TEAM)
+#define KS_EACH(count) \
+  for (int k = 0, i = lane; k < KS_OWN; ++k, i += KS_TEAM) \
+    if (i < (count))
 #else
-#ifdef KS_ON_CPU
-#define KS_SIMD(clause) KS_PRAGMA(omp simd clause)
-#else
-#define KS_SIMD(clause)
-#endif
-#define KS_BOTH_NAMES(count) for (int i = 0; i < (count); ++i)
 #define k i
-#define KS_EACH(count) KS_SIMD() KS_BOTH_NAMES(count)
-#define KS_EACH_INTO(sum, count) KS_SIMD(reduction(+ : sum)) KS_BOTH_NAMES(count)
-#define KS_SHARE_INTO(sum, count) KS_EACH_INTO(sum, count)
+#define KS_EACH(count) for (int i = 0; i < (count); ++i)
 #endif
 
 typedef struct {
@@ -62,9 +53,31 @@ inline int ks_slot(ks_context c, int slot) {
   return slot == 0 ? 0 : c.schedule[ks_schedule_header + ks_row(c) * c.schedule[ks_slots_in_row] + slot - 1];
 }
 
-// `zeros` is a sum of results times 0, which is NaN unless all were finite. The first fault stays.
-inline void ks_check(ks_context c, real zeros, int blame) {
-  if (zeros != 0 && atomicCAS(c.fault + ks_fault_blame, 0, blame) == 0) c.fault[ks_fault_step] = (int)*c.counter;
+// One thread's share of the sum of a[i] * b[i]. A CPU keeps 16 sums, which make vectors.
+inline real ks_share(const real* a, const real* b, int count, int lane) {
+  real sum = 0;
+#if KS_TEAM > 1
+#pragma unroll 8
+  for (int i = lane; i < count; i += KS_TEAM) sum += a[i] * b[i];
+#else
+  real sums[16] = {0};
+  for (int first = 0; first + 16 <= count; first += 16) {
+#ifdef KS_ON_CPU
+#pragma GCC unroll 1
+#endif
+    for (int j = 0; j < 16; ++j) sums[j] += a[first + j] * b[first + j];
+  }
+  for (int j = 0; j < 4; ++j) sum += (sums[j] + sums[j + 4]) + (sums[j + 8] + sums[j + 12]);
+  for (int i = count & ~15; i < count; ++i) sum += a[i] * b[i];
+#endif
+  return sum;
+}
+
+inline int ks_is_bad(real x) { return x - x != 0; }
+
+// The first fault stays.
+inline void ks_check(ks_context c, int bad, int blame) {
+  if (bad && atomicCAS(c.fault + ks_fault_blame, 0, blame) == 0) c.fault[ks_fault_step] = (int)*c.counter;
 }
 
 inline void ks_load(const real* from, int stride, int count, int lane, real* values) {

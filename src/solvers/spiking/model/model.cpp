@@ -21,7 +21,7 @@ Signal Signal::row(std::int64_t index) const {
 }
 
 Model::Model(double dt) : dt_(dt) {
-  if (!(dt > 0) || !std::isfinite(dt)) fail<ArgumentError>("a model's dt must be finite and above 0, not {}", dt);
+  if (!(dt >= 0) || !std::isfinite(dt)) fail<ArgumentError>("a model's dt must be finite and 0 or more, not {}", dt);
 }
 
 Signal Model::store(std::string name, std::int64_t rows, std::int64_t columns, std::vector<double> values,

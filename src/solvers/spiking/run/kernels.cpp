@@ -68,7 +68,7 @@ Kernel kernel_for(const Worker& worker, const Target& target, const Device& devi
   auto found = programs.find(source);
   if (found == programs.end()) {
     const ProgramOptions options{
-        .options = {"-fopenmp-simd"}, .language = Language::Cuda, .name = "spiking", .is_template = false};
+        .language = Language::Cuda, .name = "spiking", .is_template = false};
     found = programs.emplace(source, Program(source, options)).first;
   }
   lock.unlock();
