@@ -53,6 +53,7 @@ bench: python
 	$(BUILD)/bin/kernsmith_bench
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/package.py
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/scattering.py
+	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/spiking.py
 
 .venv/has-%: requirements-%.txt
 	@$(call needs,$*)

@@ -118,6 +118,17 @@ struct ScatterFlags {
   std::string curve;
 };
 
+struct SpikingFlags {
+  std::string file;
+  std::optional<double> time;
+  std::optional<std::int64_t> steps;
+  std::string device;
+  std::string dtype;
+  std::uint64_t seed = 0;
+  std::vector<std::string> saves;
+};
+
+void run_spiking(const SpikingFlags& flags, bool json);
 void scatter_models(const ScatterFlags& flags, bool json);
 void scatter_data(const ScatterFlags& flags, bool json);
 void scatter_eval(const ScatterFlags& flags, bool json);

@@ -123,6 +123,13 @@ std::optional<Shape> parse_extents(std::string_view text, std::string_view separ
   return extents;
 }
 
+std::optional<DType> parse_precision(const std::string& word) {
+  if (word.empty()) return {};
+  if (word != "float32" && word != "float64")
+    fail<UsageError>("--dtype is float32 or float64, not '{}'", printable(word));
+  return word == "float64" ? DType::Float64 : DType::Float32;
+}
+
 Geometry parse_geometry(const RunFlags& flags) {
   if (flags.threads.empty() == flags.grid.empty()) fail<UsageError>("give either --threads or --grid");
   const std::optional<std::int64_t> shared = flags.shared.empty() ? 0 : parse_integer(flags.shared);

@@ -19,6 +19,9 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 /// A number, also as 2.5f, inf or nan; nothing if `text` is not one.
 std::optional<double> parse_real(std::string_view text);
 
+/// Of --dtype; nothing if it is empty.
+std::optional<DType> parse_precision(const std::string& word);
+
 Geometry parse_geometry(const RunFlags& flags);
 LoadOptions parse_load_options(const TableFlags& flags);
 

@@ -171,6 +171,17 @@ void add_scatter_fit_flags(CLI::App& command, cli::ScatterFlags& flags) {
   command.add_option("--curve", flags.curve, "Write data, model and residuals")->type_name("FILE");
 }
 
+void add_spiking_flags(CLI::App& command, cli::SpikingFlags& flags) {
+  command.add_option("FILE", flags.file, "A model that C++ or kernsmith.nengo saved")->required()->type_name("");
+  command.add_option("--time", flags.time, "How long to run; without this or --steps it only describes the model")
+      ->type_name("SECONDS");
+  command.add_option("--steps", flags.steps, "How many steps to run")->type_name("N")->excludes("--time");
+  add_list(command, "--save", flags.saves, "PROBE=FILE", "Write samples; - prints them, and FILE.npz alone takes all");
+  add_device_flag(command, flags.device);
+  command.add_option("--dtype", flags.dtype, "float32 or float64; by default float32")->type_name("T");
+  command.add_option("--seed", flags.seed, "Of noise and random spikes; by default 0")->type_name("N");
+}
+
 int report(const char* message, int status) {
   std::fprintf(stderr, "kernsmith: %s\n", message);
   return status;
@@ -226,6 +237,10 @@ int main(int argc, char** argv) {
   CLI::App& cache_command = add_command("cache", "Show or clear the cache of compiled programs");
   cache_command.add_option("ACTION", action, "info or clear")->check(CLI::IsMember({"info", "clear"}))->type_name("");
   cache_command.callback([&] { cli::cache(action == "clear", json); });
+
+  cli::SpikingFlags spiking;
+  add_spiking_flags(add_work("spiking", "Run a saved network of neurons", [&] { cli::run_spiking(spiking, json); }),
+                    spiking);
 
   parent = app.add_subcommand("scatter", "Small-angle scattering: models and fits")->require_subcommand(1);
   cli::ScatterFlags scatter;

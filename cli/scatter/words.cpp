@@ -41,10 +41,8 @@ scattering::IntensityOptions parse_intensity_options(const ScatterFlags& flags, 
   const auto level = std::ranges::find(levels, flags.accuracy);
   if (level == levels.end())
     fail<UsageError>("--accuracy is one of {}, not '{}'", join(levels, ", "), printable(flags.accuracy));
-  if (!flags.dtype.empty() && flags.dtype != "float32" && flags.dtype != "float64")
-    fail<UsageError>("--dtype is float32 or float64, not '{}'", printable(flags.dtype));
-  const bool is_double = flags.dtype.empty() ? device.info().has_double : flags.dtype == "float64";
-  return {flags.cutoff.value_or(cutoff), is_double ? DType::Float64 : DType::Float32,
+  const DType widest = device.info().has_double ? DType::Float64 : DType::Float32;
+  return {flags.cutoff.value_or(cutoff), parse_precision(flags.dtype).value_or(widest),
           static_cast<scattering::Accuracy>(level - levels.begin())};
 }
 

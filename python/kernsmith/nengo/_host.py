@@ -10,6 +10,7 @@ from nengo.builder.neurons import SimNeurons
 from nengo.builder.operator import SimPyFunc
 from nengo.builder.processes import SimProcess
 from nengo.builder.signal import SignalDict
+from nengo.exceptions import SimulationError
 from numpy.typing import NDArray
 
 from ._storages import Place
@@ -97,7 +98,13 @@ class HostOperator:
             array.flat = inputs[span]
         for array in self._sums:
             array[...] = 0
-        self._step()
+        try:
+            self._step()
+        except SimulationError as error:
+            # Nengo names only the function.
+            if type(error) is SimulationError:
+                error.args = (f"{self.owner}: {error}",)
+            raise
         for array, span in self._outputs:
             self._results[span] = array.ravel()
         return self._results

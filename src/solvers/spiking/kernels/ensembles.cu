@@ -76,7 +76,8 @@ inline void ks_work(ks_context c, ks_ensemble r, int lane, real* scratch) {
   } else {
     KS_EACH(KS_SPAN(r)) output[k] = ks_neuron(p, current[k], v + k, w + k, z + k, source, r.first + i, true);
   }
-  KS_EACH(KS_SPAN(r)) bad |= ks_is_bad(current[k] + output[k] + (KS_STATES > 0 ? v[k] : 0) + (KS_STATES > 1 ? w[k] : 0));
+  KS_EACH(KS_SPAN(r))
+  bad |= ks_is_bad(current[k] + output[k] + (KS_STATES > 0 ? v[k] : 0) + (KS_STATES > 1 ? w[k] : 0));
 
   ks_decode(c, r, lane, scratch, output);
   if (KS_STATES > 0) ks_store(c.m + r.state[0], r.count, lane, v);

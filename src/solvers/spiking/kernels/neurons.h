@@ -70,7 +70,8 @@ inline real ks_izhikevich(ks_cell p, real current, real* voltage, real* recovery
   return spikes ? p.height : (real)0;
 }
 
-__forceinline__ real ks_neuron(ks_cell p, real current, real* v, real* w, real* z, ks_source source, unsigned element, bool is_small) {
+__forceinline__ real ks_neuron(ks_cell p, real current, real* v, real* w, real* z, ks_source source, unsigned element,
+                               bool is_small) {
 #if KS_VARIANT == 0
   return ks_lif(p, current, v, w, is_small);
 #elif KS_VARIANT == 1

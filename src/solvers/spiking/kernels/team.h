@@ -3,7 +3,7 @@
 #define KS_OWN (KS_PIECE / KS_TEAM)
 
 #if KS_TEAM > 1
-#define KS_EACH(count) \
+#define KS_EACH(count)                                     \
   for (int k = 0, i = lane; k < KS_OWN; ++k, i += KS_TEAM) \
     if (i < (count))
 #else

@@ -60,7 +60,8 @@ void check_neuron_type(const NeuronType& type) {
 std::vector<double> parameters_of(const NeuronType& type, double dt) {
   using Numbers = std::vector<double>;
   const auto spiking = [&](const Lif& n, double decay, double rise) {
-    return Numbers{dt, n.amplitude / dt, n.tau_rc, n.tau_ref, std::max(n.min_voltage, -DBL_MAX), -1 / n.tau_rc, decay, rise};
+    return Numbers{dt,  n.amplitude / dt, n.tau_rc, n.tau_ref, std::max(n.min_voltage, -DBL_MAX), -1 / n.tau_rc, decay,
+                   rise};
   };
   const auto rate = [&](const LifRate& n, double decay, double rise) {
     return Numbers{dt, n.amplitude, n.tau_rc, n.tau_ref, 0, 0, decay, rise};

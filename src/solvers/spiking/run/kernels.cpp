@@ -67,8 +67,7 @@ Kernel kernel_for(const Worker& worker, const Target& target, const Device& devi
   std::unique_lock lock(mutex);
   auto found = programs.find(source);
   if (found == programs.end()) {
-    const ProgramOptions options{
-        .language = Language::Cuda, .name = "spiking", .is_template = false};
+    const ProgramOptions options{.language = Language::Cuda, .name = "spiking", .is_template = false};
     found = programs.emplace(source, Program(source, options)).first;
   }
   lock.unlock();
