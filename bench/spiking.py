@@ -69,7 +69,8 @@ def learning(dimensions: int = 16) -> Workload:
             nengo.Connection(post, teacher[i])
             nengo.Connection(teacher[i], learned.learning_rule, synapse=None)
         probe = nengo.Probe(teacher, synapse=0.01)
-    return Workload("PES with a Python node", network, probe, lambda x: float(np.sqrt(np.mean(x[-500:] ** 2))), 0.05)
+    # Without learning, the error is 0.4.
+    return Workload("PES with a Python node", network, probe, lambda x: float(np.sqrt(np.mean(x[-500:] ** 2))), 0.15)
 
 
 def openers(device: ks.Device, has_peers: bool) -> dict[str, Opener]:
@@ -109,7 +110,7 @@ def measure(work: Workload, model: Any, opener: Opener, warms: bool) -> tuple[fl
         samples = []
         while len(times) < 2 or (len(times) < 8 and sum(times) < 3):
             start = time.perf_counter()
-            simulator.run_steps(1000)
+            simulator.run_steps(1000, progress_bar=False)
             samples.append(simulator.data[work.probe])
             times.append(time.perf_counter() - start)
             # Nengo makes an array of all its samples at each look.

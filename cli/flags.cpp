@@ -182,6 +182,8 @@ Tunable open_tunable(const RunFlags& flags) {
   return Tunable::from_file(flags.program.file, std::move(tunable));
 }
 
-Device open_device(const std::string& id) { return id.empty() ? Device::best() : Device(id); }
+Device open_device(const std::string& id, bool needs_float64) {
+  return id.empty() ? Device::best({.float64 = needs_float64}) : Device(id);
+}
 
 }  // namespace kernsmith::cli

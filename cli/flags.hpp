@@ -37,6 +37,6 @@ Program open_program(const ProgramFlags& flags);
 Tunable open_tunable(const RunFlags& flags);
 /// Where the tunings of a file go by default.
 inline std::string tunings_of(const std::string& file) { return file + ".tuned.json"; }
-Device open_device(const std::string& id);
+Device open_device(const std::string& id, bool needs_float64 = false);
 
 }  // namespace kernsmith::cli

@@ -123,7 +123,8 @@ void run_spiking(const SpikingFlags& flags, bool json) {
   }
   check_saves(saves);
 
-  const spiking::Simulation simulation(model, open_device(flags.device), {.dtype = dtype, .seed = flags.seed});
+  const Device device = open_device(flags.device, dtype == DType::Float64);
+  const spiking::Simulation simulation(model, device, {.dtype = dtype, .seed = flags.seed});
   std::exception_ptr failure;
   const double seconds = run_with_bar(simulation, steps, failure);
 

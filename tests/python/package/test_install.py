@@ -12,6 +12,8 @@ USE = """if True:
     package = pathlib.Path(ks.__file__).parent
     assert package.is_relative_to(sys.prefix) and importlib.metadata.version("kernsmith") == ks.__version__
     assert (package / "_core.pyi").exists() and (package / "py.typed").exists()
+    (point,) = importlib.metadata.entry_points(group="nengo.backends")
+    assert (point.name, point.value) == ("kernsmith", "kernsmith.nengo:Simulator") and (package / "nengo").is_dir()
     loaded = {line.split()[-1] for line in open("/proc/self/maps") if "kernsmith" in line}
     assert len(loaded) == 3 and loaded < set(map(str, package.rglob("*")))
     import pycuda.autoinit, pycuda.curandom, pycuda.elementwise

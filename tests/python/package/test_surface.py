@@ -34,11 +34,13 @@ def test_the_stubs_have_every_compiled_name():
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/python.md", "docs/pycuda.md", "docs/scattering.md", "docs/scattering-fits.md"]
+    "page",
+    ["README.md", "docs/python.md", "docs/pycuda.md", "docs/scattering.md", "docs/scattering-fits.md", "docs/nengo.md"],
 )
 def test_the_manuals_python_runs(python, root, page):
     blocks = re.findall(r"^```python\n(.*?)^```", (root / page).read_text(), re.S | re.M)
     runnable = [block for block in blocks if not re.search(r"import (torch|cupy)", block)]
     assert runnable
     python.write("page.py", "\n".join(runnable))
-    python.run("python3 -W error page.py")
+    # Importing Nengo 4.1 gives that warning.
+    python.run("python3 -W error -W ignore:numpy.core page.py")

@@ -1,6 +1,38 @@
 // Matrices times vectors.
 typedef ks_product ks_record;
 
+#if KS_TEAM > 1
+#if KS_DOUBLE
+typedef double2 ks_pack;
+#define KS_PACKED 2
+inline real ks_pack_dot(ks_pack a, ks_pack b) { return a.x * b.x + a.y * b.y; }
+#else
+typedef float4 ks_pack;
+#define KS_PACKED 4
+inline real ks_pack_dot(ks_pack a, ks_pack b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
+#endif
+
+// As ks_share, for aligned vectors. A GPU needs this many bytes in flight to reach its bandwidth.
+inline real ks_share_packs(const real* a, const real* b, int count, int lane) {
+  const int packs = count / KS_PACKED, last = packs * KS_PACKED + lane;
+  real sum = last < count ? a[last] * b[last] : (real)0;
+#pragma unroll 1
+  for (int first = 0; first < packs; first += 4 * KS_TEAM) {
+    ks_pack own[4];
+#pragma unroll
+    for (int turn = 0; turn < 4; ++turn) own[turn] = ((const ks_pack*)a)[min(first + turn * KS_TEAM + lane, packs - 1)];
+    // Otherwise the compiler spreads those loads among the products.
+    KS_SYNC();
+#pragma unroll
+    for (int turn = 0; turn < 4; ++turn) {
+      const int i = first + turn * KS_TEAM + lane;
+      sum += ks_pack_dot(own[turn], ((const ks_pack*)b)[min(i, packs - 1)]) * (i < packs ? (real)1 : (real)0);
+    }
+  }
+  return sum;
+}
+#endif
+
 inline void ks_share_rows(ks_context c, ks_product r, int lane, real* scratch) {
   const real* x = c.m + r.x;
   int bad = 0;
@@ -8,7 +40,12 @@ inline void ks_share_rows(ks_context c, ks_product r, int lane, real* scratch) {
     const real* a = c.m + r.matrix + row * r.row_stride;
     real sum = 0;
     if (r.column_stride == 1 && r.x_stride == 1) {
+#if KS_TEAM > 1
+      const bool is_aligned = ((r.matrix + row * r.row_stride) | r.x) % KS_PACKED == 0;
+      sum = is_aligned ? ks_share_packs(a, x, r.columns, lane) : ks_share(a, x, r.columns, lane);
+#else
       sum = ks_share(a, x, r.columns, lane);
+#endif
     } else {
 #pragma unroll 8
       for (int i = lane; i < r.columns; i += KS_TEAM) sum += a[i * r.column_stride] * x[i * r.x_stride];
