@@ -27,6 +27,9 @@ def test_nengos_suite_passes(python, root, addressed):
     part = "nengo --slow --spa -n auto" if is_large else " ".join(f"nengo.{name}" for name in QUICK.split())
     # A test's seed comes from its path, which this root makes the same as in Nengo's own runs.
     settings = f"-c {root}/tests/nengo/pytest.ini --rootdir {Path(nengo.__file__).parents[1]}"
+    if addressed != "cpu":
+        # It forks, which no GPU's driver survives.
+        settings += " -k 'not test_cache_concurrency'"
     report = python.run(f"python3 -m pytest -q --tb=short {settings} --pyargs {part}").stdout
     print(report.splitlines()[-1])
     assert int(re.search(r"(\d+) passed", report)[1]) > (550 if is_large else 120)

@@ -30,14 +30,23 @@ def saved(work, device):
 
 
 def test_it_gives_the_samples_that_python_gets(work, device, saved):
-    report = work.json(f"kernsmith spiking net.spiking --time 0.1 --device {device} --save all.npz --save x=v=v.npy")
+    saves = " ".join(f"--save {name}={position}.npy" for position, name in enumerate(saved))
+    report = work.json(f"kernsmith spiking net.spiking --time 0.1 --device {device} {saves}")
     assert report["steps"] == 100
     assert {each["name"]: tuple(each["shape"]) for each in report["probes"]} == {k: v.shape for k, v in saved.items()}
-    assert all(np.array_equal(np.load(work.path / "all.npz")[name], samples) for name, samples in saved.items())
-    assert np.array_equal(np.load(work.path / "v.npy"), saved["x=v"])
+    for position, samples in enumerate(saved.values()):
+        assert np.array_equal(np.load(work.path / f"{position}.npy"), samples)
     printed = work.run(f"kernsmith spiking net.spiking --steps 100 --device {device} --save x=- --profile")
     np.testing.assert_allclose(np.loadtxt(printed.stdout.splitlines()), saved["x"], rtol=1e-6)
     assert "step/LIF neurons" in printed.stderr
+
+
+@pytest.mark.parametrize("device", ["cpu"])
+def test_an_archive_takes_every_probe(work, saved):
+    result = work.run("kernsmith spiking net.spiking --time 0.1 --device cpu --save all.npz", None)
+    if "lacks libzip" in result.stderr:
+        pytest.skip("this build lacks libzip")
+    assert all(np.array_equal(np.load(work.path / "all.npz")[name], samples) for name, samples in saved.items())
 
 
 @pytest.mark.parametrize("device", ["cpu"])
@@ -78,11 +87,13 @@ def test_the_example_learns_and_its_model_can_be_run_again(work):
 
 def test_a_stored_model_of_version_1_gives_what_nengo_gave(work, root, device):
     stored = root / "tests/formats"
-    work.run(f"kernsmith spiking {stored}/model-1.spiking --steps 60 --dtype float64 --device {device} --save all.npz")
-    ours, theirs = np.load(work.path / "all.npz"), np.load(stored / "model-1-samples.npz")
+    theirs = np.load(stored / "model-1-samples.npz")
+    saves = " ".join(f"--save {name}={name}.npy" for name in theirs)
+    work.run(f"kernsmith spiking {stored}/model-1.spiking --steps 60 --dtype float64 --device {device} {saves}")
     assert len(theirs) > 20
     for name in theirs:
-        np.testing.assert_allclose(ours[name][-1], theirs[name], rtol=1e-7, atol=1e-9, err_msg=name)
+        ours = np.load(work.path / f"{name}.npy")
+        np.testing.assert_allclose(ours[-1], theirs[name], rtol=1e-7, atol=1e-9, err_msg=name)
 
 
 def test_a_stored_simulator_of_version_1_goes_on_as_nengo_would(root):
