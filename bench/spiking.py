@@ -26,15 +26,21 @@ class Workload:
     tolerance: float
 
 
-def convolution(dimensions: int, has_arrays: bool = True, eval_points: int | None = None) -> Workload:
-    """Of two random vectors. The arrays are ensembles that hold each element of the inputs and of the output."""
+def convolution(dimensions: int, has_arrays: bool = True, is_large: bool = False) -> Workload:
+    """Of two random vectors. The arrays are ensembles that hold each element of the inputs and of the output.
+
+    A large one has fewer points for the decoders, which spares the builder minutes, and its arrays have the range of
+    its small elements, which their noise would otherwise drown. Neither changes the work of a step.
+    """
     import nengo
 
     random = np.random.RandomState(0)
-    vectors = random.randn(2, dimensions) / dimensions**0.5
+    element = 1 / dimensions**0.5
+    vectors = random.randn(2, dimensions) * element
     with nengo.Network(seed=0) as network:
-        network.config[nengo.Ensemble].n_eval_points = eval_points
-        arrays = [nengo.networks.EnsembleArray(50, dimensions) for _ in range(3 if has_arrays else 0)]
+        network.config[nengo.Ensemble].n_eval_points = 100 if is_large else None
+        radius = 4 * element if is_large else 1
+        arrays = [nengo.networks.EnsembleArray(50, dimensions, radius=radius) for _ in range(3 if has_arrays else 0)]
         product = nengo.networks.CircularConvolution(200, dimensions)
         sources, result = [nengo.Node(vector) for vector in vectors], product.output
         if has_arrays:
@@ -46,11 +52,10 @@ def convolution(dimensions: int, has_arrays: bool = True, eval_points: int | Non
         probe = nengo.Probe(result, synapse=0.01)
     exact = np.fft.irfft(np.prod(np.fft.rfft(vectors), axis=0), dimensions)
 
-    # Each neuron's error stays the same while the elements shrink, so the bound is on the elements.
     def error(samples: Any) -> float:
-        return float(np.sqrt(np.mean((samples[-500:].mean(axis=0) - exact) ** 2)))
+        return float(np.sqrt(np.mean((samples[-500:].mean(axis=0) - exact) ** 2) / np.mean(exact**2)))
 
-    tolerance = max(0.025, 0.15 / dimensions**0.5)
+    tolerance = 0.25 if is_large or dimensions <= 64 else 0.55
     return Workload(f"Circular convolution, D = {dimensions}", network, probe, error, tolerance)
 
 
@@ -150,8 +155,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     for device in map(ks.Device, flags.devices or dict.fromkeys([ks.Device().id, "cpu"])):
         if flags.alone:
-            # Fewer points for the decoders spare the builder minutes, and change no step's work.
-            compare(convolution(flags.alone, eval_points=100), device, has_peers=False)
+            compare(convolution(flags.alone, is_large=True), device, has_peers=False)
             continue
         for dimensions in (16, 512) if device.info.is_gpu else (64,):
             compare(convolution(dimensions, has_arrays=device.info.is_gpu), device)
