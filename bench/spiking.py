@@ -82,8 +82,10 @@ def openers(device: ks.Device, has_peers: bool) -> dict[str, Opener]:
     """Nengo's own is last, since its optimizer changes the model."""
     import nengo
 
+    from kernsmith.nengo import Simulator
+
     def ours(dtype: str) -> Opener:
-        return lambda model: ks.nengo.Simulator(None, model=model, progress_bar=False, device=device, dtype=dtype)
+        return lambda model: Simulator(None, model=model, progress_bar=False, device=device, dtype=dtype)
 
     found = {"kernsmith": ours("float32")}
     if not has_peers:

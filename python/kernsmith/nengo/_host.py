@@ -95,7 +95,7 @@ class HostOperator:
 
     def __call__(self, inputs: NDArray[numpy.float64]) -> NDArray[numpy.float64]:
         for array, span in self._inputs:
-            array.flat = inputs[span]
+            array.flat[:] = inputs[span]
         for array in self._sums:
             array[...] = 0
         try:

@@ -23,7 +23,7 @@ class NonFiniteError(SimulationError, errors.NonFiniteError):  # type: ignore[mi
 
 @contextlib.contextmanager
 def deferred_interrupt() -> Iterator[list[int]]:
-    """Notes Ctrl-C in the list, where it would otherwise end a node's function halfway. A second one is not deferred."""
+    """Notes Ctrl-C in the list, where it would otherwise end a node's function halfway. A second is not deferred."""
     noted: list[int] = []
     if threading.current_thread() is not threading.main_thread() or (
         signal.getsignal(signal.SIGINT) is not signal.default_int_handler

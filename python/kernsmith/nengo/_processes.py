@@ -89,7 +89,7 @@ def add_presentation(to: Translation, op: Any, target: Place) -> None:
 
 
 def add_piecewise(to: Translation, op: Any, target: Place) -> None:
-    """Between its knots it is a polynomial. The steps next to a knot are pieces of their own, whichever way it rounds."""
+    """Between knots it is a polynomial. The steps next to a knot are pieces of their own, whichever way it rounds."""
     process, dt = op.process, to.model.dt
     own_step(to, op)
     times = doubles(sorted(process.data))

@@ -47,7 +47,7 @@ class Simulator:
         progress_bar: Any = True,
         optimize: bool = True,
         *,
-        device: DeviceLike = None,
+        device: DeviceLike | None = None,
         dtype: DTypeLike = "float32",
     ) -> None:
         self._dtype = numpy.dtype(dtype)

@@ -147,7 +147,7 @@ def test_learning_rules(compare):
 
 
 class Squared(nengo.neurons.RectifiedLinear):
-    def step(self, dt, J, output):  # noqa: N803
+    def step(self, dt, J, output):
         output[...] = np.maximum(J, 0) ** 2 / 100
 
 

@@ -2,12 +2,12 @@
 
 import os
 import re
-import tomllib
 from pathlib import Path
 
 import pytest
 
 nengo = pytest.importorskip("nengo")
+tomllib = pytest.importorskip("tomllib")
 
 QUICK = """
     builder.tests tests.test_neurons tests.test_node tests.test_processes tests.test_simulator tests.test_synapses

@@ -21,8 +21,10 @@ inline real ks_share_packs(const real* a, const real* b, int count, int lane) {
     ks_pack own[4];
 #pragma unroll
     for (int turn = 0; turn < 4; ++turn) own[turn] = ((const ks_pack*)a)[min(first + turn * KS_TEAM + lane, packs - 1)];
+#if KS_WARPS
     // Otherwise the compiler spreads those loads among the products.
-    KS_SYNC();
+    __syncwarp();
+#endif
 #pragma unroll
     for (int turn = 0; turn < 4; ++turn) {
       const int i = first + turn * KS_TEAM + lane;
@@ -33,24 +35,31 @@ inline real ks_share_packs(const real* a, const real* b, int count, int lane) {
 }
 #endif
 
+// PoCL 5's compiler crashes if a row's branches are in a loop with barriers.
+#if KS_TEAM > 1 && !KS_WARPS
+#define KS_APART __attribute__((noinline))
+#else
+#define KS_APART
+#endif
+
+KS_APART inline real ks_share_row(ks_context c, ks_product r, int start, int lane) {
+  const real *a = c.m + start, *x = c.m + r.x;
+  if (r.column_stride == 1 && r.x_stride == 1) {
+#if KS_TEAM > 1
+    if ((start | r.x) % KS_PACKED == 0) return ks_share_packs(a, x, r.columns, lane);
+#endif
+    return ks_share(a, x, r.columns, lane);
+  }
+  real sum = 0;
+#pragma unroll 8
+  for (int i = lane; i < r.columns; i += KS_TEAM) sum += a[i * r.column_stride] * x[i * r.x_stride];
+  return sum;
+}
+
 inline void ks_share_rows(ks_context c, ks_product r, int lane, real* scratch) {
-  const real* x = c.m + r.x;
   int bad = 0;
   for (int row = 0; row < r.rows; ++row) {
-    const real* a = c.m + r.matrix + row * r.row_stride;
-    real sum = 0;
-    if (r.column_stride == 1 && r.x_stride == 1) {
-#if KS_TEAM > 1
-      const bool is_aligned = ((r.matrix + row * r.row_stride) | r.x) % KS_PACKED == 0;
-      sum = is_aligned ? ks_share_packs(a, x, r.columns, lane) : ks_share(a, x, r.columns, lane);
-#else
-      sum = ks_share(a, x, r.columns, lane);
-#endif
-    } else {
-#pragma unroll 8
-      for (int i = lane; i < r.columns; i += KS_TEAM) sum += a[i * r.column_stride] * x[i * r.x_stride];
-    }
-    sum = ks_total(sum, lane, scratch);
+    const real sum = ks_total(ks_share_row(c, r, r.matrix + row * r.row_stride, lane), lane, scratch);
     if (lane == 0) c.m[r.target + row] = sum;
     bad |= ks_is_bad(sum);
   }
