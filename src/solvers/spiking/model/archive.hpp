@@ -3,7 +3,6 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,6 +29,9 @@ class Archive {
   }
 
  private:
+  Archive() = default;
+  friend Self;
+
   template <class T>
   void field(T& value) {
     if constexpr (requires { static_cast<Self&>(*this).item(value); }) {
@@ -89,7 +91,7 @@ class Reader : public Archive<Reader> {
     requires std::is_arithmetic_v<T>
   void item(T& number) {
     std::conditional_t<std::is_floating_point_v<T>, double, std::int64_t> word;
-    std::memcpy(&word, take(8).data(), 8);
+    take(8).copy(reinterpret_cast<char*>(&word), 8);
     number = static_cast<T>(word);
   }
   void item(std::string& text) { text = take(count(1)); }
@@ -98,7 +100,7 @@ class Reader : public Archive<Reader> {
     const std::size_t size = count(8);
     if constexpr (Word<T>) {
       list.resize(size);
-      if (size > 0) std::memcpy(list.data(), take(8 * size).data(), 8 * size);
+      take(8 * size).copy(reinterpret_cast<char*>(list.data()), 8 * size);
     } else {
       for (list.clear(); list.size() < size;) (*this)(list.emplace_back());
     }

@@ -144,6 +144,7 @@ void HostSide::call(const Batch& batch, std::int64_t step) {
 
 std::vector<HostCost> HostSide::costs() const {
   std::vector<HostCost> costs;
+  costs.reserve(costs_.size());
   for (const auto& [operation, cost] : costs_) costs.push_back(cost);
   return costs;
 }
