@@ -55,6 +55,12 @@ void add_launch_flags(CLI::App& command, cli::RunFlags& flags) {
   add_table_flags(command, flags.tables);
 }
 
+void add_seed_flag(CLI::App& command, std::uint64_t& seed, const std::string& help) {
+  command.add_option("--seed", seed, help)->type_name("N")->check([](const std::string& word) {
+    return std::string(word.starts_with('-') ? "a seed cannot be negative" : "");
+  });
+}
+
 // A flag that may have a value after '=', and never takes the next word.
 void add_optional_value(CLI::App& command, const std::string& name, std::optional<std::string>& value,
                         const std::string& help) {
@@ -116,7 +122,7 @@ void add_eval_flags(CLI::App& command, cli::EvalFlags& flags) {
   command.add_option("ARGUMENTS", flags.arguments, "NAME=VALUE: a file or a number")->type_name("");
   add_device_flag(command, flags.device);
   command.add_option("--save", flags.save, "Where the result goes; by default it is printed")->type_name("FILE");
-  command.add_option("--seed", flags.seed, "For uniform, normal and integers; by default 0")->type_name("N");
+  add_seed_flag(command, flags.seed, "For uniform, normal and integers; by default 0");
   add_table_flags(command, flags.tables);
 }
 
@@ -160,7 +166,7 @@ void add_scatter_fit_flags(CLI::App& command, cli::ScatterFlags& flags) {
   add_list(command, "--separate", flags.separate, "NAME", "A free parameter with a value for each data set");
   command.add_option("--q-range", flags.q_range, "The points that count")->type_name("LOW:HIGH");
   command.add_flag("--global", flags.global, "Search all of the bounds first");
-  command.add_option("--seed", flags.seed, "Of that search")->type_name("N");
+  add_seed_flag(command, flags.seed, "Of that search");
   command.add_option("--population", flags.population, "Its size")->type_name("N");
   command.add_option("--generations", flags.generations, "Its greatest length")->type_name("N");
   command.add_option("--max-iterations", flags.max_iterations, "Of Levenberg-Marquardt; by default 200")
@@ -179,7 +185,7 @@ void add_spiking_flags(CLI::App& command, cli::SpikingFlags& flags) {
   add_list(command, "--save", flags.saves, "PROBE=FILE", "Write samples; - prints them, and FILE.npz alone takes all");
   add_device_flag(command, flags.device);
   command.add_option("--dtype", flags.dtype, "float32 or float64; by default float32")->type_name("T");
-  command.add_option("--seed", flags.seed, "Of noise and random spikes; by default 0")->type_name("N");
+  add_seed_flag(command, flags.seed, "Of noise and random spikes; by default 0");
 }
 
 int report(const char* message, int status) {

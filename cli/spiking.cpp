@@ -47,7 +47,9 @@ std::int64_t steps_to_run(const SpikingFlags& flags, double dt) {
   if (!flags.time) return flags.steps.value_or(0);
   if (!(*flags.time >= 0 && *flags.time / dt < 0x1p53))
     fail<UsageError>("--time {} is no number of steps of {} s", *flags.time, dt);
-  return std::llround(*flags.time / dt);
+  const std::int64_t steps = std::llround(*flags.time / dt);
+  if (steps == 0 && *flags.time > 0) warn(fmt::format("--time {} is less than half a step of {} s", *flags.time, dt));
+  return steps;
 }
 
 // Returns the seconds that it took, and leaves in `failure` why it ended early.
@@ -74,11 +76,12 @@ double run_with_bar(const spiking::Simulation& simulation, std::int64_t steps, s
 void print_run(const spiking::Simulation& simulation, const std::vector<Array>& samples, double seconds) {
   const spiking::Model& model = simulation.model();
   const auto steps = double(simulation.steps());
-  fmt::print("{} operators in {} launches, dt = {} s, {} on {}\n", model.operators().size(),
-             simulation.batches().size(), model.dt(), name_of(simulation.dtype()), simulation.device().id());
+  fmt::print("{} in {}, dt = {} s, {} on {}\n", format_count(model.operators().size(), "operator"),
+             format_count(simulation.batches().size(), "launch", "es"), model.dt(), name_of(simulation.dtype()),
+             simulation.device().id());
   if (steps > 0) {
-    fmt::print("{} steps in {}: {} a step, {:.3g} times real time\n", simulation.steps(), format_seconds(seconds),
-               format_seconds(seconds / steps), steps * model.dt() / seconds);
+    fmt::print("{} in {}: {} a step, {:.3g} times real time\n", format_count(simulation.steps(), "step"),
+               format_seconds(seconds), format_seconds(seconds / steps), steps * model.dt() / seconds);
   }
   std::vector<std::vector<std::string>> lines{{"probe", "every", "samples"}};
   for (std::size_t i = 0; i < samples.size(); ++i) {

@@ -121,6 +121,10 @@ std::string format_table(const std::vector<std::vector<std::string>>& lines, std
   return text;
 }
 
+std::string format_count(std::uint64_t count, std::string_view noun, std::string_view ending) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : ending);
+}
+
 std::string format_seconds(double seconds) {
   if (seconds >= 0.9995) return fmt::format(fmt::runtime(seconds < 999.5 ? "{:.3g} s" : "{:.0f} s"), seconds);
   return seconds >= 0.9995e-3 ? fmt::format("{:.3g} ms", 1e3 * seconds) : fmt::format("{:.3g} us", 1e6 * seconds);

@@ -42,6 +42,9 @@ std::string escape_markup(std::string_view text);
 /// Lines with their cells in columns. The first `text_columns` are flush left, and the others flush right.
 std::string format_table(const std::vector<std::vector<std::string>>& lines, std::size_t text_columns);
 
+/// Such as "1 step" or "2 steps".
+std::string format_count(std::uint64_t count, std::string_view noun, std::string_view ending = "s");
+
 /// Such as "12.3 us" or "1.5 s".
 std::string format_seconds(double seconds);
 

@@ -56,6 +56,20 @@ TEST_P(Spiking, ASlowFilterReachesItsGoalInSinglePrecision) {
   EXPECT_NEAR(simulation.read(out)[0], 0.7 * (1 - std::exp(-15.0)), 1e-7);
 }
 
+TEST_P(Spiking, ARunningTotalKeepsChangesBelowItsRounding) {
+  sp::Model model;
+  const std::vector<double> starts = random_values<double>(301, 1, 2),
+                            changes = random_values<double>(301, -1e-8, 1e-8);
+  const sp::Signal total = model.variable("total", 1, 301, starts), change = model.constant("change", changes);
+  model.add(sp::Copy{total, change, true});
+  model.add(sp::Copy{total.slice(1, 301, 2), change.slice(1, 301, 2), true});
+  const sp::Simulation simulation(model, device());
+  simulation.run(1000);
+  const std::vector<double> totals = simulation.read(total);
+  for (std::size_t i = 0; i < totals.size(); ++i)
+    EXPECT_NEAR(totals[i] - starts[i], (i % 2 ? 2000 : 1000) * changes[i], 1e-10) << i;
+}
+
 TEST_P(Spiking, RunsDoNotDependOnHowTheyAreCutAndRepeatAfterAReset) {
   const sp::Simulation simulation(noisy_model(), device(), {.seed = 3});
   simulation.run(1500);

@@ -1,6 +1,8 @@
 """Operators that only Python can run."""
 
+import copy
 import dataclasses
+import types
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -73,12 +75,12 @@ class HostOperator:
     @staticmethod
     def _old_value(to: Translation, signal: Any, access: int) -> Place:
         """A state that others also write, as the operator would find it."""
-        copy = to.place.variable(f"{signal.name}.before", signal.size, signal.initial_value)
+        old = to.place.variable(f"{signal.name}.before", signal.size, signal.initial_value)
         if access == UPDATE:
-            to.add("Copy", copy, to.place(signal), False, None, None)
+            to.add("Copy", old, to.place(signal), False, None, None)
         else:
-            to.add("LinearFilter", to.place(signal), copy, None, None, None, None, 1.0, True)
-        return copy
+            to.add("LinearFilter", to.place(signal), old, None, None, None, None, 1.0, True)
+        return old
 
     def _protect_reads(self) -> None:
         """A write to them would be lost, so let it fail."""
@@ -91,7 +93,23 @@ class HostOperator:
     def reset(self, to: Translation) -> None:
         for signal in (*self.op.sets, *self.op.updates):
             self.signals.reset(signal)
-        self._step = self.op.make_step(self.signals, to.model.dt, to.rng_of(self.op))
+        op, self.stream = self.op, to.rng_of(self.op)
+        if type(op) is SimProcess:
+            # A pickle needs the stream, which Nengo would hand to the process alone.
+            stream = self.stream = op.process.get_rng(self.stream)
+            op = copy.copy(op)
+            op.process = types.SimpleNamespace(get_rng=lambda _rng: stream, make_step=op.process.make_step)
+        self._step = op.make_step(self.signals, to.model.dt, self.stream)
+
+    def state(self) -> tuple[list[NDArray[Any]], Any]:
+        arrays = [self.signals[signal].copy() for signal in (*self.op.sets, *self.op.updates)]
+        return arrays, self.stream.get_state() if isinstance(self.stream, numpy.random.RandomState) else None
+
+    def restore(self, arrays: list[NDArray[Any]], stream: Any) -> None:
+        for signal, array in zip((*self.op.sets, *self.op.updates), arrays, strict=True):
+            self.signals[signal] = array
+        if stream is not None:
+            self.stream.set_state(stream)
 
     def __call__(self, inputs: NDArray[numpy.float64]) -> NDArray[numpy.float64]:
         for array, span in self._inputs:

@@ -11,7 +11,7 @@ from nengo.exceptions import BuildError, SimulationError
 
 from .. import _core, errors
 from ..hints import DeviceLike, DTypeLike
-from ._host import HostOperator
+from ._host import HostOperator, HostStep
 from ._operators import add_natively
 from ._signals import Signals
 from ._translation import Translation
@@ -49,6 +49,7 @@ class Loaded:
     def __init__(self, model: Any, seed: int, device: DeviceLike, dtype: DTypeLike, optimize: bool) -> None:
         self.translation = to = Translation(model, seed)
         self.hosts = []
+        self.has_fault = False
         for op in to.operators:
             try:
                 if not add_natively(to, op):
@@ -57,7 +58,7 @@ class Loaded:
                 raise BuildError(f"{to.owners.owner_of(op)}: {error}") from None
         try:
             to.add_probes()
-            self.simulation = _core.SpikingSimulation(to.engine, device, dtype, to.device_seed, optimize)
+            self.simulation = _core.SpikingSimulation(to.engine, device, dtype, seed, optimize)
         except errors.ArgumentError as error:
             raise BuildError(str(error)) from None
         self._start_hosts()
@@ -69,8 +70,14 @@ class Loaded:
 
     def reset(self, seed: int) -> None:
         self.translation.reseed(seed)
-        self.simulation.reset(self.translation.device_seed)
+        self.simulation.reset(seed)
+        self.has_fault = False
         self._start_hosts()
+
+    def host_steps(self) -> list[HostStep]:
+        costs = zip(self.hosts, self.simulation.host_costs(), strict=True)
+        steps = [HostStep(host.owner, calls, seconds, host.waits) for host, (calls, seconds) in costs]
+        return sorted(steps, key=lambda step: -step.seconds)
 
     def run(self, steps: int, progress: Callable[[int], None]) -> None:
         try:
@@ -87,14 +94,20 @@ class Loaded:
 
                 self.simulation.run(steps, look)
         except errors.NonFiniteError as error:
+            self.has_fault = True
             raise NonFiniteError(str(error)) from None
+        except SimulationError as error:
+            # Nengo itself checks what a function returns.
+            if type(error) is not SimulationError or not str(error).endswith("non-finite value"):
+                raise
+            step = self.simulation.steps() + 1
+            raise NonFiniteError(f"{error} in step {step} (t = {step * self.translation.model.dt:g} s)") from None
 
-    def state(self) -> tuple[bytes, list[list[Any]]]:
-        held = [[host.signals[s].copy() for s in (*host.op.sets, *host.op.updates)] for host in self.hosts]
-        return self.simulation.checkpoint(), held
+    def state(self) -> tuple[bytes, list[Any]] | None:
+        """None if it cannot go on."""
+        return None if self.has_fault else (self.simulation.checkpoint(), [host.state() for host in self.hosts])
 
-    def restore(self, checkpoint: bytes, held: list[list[Any]]) -> None:
+    def restore(self, checkpoint: bytes, held: list[Any]) -> None:
         self.simulation.restore(checkpoint)
-        for host, arrays in zip(self.hosts, held, strict=True):
-            for written, array in zip((*host.op.sets, *host.op.updates), arrays, strict=True):
-                host.signals[written] = array
+        for host, state in zip(self.hosts, held, strict=True):
+            host.restore(*state)

@@ -30,12 +30,22 @@ class Owners:
                 users[id(getattr(owner, attribute, None))].append(owner)
         return users
 
+    @cached_property
+    def _last_writers(self) -> dict[Any, Any]:
+        return {signal.base: op for op in self._model.operators for signal in (*op.sets, *op.incs, *op.updates)}
+
     def name_of(self, signal: Any) -> str:
         """Nengo starts most names with the object, as in `<Ensemble 'a'>.voltage`. The others get it here."""
         name = str(signal.name)
-        if name.startswith("<") or signal.readonly or signal not in self._holders:
+        if signal.readonly or (name.startswith("<") and "\n" not in name):
             return name
-        return "{}.{}".format(*self._holders[signal][0])
+        if signal in self._holders:
+            return "{}.{}".format(*self._holders[signal][0])
+        op = self._last_writers.get(signal)
+        for neighbor in () if op is None else op.all_signals:
+            for owner, _ in self._holders.get(neighbor.base, ()):
+                return f"{owner}.{'weighted' if name.endswith('.weighted') else 'state'}"
+        return " ".join(name.split())
 
     def owner_of(self, op: Any) -> Any:
         """The node, ensemble, connection, probe or rule whose code it runs, or else the operator itself."""

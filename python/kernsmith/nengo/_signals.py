@@ -63,6 +63,11 @@ class Signals(Mapping[Any, Any]):
             if any(own.base is signal.base for own in (*host.op.sets, *host.op.updates)):
                 host.signals[signal] = value
 
+    def reset(self, signal: Any) -> None:
+        """Gives a signal its first value again."""
+        if not signal.readonly:
+            self[signal] = signal.initial_value
+
     def __iter__(self) -> Iterator[Any]:
         return iter(self._all)
 

@@ -1,12 +1,14 @@
 from __future__ import annotations
 
 import math
+import numbers
 import operator
 import os
 import warnings
 from typing import Any
 
 import numpy
+from nengo import Network
 from nengo.builder import Model
 from nengo.cache import get_default_decoder_cache
 from nengo.exceptions import ReadonlyError, SimulatorClosed, ValidationError
@@ -27,6 +29,12 @@ from ._signals import Signals
 PICKLE_VERSION = 1
 
 
+def checked_seed(seed: Any) -> int:
+    if not isinstance(seed, numbers.Integral) or not 0 <= int(seed) < 2**32:
+        raise ValidationError(f"must be a whole number from 0 to 2**32 - 1, not {seed!r}", attr="seed")
+    return int(seed)
+
+
 class Simulator:
     """Runs a Nengo network on a GPU or the CPU, with the interface of `nengo.Simulator`.
 
@@ -37,6 +45,7 @@ class Simulator:
     # Stored pickles name the class.
     __module__ = "kernsmith.nengo"
     _loaded: Loaded | None = None
+    _host_steps_at_close: tuple[HostStep, ...] = ()
 
     def __init__(
         self,
@@ -57,8 +66,10 @@ class Simulator:
             device = Device.best(float64=bool(self._dtype == numpy.float64))
         self._device = device if isinstance(device, Device) else Device(device)
         if model is None:
-            if not 0 < dt < math.inf:
-                raise ValidationError(f"must be finite and above 0, not {dt}", attr="dt")
+            if not isinstance(network, Network):
+                raise ValidationError(f"must be a nengo.Network, not {type(network).__name__}", attr="network")
+            if isinstance(dt, str | None) or not 0 < dt < math.inf:
+                raise ValidationError(f"must be finite and above 0, not {dt!r}", attr="dt")
             model = Model(dt=float(dt), label=f"{network}, dt={dt:f}", decoder_cache=get_default_decoder_cache())
         self.model = model
         self.progress_bar = progress_bar
@@ -66,13 +77,13 @@ class Simulator:
         if seed is None:
             has_seed = network is not None and network.seed is not None
             seed = network.seed + 1 if has_seed else numpy.random.randint(maxint)
-        self.seed = seed
+        self.seed = checked_seed(seed)
         self._steps_at_close = 0
         with ProgressTracker(progress_bar, Progress("Building", "Build")) as tracker:
             if network is not None:
                 model.build(network, progress=tracker.next_stage("Building", "Build"))
             self.data = Data(model)
-            self._load(seed)
+            self._load(self.seed)
 
     def _load(self, seed: int) -> None:
         self._loaded = Loaded(self.model, seed, self._device, self._dtype, bool(self.optimize))
@@ -134,17 +145,19 @@ class Simulator:
         return self._dtype
 
     @property
+    def dg(self) -> dict[Any, set[Any]]:
+        """For each of the builder's operators, those that must follow it."""
+        return dict(operator_dependency_graph(self.model.operators))
+
+    @property
     def step_order(self) -> list[Any]:
         """The builder's operators in an order that has the effect of a step."""
-        return list(toposort(operator_dependency_graph(self.model.operators)))
+        return list(toposort(self.dg))
 
     @property
     def host_steps(self) -> list[HostStep]:
         """What runs in Python, the costliest first."""
-        loaded = self._open("list its host steps")
-        costs = zip(loaded.hosts, loaded.simulation.host_costs(), strict=True)
-        steps = [HostStep(host.owner, calls, seconds, host.waits) for host, (calls, seconds) in costs]
-        return sorted(steps, key=lambda step: -step.seconds)
+        return list(self._host_steps_at_close) if self._loaded is None else self._loaded.host_steps()
 
     def run(self, time_in_seconds: float, progress_bar: Any = None) -> None:
         """Runs the nearest whole number of steps."""
@@ -182,7 +195,7 @@ class Simulator:
     def reset(self, seed: int | None = None) -> None:
         """Goes back to the start, and forgets the data. A seed changes the processes, and not what was built."""
         loaded = self._open("be reset")
-        seed = self.seed if seed is None else seed
+        seed = self.seed if seed is None else checked_seed(seed)
         loaded.reset(seed)
         if seed != self.seed and loaded.translation.depends_on_seed:
             self._load(seed)
@@ -194,9 +207,9 @@ class Simulator:
         self.data._clear()
 
     def close(self) -> None:
-        """Frees the device's memory. `data`, `trange` and the time stay."""
+        """Frees the device's memory. `data`, `trange`, `host_steps` and the time stay."""
         if self._loaded is not None:
-            self._steps_at_close = self.n_steps
+            self._steps_at_close, self._host_steps_at_close = self.n_steps, tuple(self.host_steps)
             self.data._connect(None)
             self._loaded = None
 

@@ -32,8 +32,7 @@ class Translation:
         self.reseed(seed)
 
     def reseed(self, seed: int) -> None:
-        seeds = numpy.random.RandomState(seed).randint(maxint, size=len(self.operators) + 1).tolist()
-        self.device_seed: int = seeds.pop()
+        seeds = numpy.random.RandomState(seed).randint(maxint, size=len(self.operators)).tolist()
         self._seeds = dict(zip(self.operators, seeds, strict=True))
 
     def rng_of(self, op: Any) -> numpy.random.RandomState:

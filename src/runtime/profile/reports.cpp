@@ -68,12 +68,14 @@ std::string dump(const Json& json, int indent = -1) {
 }  // namespace
 
 void sort_rows(std::vector<ProfileRow>& rows, std::string_view name) {
-  if (name == "label")
-    return std::stable_sort(rows.begin(), rows.end(), [](const auto& a, const auto& b) { return a.label < b.label; });
-  std::string known = "label";
+  if (name == "label" || name == "kind" || name == "device") {
+    const auto text = name == "label" ? &ProfileRow::label : name == "kind" ? &ProfileRow::kind : &ProfileRow::device;
+    return std::stable_sort(rows.begin(), rows.end(), [&](const auto& a, const auto& b) { return a.*text < b.*text; });
+  }
+  std::string known = "label, kind, device";
   for (const Column& column : columns) {
     known += fmt::format(", {}", column.name);
-    if (column.name != name) continue;
+    if (column.name != name && column.heading != name) continue;
     return std::stable_sort(rows.begin(), rows.end(),
                             [&](const auto& a, const auto& b) { return column.value(a) > column.value(b); });
   }

@@ -16,14 +16,14 @@ nengo = pytest.importorskip("nengo")
 def saved(work, device):
     """Saves a model, and returns its samples by their names."""
     with nengo.Network(seed=1) as network:
-        cells = nengo.Ensemble(50, 2)
+        cells = nengo.Ensemble(50, 2, noise=nengo.processes.WhiteNoise(scale=False))
         nengo.Connection(nengo.Node(nengo.processes.WhiteSignal(1, high=5), size_out=2), cells)
         probes = {
             "x": nengo.Probe(cells, synapse=0.01, label="x"),
             "x=v": nengo.Probe(cells.neurons, "voltage", sample_every=0.01, label="x=v"),
             "probe2": nengo.Probe(cells, "scaled_encoders", sample_every=0.05),
         }
-    with ks.nengo.Simulator(network, progress_bar=False, device=device) as simulator:
+    with ks.nengo.Simulator(network, progress_bar=False, device=device, seed=4) as simulator:
         simulator.save(work.path / "net.spiking")
         simulator.run(0.1)
     return {name: simulator.data[probe] for name, probe in probes.items()}
@@ -31,19 +31,19 @@ def saved(work, device):
 
 def test_it_gives_the_samples_that_python_gets(work, device, saved):
     saves = " ".join(f"--save {name}={position}.npy" for position, name in enumerate(saved))
-    report = work.json(f"kernsmith spiking net.spiking --time 0.1 --device {device} {saves}")
+    report = work.json(f"kernsmith spiking net.spiking --time 0.1 --seed 4 --device {device} {saves}")
     assert report["steps"] == 100
     assert {each["name"]: tuple(each["shape"]) for each in report["probes"]} == {k: v.shape for k, v in saved.items()}
     for position, samples in enumerate(saved.values()):
         assert np.array_equal(np.load(work.path / f"{position}.npy"), samples)
-    printed = work.run(f"kernsmith spiking net.spiking --steps 100 --device {device} --save x=- --profile")
+    printed = work.run(f"kernsmith spiking net.spiking --steps 100 --seed 4 --device {device} --save x=- --profile")
     np.testing.assert_allclose(np.loadtxt(printed.stdout.splitlines()), saved["x"], rtol=1e-6)
     assert "step/LIF neurons" in printed.stderr
 
 
 @pytest.mark.parametrize("device", ["cpu"])
 def test_an_archive_takes_every_probe(work, saved):
-    result = work.run("kernsmith spiking net.spiking --time 0.1 --device cpu --save all.npz", None)
+    result = work.run("kernsmith spiking net.spiking --time 0.1 --seed 4 --device cpu --save all.npz", None)
     if "lacks libzip" in result.stderr:
         pytest.skip("this build lacks libzip")
     assert all(np.array_equal(np.load(work.path / "all.npz")[name], samples) for name, samples in saved.items())
@@ -57,6 +57,8 @@ def test_mistakes_are_found_before_the_run(work, saved):
         ("text", 1, "'text' is not a kernsmith spiking model"),
         ("short", 1, "cut short"),
         ("net.spiking --time -1", 2, "--time -1"),
+        ("net.spiking --seed -1", 2, "cannot be negative"),
+        ("net.spiking --time 0.0001", 0, "less than half a step"),
         ("net.spiking --time 1 --steps 1", 2, "excludes"),
         ("net.spiking --save all.npz", 2, "needs --time"),
         ("net.spiking --time 1e9 --save y=y.npy", 2, "the probes are x, x=v, probe2"),
@@ -68,7 +70,7 @@ def test_mistakes_are_found_before_the_run(work, saved):
 
 @pytest.mark.parametrize("device", ["cpu"])
 def test_ctrl_c_saves_the_samples_so_far(work, saved):
-    process = work.start("kernsmith spiking net.spiking --time 1e9 --device cpu --save x=x.npy")
+    process = work.start("kernsmith spiking net.spiking --time 1e9 --seed 4 --device cpu --save x=x.npy")
     status = work.path / f"/proc/{process.pid}/status"
     while not int(re.search(r"SigCgt:\s*(\w+)", status.read_text())[1], 16) >> (signal.SIGINT - 1) & 1:
         time.sleep(0.01)

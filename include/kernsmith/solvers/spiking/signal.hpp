@@ -6,6 +6,7 @@ namespace kernsmith::spiking {
 
 /// Some of a model's numbers, seen as a matrix; a vector is one row. Where an operator wants a vector, it takes the
 /// elements row after row. `Model::variable` and `Model::constant` make signals, and a default one stands for none.
+/// It is a position, like an index, and so is only for the model that made it and that model's copies.
 struct Signal {
   std::int64_t storage = -1;  ///< Which of the model's variables and constants it is a part of.
   std::int64_t offset = 0;    ///< This and the strides count elements.

@@ -52,8 +52,8 @@ class Simulation {
   /// The same, and it forgets them.
   Array take_samples(std::size_t probe) const;
 
-  /// The variables, the count of steps and the random streams, but no samples. It can be restored to a simulation of
-  /// the same model on any device, in every later release; otherwise `restore` throws FileError.
+  /// The variables, the count of steps and the random streams, but no samples. It can be restored on any device and in
+  /// every later release. The model's constants and parameters may differ, but other signals are a FileError.
   std::string checkpoint() const;
   void restore(std::string_view checkpoint) const;
 

@@ -19,8 +19,10 @@ typedef struct {
 } ks_operand;
 
 // Sets the target to x times a factor, or adds that. A slot's address is added to that of the target, or of x.
+// A mode above 0 adds too, and keeps what rounding takes from each element at that distance behind it.
+enum { ks_adds = -1, ks_sets };
 typedef struct {
-  int blame, count, target, target_stride, target_slot, increments;
+  int blame, count, target, target_stride, target_slot, mode;
   ks_operand x;
   int x_slot, factor, factor_stride;
 } ks_sum;

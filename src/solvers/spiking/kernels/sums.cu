@@ -2,6 +2,14 @@
 typedef ks_sum ks_record;
 #define KS_SINGLE ks_sum_elements
 
+inline void ks_store(real* to, int stride, int count, int lane, const real* values) {
+  if (KS_TEAM == 1 && stride == 1) {
+    KS_EACH(count) to[i] = values[k];
+  } else {
+    KS_EACH(count) to[i * stride] = values[k];
+  }
+}
+
 inline void ks_finish_sum(ks_context c, ks_sum r, int shift, int lane, real* values) {
   real* target = c.m + r.target + shift;
   real other[KS_OWN];
@@ -10,15 +18,22 @@ inline void ks_finish_sum(ks_context c, ks_sum r, int shift, int lane, real* val
     ks_load(c.m + r.factor, r.factor_stride, r.count, lane, other);
     KS_EACH(r.count) values[k] *= other[k];
   }
-  if (r.increments) {
+  if (!KS_DOUBLE && r.mode > 0) {
+    real low[KS_OWN];
+    ks_load(target, r.target_stride, r.count, lane, other);
+    ks_load(target + r.mode, r.target_stride, r.count, lane, low);
+    KS_EACH(r.count) {
+      const real change = values[k] + low[k];
+      values[k] = other[k] + change;
+      low[k] = change - (values[k] - other[k]);
+    }
+    ks_store(target + r.mode, r.target_stride, r.count, lane, low);
+  } else if (r.mode != ks_sets) {
     ks_load(target, r.target_stride, r.count, lane, other);
     KS_EACH(r.count) values[k] += other[k];
   }
-  if (KS_TEAM == 1 && r.target_stride == 1) {
-    KS_EACH(r.count) target[i] = values[k], bad |= ks_is_bad(values[k]);
-  } else {
-    KS_EACH(r.count) target[i * r.target_stride] = values[k], bad |= ks_is_bad(values[k]);
-  }
+  ks_store(target, r.target_stride, r.count, lane, values);
+  KS_EACH(r.count) bad |= ks_is_bad(values[k]);
   ks_check(c, bad, r.blame);
 }
 

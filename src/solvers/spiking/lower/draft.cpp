@@ -79,8 +79,23 @@ ks_operand Draft::operand(Job& job, const Input& input, std::int64_t first, int 
   return {at, count, width};
 }
 
+Address Draft::low_of(std::int64_t storage) {
+  const auto [low, is_new] = step.homes.lows.try_emplace(storage);
+  if (is_new) low->second = tables.reserve(model.storages()[storage].size);
+  return low->second;
+}
+
+// A running total, such as a learned weight, would lose every change that is below its own rounding.
+static int mode_of(Draft& draft, const Sum& sum) {
+  if (!sum.increments) return ks_sets;
+  const Usage& usage = draft.step.usages[sum.storage];
+  if (draft.target.dtype != DType::Float32 || usage.is_any_set || usage.is_updated) return ks_adds;
+  return draft.low_of(sum.storage) - draft.step.homes.addresses[sum.storage];
+}
+
 void Draft::add_sums(Job& job, const Sum& sum, const Input& input) {
   if (input.count == 0) return;
+  const int mode = mode_of(*this, sum);
   // Terms are two loads apart, so a GPU's thread takes only one element's.
   const int most = target.has_teams && !input.forms.empty() ? 32 : target.piece();
   const auto is_wide = [&](std::int64_t i) { return !input.forms.empty() && input.forms[i].size() > narrow_width; };
@@ -92,7 +107,7 @@ void Draft::add_sums(Job& job, const Sum& sum, const Input& input) {
                         .target = sum.target[first],
                         .target_stride = sum.target.stride,
                         .target_slot = sum.target_slot,
-                        .increments = sum.increments,
+                        .mode = mode,
                         .x = operand(job, input, first, count),
                         .x_slot = sum.input_slot,
                         .factor = sum.factor[first],
@@ -105,7 +120,7 @@ void Draft::add_sums(Job& job, const Sum& sum, const Input& input) {
     first += count;
   }
   const int operations = int{sum.increments} + int{sum.factor.at != ks_one};
-  job.accesses += (1.0 + operations) * double(input.count);
+  job.accesses += (1.0 + operations + (mode > 0 ? 2 : 0)) * double(input.count);
   job.flops += operations * double(input.count);
   job.reads.push_back(sum.factor.range(input.count));
   if (sum.increments) job.reads.push_back(sum.target.range(input.count));

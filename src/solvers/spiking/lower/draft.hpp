@@ -65,6 +65,9 @@ struct Draft {
   /// Some of an input, for a record of this job.
   ks_operand operand(Job& job, const Input& input, std::int64_t first, int count);
 
+  /// Where the part of a variable lies that single precision lacks.
+  Address low_of(std::int64_t storage);
+
   void add_sums(Job& job, const Sum& sum, const Input& input);
   void add_sums(Stage stage, const Sum& sum, const Input& input);
   /// The same for targets at any rising addresses.

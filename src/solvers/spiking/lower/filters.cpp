@@ -66,11 +66,7 @@ void lower(Lowering& lowering, const LinearFilter& op) {
   record.coefficients = draft.tables.share(coefficients);
   record.shadow = lowering.values.shadow(op.output);
   if (order > 0) record.state = lowering.values.home(op.state).at;
-  if (is_precise && is_single) {
-    const auto [low, is_new] = draft.step.homes.lows.try_emplace(op.state.storage);
-    if (is_new) low->second = draft.tables.reserve(draft.model.storages()[op.state.storage].size);
-    record.low = low->second + static_cast<int>(op.state.offset);
-  }
+  if (is_precise && is_single) record.low = draft.low_of(op.state.storage) + static_cast<int>(op.state.offset);
   add_filter(lowering, op, is_precise ? static_cast<int>(order) : 0, record, std::ssize(op.b));
 }
 

@@ -63,7 +63,7 @@ struct Rotation {
 struct Homes {
   std::vector<Address> addresses;  ///< By storage.
   Address end = 0;                 ///< They come first in the arena, after its 0 and 1.
-  /// For the state of precise filters: by storage, where the part lies that single precision lacks.
+  /// For running totals and the state of precise filters: by storage, where the part lies that single precision lacks.
   std::map<std::int64_t, Address> lows;
   /// The past inputs of each FirFilter, by its position among the operators.
   std::map<std::size_t, Range> histories;

@@ -20,6 +20,7 @@ bool writes_in_place(const Operator& operation) {
 
 void mark_set(const Model& model, const Operator& operation, const Signal& signal, Usage& usage,
               std::vector<bool>& is_set) {
+  usage.is_any_set = true;
   const auto* copy = std::get_if<Copy>(&operation);
   const bool is_indexed = copy && !copy->target_indices.empty();
   if (!is_indexed && is_whole(model, signal)) {

@@ -12,6 +12,7 @@ struct Usage {
   std::vector<std::size_t> incrementers;  ///< Likewise.
   double elements_read = 0;               ///< By operators and probes.
   bool is_probed = false;
+  bool is_any_set = false;
   bool is_all_set = false;
   bool has_linear_writers = true;  ///< Whatever sets or increments it can be written as weighted sums.
   bool is_updated = false;

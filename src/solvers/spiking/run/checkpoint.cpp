@@ -71,7 +71,7 @@ void Simulation::restore(std::string_view checkpoint) const {
 
   const std::lock_guard lock(engine_->mutex);
   engine_->require_rest("be restored");
-  if (!fits(saved, *engine_)) fail<FileError>("the checkpoint is of another model");
+  if (!fits(saved, *engine_)) fail<FileError>("the checkpoint is of another model, whose signals differ from these");
   const Machine& machine = engine_->machine;
   write_homes(machine, model(), [&](std::size_t storage) { return &saved.variables[storage]; });
   auto history = saved.histories.begin();

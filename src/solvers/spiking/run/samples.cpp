@@ -1,6 +1,7 @@
 #include "solvers/spiking/run/samples.hpp"
 
 #include "base/errors.hpp"
+#include "base/text.hpp"
 
 namespace kernsmith::spiking {
 
@@ -19,7 +20,7 @@ void Samples::append(const SampleGroup& group, const std::byte* rows, std::int64
 
 Array Samples::get(std::size_t probe, bool forgets) {
   if (probe >= lists_.size())
-    fail<ArgumentError>("the model has {} probes, and none at position {}", lists_.size(), probe);
+    fail<ArgumentError>("the model has {}, and none at position {}", format_count(lists_.size(), "probe"), probe);
   const std::lock_guard lock(mutex_);
   Shape shape{lists_[probe].count};
   for (const std::int64_t extent : *model_.probes()[probe].shape) shape.push_back(extent);
