@@ -47,7 +47,7 @@ TEST_P(Profiles, CountCallsAndWorkUnderLabels) {
   EXPECT_EQ(row_of(profiler, "solve/download").kind, "transfer");
   EXPECT_THAT(profiler.table(), ::testing::ContainsRegex("\nk +(compile|cached) "));
   EXPECT_EQ(profiler.rows("calls")[0].label, "k");
-  EXPECT_THAT(message_of([&] { profiler.table("speed"); }), HasSubstr("it has label, calls, time"));
+  EXPECT_THAT(message_of([&] { profiler.table("speed"); }), HasSubstr("it has label, kind, device, calls"));
 }
 
 // Only an order that holds on any machine: the host's clock encloses the device's.
