@@ -1,6 +1,7 @@
 import json
 import os
 import shlex
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +18,8 @@ BUILD = Path(os.environ.get("KERNSMITH_BUILD_DIR", ROOT / "build")).resolve()
 sys.path.insert(0, str(BUILD / "python"))
 os.environ["KERNSMITH_CACHE_DIR"] = str(BUILD / "test-cache")
 os.environ.pop("KERNSMITH_DEVICE", None)
+# A shell's background job ignores Ctrl-C, and so would every process of the tests that press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

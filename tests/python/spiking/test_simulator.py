@@ -74,7 +74,7 @@ def test_ctrl_c_leaves_whole_steps_and_the_run_can_go_on(simulate, has_node):
         presser = threading.Thread(target=press_later)
         with pytest.raises(KeyboardInterrupt):
             presser.start()
-            simulator.run_steps(10**12)
+            simulator.run_steps(10**8)
         presser.join()
         assert len(simulator.data[probe]) == len(simulator.trange()) == simulator.n_steps > 0
         simulator.run_steps(3)
