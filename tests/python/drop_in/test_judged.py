@@ -71,7 +71,7 @@ def test_pycudas_tests_pass(python, release, addressed, file):
     left_out = HUGE if file == "test_gpuarray" and not LARGE else []
     chosen = "-k '" + " and ".join(f"not {name}" for name in left_out) + "'"
     python.write("pytest.ini", "[pytest]\nmarkers = cuda\n")
-    options = f"-c pytest.ini -p no:cacheprovider --junitxml=results.xml --tb=short {chosen}"
+    options = f"-c pytest.ini -p no:cacheprovider -p no:nengo --junitxml=results.xml --tb=short {chosen}"
     result = python.run(
         f"python3 -m kernsmith.pycuda --device {addressed} -m pytest {options} {release}/test/{file}.py", None
     )
