@@ -193,7 +193,7 @@ Array apply_function(std::string_view function, std::span<Operand> operands) {
   const auto found = functions().find(function);
   if (found == functions().end()) fail<ArgumentError>("there is no elementwise function '{}'", function);
   if (const int wanted = found->second.operands; operands.size() != static_cast<std::size_t>(wanted))
-    fail<ArgumentError>("{} takes {} operand{}, and got {}", function, wanted, wanted == 1 ? "" : "s", operands.size());
+    fail<ArgumentError>("{} takes {}, and got {}", function, format_count(wanted, "operand"), operands.size());
   const Device device = device_of(function, operands);
   NodePtr node;
   try {

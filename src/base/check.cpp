@@ -2,12 +2,13 @@
 
 #include <kernsmith/check.hpp>
 
+#include "base/text.hpp"
+
 namespace kernsmith {
 namespace {
 
 std::string describe(const std::string& kernel, const std::vector<Finding>& findings) {
-  std::string text =
-      fmt::format("the check of '{}' has {} finding{}:", kernel, findings.size(), findings.size() == 1 ? "" : "s");
+  std::string text = fmt::format("the check of '{}' has {}:", kernel, format_count(findings.size(), "finding"));
   for (const Finding& finding : findings) {
     text += fmt::format("\n{}:{}: {}: {}", finding.file, finding.line, name_of(finding.kind), finding.message);
     if (finding.count > 1) text += fmt::format(" ({} times in all)", finding.count);

@@ -43,7 +43,7 @@ Misfit check_compound(const Parameter& parameter, const View& view) {
 std::string describe(const Argument& argument) {
   switch (argument.kind()) {
     case Argument::Kind::Number: return is_complex(argument.dtype()) ? "a complex number" : "one number";
-    case Argument::Kind::Numbers: return fmt::format("{} number{}", argument.count(), argument.count() == 1 ? "" : "s");
+    case Argument::Kind::Numbers: return format_count(argument.count(), "number");
     case Argument::Kind::Bytes: return fmt::format("a struct of {} bytes", argument.count());
     case Argument::Kind::Local: return "local memory";
     case Argument::Kind::Texture: return "a texture";

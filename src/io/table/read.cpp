@@ -136,10 +136,9 @@ class RowReader {
     check_cells(row, indent_, dialect_);
     const std::size_t count = cells.size() - std::min(indent_, cells.size());
     fail<Refusal>(
-        "line {}: {} has {} value{}, but line {} has {}; write nan for a missing value, start a line with # to skip "
-        "it, "
+        "line {}: {} has {}, but line {} has {}; write nan for a missing value, start a line with # to skip it, "
         "or give --separator and --decimal if the row is split wrongly",
-        row.number, excerpt(row.text), count, count == 1 ? "" : "s", rows_[0].number, columns_);
+        row.number, excerpt(row.text), format_count(count, "value"), rows_[0].number, columns_);
   }
 
   Number number_in(const Line& row, std::size_t column, std::string_view cell) const {
