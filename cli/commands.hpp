@@ -128,6 +128,36 @@ struct SpikingFlags {
   std::vector<std::string> saves;
 };
 
+struct OdeFlags {
+  std::string model;
+  std::vector<std::string> values;
+  std::optional<double> until, rtol, atol, dt;
+  double start = 0;
+  std::string steps, times, select, max_steps;
+  std::string method = "auto";
+  std::string device, dtype;
+  std::uint64_t seed = 0;
+  std::string table, columns, samples, repeats;
+  std::vector<std::string> grid, random;
+  TableFlags tables;
+  std::string data, sigma;
+  bool summaries = false;
+  std::string save, save_runs, statistics, plot, checkpoint, batch;
+  bool alone = false;
+};
+
+struct NeuronsFlags {
+  std::string file;
+  std::vector<std::string> values;
+  std::string time, dt;
+  std::string device, dtype;
+  std::uint64_t seed = 0;
+  std::vector<std::string> saves;
+  std::string plot;
+};
+
+void run_ode(const OdeFlags& flags, bool json);
+void run_neurons(const NeuronsFlags& flags, bool json);
 void run_spiking(const SpikingFlags& flags, bool json);
 void scatter_models(const ScatterFlags& flags, bool json);
 void scatter_data(const ScatterFlags& flags, bool json);

@@ -1,29 +1,14 @@
-#include <CLI/CLI.hpp>
 #include <cstdio>
 
-#include "commands.hpp"
+#include "solver_flags.hpp"
 
 namespace {
 
 namespace cli = kernsmith::cli;
-
-// An option that may be repeated, and takes one word each time.
-void add_list(CLI::App& command, const std::string& name, std::vector<std::string>& words, const std::string& type,
-              const std::string& help) {
-  command.add_option_function<std::string>(
-             name, [&words](const std::string& word) { words.push_back(word); }, help)
-      ->type_name(type)
-      ->trigger_on_parse();
-}
-
-void add_device_flag(CLI::App& command, std::string& device) {
-  command.add_option("--device", device, "cpu, cuda[:N] or opencl[:N]; by default the best")->type_name("D");
-}
-
-void add_table_flags(CLI::App& command, cli::TableFlags& flags) {
-  command.add_option("--separator", flags.separator, "The character between a table's columns, or tab")->type_name("C");
-  command.add_option("--decimal", flags.decimal, "A table's decimal mark, . or ,")->type_name("C");
-}
+using cli::add_device_flag;
+using cli::add_list;
+using cli::add_seed_flag;
+using cli::add_table_flags;
 
 void add_program_flags(CLI::App& command, cli::ProgramFlags& flags) {
   command.add_option("FILE", flags.file, "CUDA or OpenCL source, or a saved program (.json)")
@@ -53,12 +38,6 @@ void add_launch_flags(CLI::App& command, cli::RunFlags& flags) {
   add_list(command, "--sampler", flags.samplers, "TEXTURE=WORDS",
            "How a texture is sampled, as in wrap,linear,normalized");
   add_table_flags(command, flags.tables);
-}
-
-void add_seed_flag(CLI::App& command, std::uint64_t& seed, const std::string& help) {
-  command.add_option("--seed", seed, help)->type_name("N")->check([](const std::string& word) {
-    return std::string(word.starts_with('-') ? "a seed cannot be negative" : "");
-  });
 }
 
 // A flag that may have a value after '=', and never takes the next word.
@@ -126,68 +105,6 @@ void add_eval_flags(CLI::App& command, cli::EvalFlags& flags) {
   add_table_flags(command, flags.tables);
 }
 
-void add_data_flags(CLI::App& command, cli::ScatterFlags& flags) {
-  command.add_option("--q-unit", flags.q_unit, "Of a file that names none, such as 1/nm")->type_name("UNIT");
-  command.add_option("--columns", flags.columns, "Of a text file, such as q,I,dI,-,dq")->type_name("NAMES");
-}
-
-void add_model_flags(CLI::App& command, cli::ScatterFlags& flags, const char* arguments) {
-  command.add_option("MODEL", flags.model, "A name or a model file, or several joined by @, * and +")
-      ->required()
-      ->type_name("");
-  command.add_option("ARGUMENTS", flags.arguments, arguments)->type_name("");
-  add_device_flag(command, flags.device);
-  command.add_option("--dtype", flags.dtype, "float32 or float64; by default float64 where the device has it")
-      ->type_name("T");
-  command.add_option("--cutoff", flags.cutoff, "Leave out sizes and angles of at most this weight")->type_name("W");
-  command.add_option("--dq", flags.dq, "A pinhole's standard deviation, as 0.002 or 5%; 0 for none")->type_name("DQ");
-  command.add_option("--slit", flags.slit, "A slit's half length and half width")->type_name("L[,W]");
-  command.add_option("--dqxy", flags.dqxy, "The radial and tangential deviations in 2-D")->type_name("R,T");
-  command.add_option("--accuracy", flags.accuracy, "Of smearing: low, med, high, xhigh or converged")->type_name("A");
-  command.add_option("--plot", flags.plot, "Draw the result")->type_name("FILE.svg");
-  add_data_flags(command, flags);
-}
-
-void add_scatter_eval_flags(CLI::App& command, cli::ScatterFlags& flags) {
-  add_model_flags(command, flags, "NAME=VALUE for parameters, and perhaps a data file whose q and resolution to take");
-  command
-      .add_option("--q", flags.q, "MIN:MAX:COUNT in even ratios, with :linear in even steps, or numbers with commas")
-      ->type_name("Q");
-  command.add_option("--detector", flags.detector, "A square of COUNT x COUNT pixels, from -MAX to MAX")
-      ->type_name("MAX:COUNT");
-  command.add_option("--save", flags.save, "Where the columns go; by default they are printed")->type_name("FILE");
-}
-
-void add_scatter_fit_flags(CLI::App& command, cli::ScatterFlags& flags) {
-  add_model_flags(command, flags, "Data files, and NAME=VALUE for fixed values and starts; NAME[0] is of one data set");
-  add_list(command, "--free", flags.free, "NAME[=LOW:HIGH]",
-           "A parameter to fit; several may have commas between them");
-  add_list(command, "--tie", flags.ties, "NAME=FORMULA", "A parameter that follows others");
-  add_list(command, "--separate", flags.separate, "NAME", "A free parameter with a value for each data set");
-  command.add_option("--q-range", flags.q_range, "The points that count")->type_name("LOW:HIGH");
-  command.add_flag("--global", flags.global, "Search all of the bounds first");
-  add_seed_flag(command, flags.seed, "Of that search");
-  command.add_option("--population", flags.population, "Its size")->type_name("N");
-  command.add_option("--generations", flags.generations, "Its greatest length")->type_name("N");
-  command.add_option("--max-iterations", flags.max_iterations, "Of Levenberg-Marquardt; by default 200")
-      ->type_name("N");
-  command.add_flag("--series", flags.series, "Fit each data set by itself");
-  command.add_flag("--chained", flags.chained, "The same, each from where the one before it ended");
-  command.add_option("--results", flags.results, "Write all figures")->type_name("FILE.json");
-  command.add_option("--curve", flags.curve, "Write data, model and residuals")->type_name("FILE");
-}
-
-void add_spiking_flags(CLI::App& command, cli::SpikingFlags& flags) {
-  command.add_option("FILE", flags.file, "A model that C++ or kernsmith.nengo saved")->required()->type_name("");
-  command.add_option("--time", flags.time, "How long to run; without this or --steps it only describes the model")
-      ->type_name("SECONDS");
-  command.add_option("--steps", flags.steps, "How many steps to run")->type_name("N")->excludes("--time");
-  add_list(command, "--save", flags.saves, "PROBE=FILE", "Write samples; - prints them, and FILE.npz alone takes all");
-  add_device_flag(command, flags.device);
-  command.add_option("--dtype", flags.dtype, "float32 or float64; by default float32")->type_name("T");
-  add_seed_flag(command, flags.seed, "Of noise and random spikes; by default 0");
-}
-
 int report(const char* message, int status) {
   std::fprintf(stderr, "kernsmith: %s\n", message);
   return status;
@@ -247,6 +164,12 @@ int main(int argc, char** argv) {
   cli::SpikingFlags spiking;
   add_spiking_flags(add_work("spiking", "Run a saved network of neurons", [&] { cli::run_spiking(spiking, json); }),
                     spiking);
+
+  cli::OdeFlags ode;
+  add_ode_flags(add_work("ode", "Simulate equations or an SBML model, once or as a sweep", [&] { cli::run_ode(ode, json); }), ode);
+
+  cli::NeuronsFlags neurons;
+  add_neurons_flags(add_work("neurons", "Simulate groups of neurons from their equations", [&] { cli::run_neurons(neurons, json); }), neurons);
 
   parent = app.add_subcommand("scatter", "Small-angle scattering: models and fits")->require_subcommand(1);
   cli::ScatterFlags scatter;

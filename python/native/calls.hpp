@@ -156,5 +156,7 @@ void bind_profiler(nb::module_& module);
 void bind_tuner(nb::module_& module);
 void bind_scattering(nb::module_& module);
 void bind_spiking(nb::module_& module);
+void bind_ode(nb::module_& module);
+void bind_neurons(nb::module_& module);
 
 }  // namespace kernsmith::python

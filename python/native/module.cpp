@@ -18,4 +18,6 @@ NB_MODULE(_core, module) {
   bind_tuner(module);
   bind_scattering(module);
   bind_spiking(module);
+  bind_ode(module);
+  bind_neurons(module);
 }

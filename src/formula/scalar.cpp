@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "base/errors.hpp"
+#include "formula/terms.hpp"
 
 namespace kernsmith::formula {
 namespace {
@@ -43,9 +44,7 @@ constexpr Function functions[] = {
 }  // namespace
 
 ScalarFormula::ScalarFormula(std::string_view text, const std::function<std::size_t(const std::string&)>& position) {
-  const std::vector<Expression> statements = parse(text);
-  if (statements.size() > 1) throw ArgumentError(point_at(text, statements[1].offset, "expected only one formula"));
-  root_ = resolve(statements.front(), text, position);
+  root_ = resolve(parse_one(text), text, position);
 }
 
 ScalarFormula::Node ScalarFormula::resolve(const Expression& expression, std::string_view text,

@@ -81,7 +81,7 @@ HostArray convert_image(HostArray image, std::optional<DType> wanted) {
 
 }  // namespace
 
-HostArray read_array(const std::string& path, const LoadOptions& options) {
+HostArray read_array(const std::string& path, const LoadOptions& options, TableHeading* heading) {
   const Location location(path);
   return naming_the_file("read", location.file, [&] {
     const InputFile file(location.file);
@@ -89,7 +89,7 @@ HostArray read_array(const std::string& path, const LoadOptions& options) {
     if (format == Format::Npz) return read_npz(file, location.member, options.dtype);
     if (!location.member.empty()) fail<Refusal>("it is not an archive, so it has no array '{}'", location.member);
     if (format == Format::Png) return convert_image(read_png(file.head(file.size())), options.dtype);
-    if (format == Format::Table) return read_table(file.head(file.size()), path, location.has_suffix(".csv"), options);
+    if (format == Format::Table) return read_table(file.head(file.size()), path, location.has_suffix(".csv"), options, heading);
     std::uint64_t offset = 0;
     const auto read = [&](void* destination, std::size_t count) {
       file.read(offset, destination, count);

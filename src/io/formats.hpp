@@ -10,8 +10,8 @@
 namespace kernsmith::io {
 
 /// Reads a .npy, .npz, PNG or text table, told apart by content. "FILE.npz:NAME" picks one array of an archive.
-/// Throws FileError.
-HostArray read_array(const std::string& path, const LoadOptions& options = {});
+/// A text table also fills in `heading`. Throws FileError.
+HostArray read_array(const std::string& path, const LoadOptions& options = {}, TableHeading* heading = nullptr);
 
 /// Writes the format that the suffix names, whole or not at all. "FILE.npz:NAME" names the archive's one array.
 /// Throws FileError.

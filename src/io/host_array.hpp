@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <kernsmith/dtype.hpp>
+#include <string>
 #include <vector>
 
 namespace kernsmith::io {
@@ -11,6 +12,13 @@ struct HostArray {
   DType dtype = DType::Float64;
   Shape shape;
   std::vector<std::byte> data;
+};
+
+/// What a text table says beyond its numbers.
+struct TableHeading {
+  std::size_t columns = 0;
+  /// From the nearest line above the rows that has a cell for each column, even a comment. Empty if there is none.
+  std::vector<std::string> names;
 };
 
 }  // namespace kernsmith::io

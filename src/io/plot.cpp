@@ -155,8 +155,37 @@ std::string draw_errors(const PlotSeries& series, const Scale& x, const Scale& y
   return bars.empty() ? "" : fmt::format("<path d=\"{}\" stroke=\"{}\" stroke-opacity=\"0.25\"/>\n", bars, color);
 }
 
+std::string draw_band(const PlotSeries& series, const Scale& x, const Scale& y, std::string_view color) {
+  std::string lower, upper;
+  for (std::size_t i = 0, count = series.x.size(); i < count; ++i) {
+    const auto add = [&](std::string& edge, std::size_t at, const std::vector<double>& values) {
+      if (x.shows(series.x[at]) && y.shows(series.y[at]) && y.shows(series.z[at]))
+        edge += fmt::format("{:.1f},{:.1f} ", x.place(series.x[at]), y.place(values[at]));
+    };
+    add(lower, i, series.y), add(upper, count - 1 - i, series.z);
+  }
+  return fmt::format("<polygon points=\"{}{}\" fill=\"{}\" fill-opacity=\"0.18\"/>\n", lower, upper, color);
+}
+
+std::string draw_marks(const PlotSeries& series, const Scale& x, const Scale& y, std::string_view color) {
+  const double height = std::clamp(0.8 * y.length() / y.range(), 1.0, 12.0);
+  const auto columns = static_cast<std::size_t>(panel_width);
+  std::vector<bool> is_drawn(columns * static_cast<std::size_t>(panel_height));
+  std::string path;
+  for (std::size_t i = 0; i < series.x.size(); ++i) {
+    if (!x.shows(series.x[i]) || !y.shows(series.y[i])) continue;
+    const double across = x.place(series.x[i]), down = y.place(series.y[i]);
+    auto pixel = is_drawn[static_cast<std::size_t>(down) * columns + static_cast<std::size_t>(across)];
+    if (!pixel) path += fmt::format("M{:.1f} {:.1f}v{:.3g}", across, down - height / 2, height);
+    pixel = true;
+  }
+  return fmt::format("<path d=\"{}\" stroke=\"{}\" stroke-width=\"0.8\"/>\n", path, color);
+}
+
 std::string draw_series(const PlotSeries& series, const Scale& x, const Scale& y, std::string_view color) {
   if (series.style == PlotSeries::Cells) return draw_cells(series, x, y);
+  if (series.style == PlotSeries::Band) return draw_band(series, x, y, color);
+  if (series.style == PlotSeries::Marks) return draw_marks(series, x, y, color);
   std::string marks;
   bool is_joined = false;
   for (std::size_t i = 0; i < std::min(series.x.size(), series.y.size()); ++i) {
@@ -182,7 +211,10 @@ std::string draw_panel(const PlotPanel& panel) {
   for (const PlotSeries& series : panel.series) {
     xs.insert(xs.end(), series.x.begin(), series.x.end());
     ys.insert(ys.end(), series.y.begin(), series.y.end());
+    if (series.style == PlotSeries::Band) ys.insert(ys.end(), series.z.begin(), series.z.end());
   }
+  xs.insert(xs.end(), panel.x.includes.begin(), panel.x.includes.end());
+  ys.insert(ys.end(), panel.y.includes.begin(), panel.y.includes.end());
   const Scale y(panel.y, ys, bottom, top);
   // An image has the same scale on both axes, if that leaves it a shape to look at.
   const double even = Scale(panel.x, xs, left, right).range() / y.range() * y.length();
@@ -190,13 +222,17 @@ std::string draw_panel(const PlotPanel& panel) {
   const Scale x(panel.x, xs, left, is_even ? left + even : right);
   std::string text = draw_axes(panel, x, y);
   std::string legend;
-  for (std::size_t i = 0; i < panel.series.size(); ++i) {
-    const PlotSeries& series = panel.series[i];
-    text += draw_errors(series, x, y, colors[i % colors.size()]) + draw_series(series, x, y, colors[i % colors.size()]);
+  std::size_t used = 0;
+  for (const PlotSeries& series : panel.series) {
+    if (series.style != PlotSeries::Band || used == 0) ++used;
+    const char* color = colors[(used - 1) % colors.size()];
+    text += draw_errors(series, x, y, color) + draw_series(series, x, y, color);
     if (series.name.empty()) continue;
+    const char* sign = series.style == PlotSeries::Line   ? "&#8212;"
+                       : series.style == PlotSeries::Band ? "&#9618;"
+                                                          : "&#9679;";
     legend += fmt::format("<tspan dx=\"{}\" fill=\"{}\">{}</tspan><tspan dx=\"4\">{}</tspan>", legend.empty() ? 0 : 14,
-                          colors[i % colors.size()], series.style == PlotSeries::Line ? "&#8212;" : "&#9679;",
-                          escape_markup(series.name));
+                          color, sign, escape_markup(series.name));
   }
   return text + fmt::format("<text x=\"{}\" y=\"{}\">{}</text>\n", left, top - 8, legend);
 }

@@ -10,6 +10,8 @@ struct PlotAxis {
   bool is_logarithmic = false;
   /// If there are any, the axis shows these at 0, 1, 2 and so on.
   std::vector<std::string> categories = {};
+  /// Values that it shows even if no point has them.
+  std::vector<double> includes = {};
 };
 
 /// The values at the ends of a scale of colors. Those beyond take the color of the end.
@@ -21,8 +23,9 @@ struct PlotShades {
 
 /// A point that is not finite, or not positive on a logarithmic axis, is left out, and breaks a line.
 struct PlotSeries {
-  /// Cells are the pixels of an image, colored by `z`.
-  enum Style { Line, Points, Cells };
+  /// Cells are the pixels of an image, colored by `z`. A Band reaches from `y` to `z`, pale, in the color of the series
+  /// before it. Marks are points by the million, of which one is drawn for each pixel.
+  enum Style { Line, Points, Cells, Band, Marks };
 
   std::string name = {};  ///< For the legend, which leaves out those with none.
   Style style = Line;

@@ -175,9 +175,24 @@ bool may_have_lost_digits(const HostArray& array) {
   return false;
 }
 
+std::vector<std::string> column_names(std::string_view above, char separator, const RowReader& reader) {
+  const std::vector<std::string_view> lines = split(above, "\n");
+  // A header comes before a comment, which may have as many words by chance.
+  for (const bool is_comment : {false, true}) {
+    for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
+      if (trim(*line).starts_with('#') != is_comment) continue;
+      const Cells cells = cells_of(is_comment ? trim(trim(*line).substr(1)) : *line, separator);
+      if (cells.size() == reader.indent() + reader.columns())
+        return {cells.begin() + static_cast<std::ptrdiff_t>(reader.indent()), cells.end()};
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
-HostArray read_table(std::string bytes, const std::string& path, bool named_csv, const LoadOptions& options) {
+HostArray read_table(std::string bytes, const std::string& path, bool named_csv, const LoadOptions& options,
+                     TableHeading* heading) {
   check_options(options);
   bytes.insert(0, missing_utf16_mark(bytes));
   const std::string text = normalize_text(std::move(bytes));
@@ -189,6 +204,11 @@ HostArray read_table(std::string bytes, const std::string& path, bool named_csv,
     check_cells(*faulty, reader.indent(), dialect);
     fail<Refusal>("line {}: {} is neither a row nor a header; start it with # to skip it", faulty->number,
                   excerpt(faulty->text));
+  }
+
+  if (heading != nullptr) {
+    const std::string_view above(text.data(), lines.rows[0].text.data());
+    *heading = {reader.columns(), column_names(above, dialect.separator, reader)};
   }
 
   DType dtype = options.dtype.value_or(DType::Float64);

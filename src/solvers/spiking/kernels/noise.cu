@@ -9,7 +9,7 @@ inline void ks_make_noise(ks_context c, ks_noise r, int lane) {
   if (r.is_uniform) {
     KS_EACH(r.count) values[k] = offset + scale * ks_uniform(ks_draw(source, r.first + i, 0).a);
   } else {
-    KS_EACH(r.count) values[k] = offset + scale * ks_normal(ks_draw(source, r.first + i, 0));
+    KS_EACH(r.count) values[k] = offset + scale * ks_drawn_normal(ks_draw(source, r.first + i, 0));
   }
   KS_EACH(r.count) c.m[r.target + i * r.target_stride] = values[k], bad |= ks_is_bad(values[k]);
   ks_check(c, bad, r.blame);

@@ -3,11 +3,11 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "solvers/spiking/model/accesses.hpp"
-#include "solvers/spiking/model/archive.hpp"
+#include "base/archive.hpp"
 
 namespace kernsmith::spiking {
 
-static constexpr Format model_format{"kernsmith spiking model", 1};
+static constexpr ArchiveFormat model_format{"kernsmith spiking model", 1};
 
 #define KERNSMITH_FIELDS(Type, ...)                      \
   template <class A>                                     \
@@ -52,19 +52,19 @@ KERNSMITH_FIELDS(Voja, x.delta, x.pre, x.post, x.encoders, x.scale, x.gate, x.ra
 KERNSMITH_FIELDS(Rls, x.delta, x.pre, x.error, x.inverse)
 #undef KERNSMITH_FIELDS
 
-static void fields(Writer&, HostStep& step) {
+static void fields(ArchiveWriter&, HostStep& step) {
   fail<ArgumentError>("the model cannot be saved, since '{}' runs on the host", printable(step.name));
 }
-static void fields(Reader& reader, HostStep&) { reader.refuse("it holds a host step"); }
+static void fields(ArchiveReader& reader, HostStep&) { reader.refuse("it holds a host step"); }
 
 template <class... T>
-static void fields(Writer& writer, std::variant<T...>& choice) {
+static void fields(ArchiveWriter& writer, std::variant<T...>& choice) {
   writer.item(choice.index());
   std::visit(writer, choice);
 }
 
 template <class... T>
-static void fields(Reader& reader, std::variant<T...>& choice) {
+static void fields(ArchiveReader& reader, std::variant<T...>& choice) {
   std::size_t index = 0, position = 0;
   reader(index);
   if (index >= sizeof...(T)) reader.refuse("it holds an unknown operator or neuron type");
@@ -73,7 +73,7 @@ static void fields(Reader& reader, std::variant<T...>& choice) {
 
 void Model::save(const std::string& path) const {
   static const std::vector<double> zeros;
-  Writer writer(model_format);
+  ArchiveWriter writer(model_format);
   writer(dt_);
   writer.item(storages_.size());
   for (const Storage& storage : storages_)
@@ -84,7 +84,7 @@ void Model::save(const std::string& path) const {
 
 Model Model::load(const std::string& path) {
   const std::string bytes = read_file(path);
-  Reader reader(bytes, model_format, fmt::format("'{}'", printable(path)));
+  ArchiveReader reader(bytes, model_format, fmt::format("'{}'", printable(path)));
   try {
     double dt = 0;
     reader(dt);

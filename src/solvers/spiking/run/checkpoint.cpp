@@ -2,13 +2,13 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
-#include "solvers/spiking/model/archive.hpp"
+#include "base/archive.hpp"
 #include "solvers/spiking/run/engine.hpp"
 #include "solvers/spiking/run/variables.hpp"
 
 namespace kernsmith::spiking {
 
-static constexpr Format checkpoint_format{"kernsmith spiking checkpoint", 1};
+static constexpr ArchiveFormat checkpoint_format{"kernsmith spiking checkpoint", 1};
 
 namespace {
 
@@ -55,13 +55,13 @@ std::string Simulation::checkpoint() const {
   for (const auto& [operation, range] : machine.step().homes.histories)
     saved.histories.push_back(machine.download(range));
   for (const auto& [operation, twister] : engine_->host.twisters) saved.twisters.push_back(twister);
-  Writer writer(checkpoint_format);
+  ArchiveWriter writer(checkpoint_format);
   writer(saved);
   return std::move(writer).finish();
 }
 
 void Simulation::restore(std::string_view checkpoint) const {
-  Reader reader(checkpoint, checkpoint_format, "what was given");
+  ArchiveReader reader(checkpoint, checkpoint_format, "what was given");
   Checkpoint saved;
   reader(saved);
   reader.finish();

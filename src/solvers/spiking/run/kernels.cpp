@@ -1,11 +1,7 @@
 #include "solvers/spiking/run/kernels.hpp"
 
-#include <kernsmith/program.hpp>
-#include <mutex>
-
-#include "base/embedded.hpp"
 #include "base/errors.hpp"
-#include "base/text.hpp"
+#include "solvers/common/programs.hpp"
 
 namespace kernsmith::spiking {
 namespace {
@@ -41,37 +37,20 @@ std::string source_of(const Worker& worker, const Target& target, const Device& 
   std::vector<std::string_view> files = files_of(worker.kind);
   files.insert(files.begin(), {"layout.h", "team.h"});
   files.emplace_back("entry.cu");
-  for (const std::string_view file : files) {
-    source += fmt::format("#line 1 \"<kernsmith>/{}\"\n{}", file,
-                          embedded_file(fmt::format("solvers/spiking/kernels/{}", file), solver_files()));
-  }
+  source += solvers::source_files({"common/philox.h"});
+  for (const std::string_view file : files) source += solvers::source_files({fmt::format("spiking/kernels/{}", file)});
   return source;
 }
 
 }  // namespace
 
 Target target_of(const Device& device, DType dtype, bool optimizes) {
-  if (dtype != DType::Float32 && dtype != DType::Float64)
-    fail<ArgumentError>("a simulation runs in float32 or float64, not in {}", name_of(dtype));
-  if (dtype == DType::Float64 && !device.info().has_double)
-    fail<UnsupportedError>("the device {} has no float64", device.id());
-  return {dtype, device.info().is_gpu || environment("KERNSMITH_TEST_GPU_FORMS") == "1", device.info().has_double,
-          optimizes};
+  solvers::check_precision(dtype, device);
+  return {dtype, solvers::takes_gpu_form(device), device.info().has_double, optimizes};
 }
 
 Kernel kernel_for(const Worker& worker, const Target& target, const Device& device) {
-  // No kernel depends on a model, so there are few.
-  static std::mutex mutex;
-  static auto& programs = *new std::map<std::string, Program>;
-  const std::string source = source_of(worker, target, device);
-  std::unique_lock lock(mutex);
-  auto found = programs.find(source);
-  if (found == programs.end()) {
-    const ProgramOptions options{.language = Language::Cuda, .name = "spiking", .is_template = false};
-    found = programs.emplace(source, Program(source, options)).first;
-  }
-  lock.unlock();
-  return found->second.kernel("ks_spiking", device);
+  return solvers::kept_program(source_of(worker, target, device), "spiking").kernel("ks_spiking", device);
 }
 
 Geometry geometry_for(const Batch& batch, const Target& target, const Device& device) {

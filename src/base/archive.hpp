@@ -10,11 +10,11 @@
 
 /// Saved models and checkpoints: a line that names the format, a version, the fields, and the SHA-256 of all that in
 /// hexadecimal. A number or bool is 8 bytes, little-endian, and a text or list starts with its length.
-namespace kernsmith::spiking {
+namespace kernsmith {
 
 static_assert(std::endian::native == std::endian::little);
 
-struct Format {
+struct ArchiveFormat {
   std::string_view name;
   std::int64_t version;
 };
@@ -44,11 +44,11 @@ class Archive {
 };
 
 template <class T>
-concept Word = std::is_same_v<T, double> || std::is_same_v<T, std::int64_t>;
+concept ArchiveWord = std::is_same_v<T, double> || std::is_same_v<T, std::int64_t>;
 
-class Writer : public Archive<Writer> {
+class ArchiveWriter : public Archive<ArchiveWriter> {
  public:
-  explicit Writer(const Format& format);
+  explicit ArchiveWriter(const ArchiveFormat& format);
 
   template <class T>
     requires std::is_arithmetic_v<T>
@@ -60,7 +60,7 @@ class Writer : public Archive<Writer> {
   template <class T>
   void item(const std::vector<T>& list) {
     item(list.size());
-    if constexpr (Word<T>) {
+    if constexpr (ArchiveWord<T>) {
       if (!list.empty()) bytes_.append(reinterpret_cast<const char*>(list.data()), 8 * list.size());
     } else {
       for (const T& each : list) (*this)(each);
@@ -83,9 +83,9 @@ class Writer : public Archive<Writer> {
 };
 
 /// Throws FileError, with `origin` in the message, for what is not whole or not in the format.
-class Reader : public Archive<Reader> {
+class ArchiveReader : public Archive<ArchiveReader> {
  public:
-  Reader(std::string_view bytes, const Format& format, std::string origin);
+  ArchiveReader(std::string_view bytes, const ArchiveFormat& format, std::string origin);
 
   template <class T>
     requires std::is_arithmetic_v<T>
@@ -98,7 +98,7 @@ class Reader : public Archive<Reader> {
   template <class T>
   void item(std::vector<T>& list) {
     const std::size_t size = count(8);
-    if constexpr (Word<T>) {
+    if constexpr (ArchiveWord<T>) {
       list.resize(size);
       take(8 * size).copy(reinterpret_cast<char*>(list.data()), 8 * size);
     } else {
@@ -128,4 +128,4 @@ class Reader : public Archive<Reader> {
   std::string origin_;
 };
 
-}  // namespace kernsmith::spiking
+}  // namespace kernsmith

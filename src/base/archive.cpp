@@ -1,18 +1,18 @@
-#include "solvers/spiking/model/archive.hpp"
+#include "base/archive.hpp"
 
 #include "base/errors.hpp"
 #include "base/hash.hpp"
 
-namespace kernsmith::spiking {
+namespace kernsmith {
 
-Writer::Writer(const Format& format) : bytes_(fmt::format("{}\n", format.name)) { item(format.version); }
+ArchiveWriter::ArchiveWriter(const ArchiveFormat& format) : bytes_(fmt::format("{}\n", format.name)) { item(format.version); }
 
-std::string Writer::finish() && {
+std::string ArchiveWriter::finish() && {
   bytes_ += digest({bytes_});
   return std::move(bytes_);
 }
 
-Reader::Reader(std::string_view bytes, const Format& format, std::string origin)
+ArchiveReader::ArchiveReader(std::string_view bytes, const ArchiveFormat& format, std::string origin)
     : left_(bytes), origin_(std::move(origin)) {
   constexpr std::size_t digest_size = 64;
   const std::string first_line = fmt::format("{}\n", format.name);
@@ -27,24 +27,24 @@ Reader::Reader(std::string_view bytes, const Format& format, std::string origin)
   left_.remove_suffix(digest_size);
 }
 
-std::string_view Reader::take(std::size_t size) {
+std::string_view ArchiveReader::take(std::size_t size) {
   if (size > left_.size()) refuse("it ends too early");
   const std::string_view taken = left_.substr(0, size);
   left_.remove_prefix(size);
   return taken;
 }
 
-std::size_t Reader::count(std::size_t bytes) {
+std::size_t ArchiveReader::count(std::size_t bytes) {
   std::size_t count = 0;
   item(count);
   if (count > left_.size() / bytes) refuse("a list in it is longer than the rest");
   return count;
 }
 
-void Reader::finish() const {
+void ArchiveReader::finish() const {
   if (!left_.empty()) refuse("it goes on after its end");
 }
 
-void Reader::refuse(std::string_view reason) const { fail<FileError>("{} is damaged: {}", origin_, reason); }
+void ArchiveReader::refuse(std::string_view reason) const { fail<FileError>("{} is damaged: {}", origin_, reason); }
 
-}  // namespace kernsmith::spiking
+}  // namespace kernsmith
