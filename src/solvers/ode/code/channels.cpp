@@ -1,5 +1,7 @@
 #include "solvers/ode/code/channels.hpp"
 
+#include <algorithm>
+
 #include "base/errors.hpp"
 
 namespace kernsmith::ode {
@@ -60,6 +62,11 @@ void find_channels(const System& system, const formula::Bindings& meanings, Meth
                                      sign * formula::substitute(change.value, meanings));
       }
     }
+  }
+  for (const Term noise : problem.noises) {
+    if (formula::depends_on(formula::derivatives(problem.rates, noise), problem.noises) ||
+        std::ranges::any_of(formula::dependents(problem.rates, {noise}), [](Term x) { return is_stepwise(x.op()); }))
+      fail<ArgumentError>("the rates must be linear in the noise {}", noise.name());
   }
   if (method == Method::Gillespie) check_for_gillespie(system, problem);
 }

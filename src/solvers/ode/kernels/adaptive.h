@@ -86,7 +86,7 @@ KS_INLINE void ks_advance(ks_run* r, int budget, real rtol, real atol, real long
       const float error = 0.5f * __log2f((float)square);
       if (!(square <= 1)) {
         r->h = s.h * (real)fmaxf(0.9f * exp2f(-0.2f * error), 0.2f), most_growth = 1;
-        if (r->h <= 2 * KS_EPSILON * fabs(r->t) + KS_TINY)
+        if (r->h <= 8 * KS_EPSILON * fabs(r->t) + KS_TINY)
           r->status = ks_is_finite(square) ? KS_STEP_TOO_SMALL : KS_NOT_FINITE;
         continue;
       }

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <kernsmith/solvers/neurons/network.hpp>
+
+namespace kernsmith::neurons {
+
+/// What a model file describes, connected and with its initial values.
+struct ModelFile {
+  double dt = 1e-4;
+  std::vector<Group> groups = {};
+  std::vector<Synapses> synapses = {};
+  std::vector<SpikeMonitor> spikes = {};  ///< Of each group that has a threshold.
+  std::vector<StateMonitor> states = {};
+
+  /// `constants` replace those of the file. Also throws FileError.
+  static ModelFile load(const std::string& path, const Constants& constants = {});
+
+  std::vector<Part> parts() const;
+};
+
+}  // namespace kernsmith::neurons
