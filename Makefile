@@ -54,6 +54,8 @@ bench: python
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/package.py
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/scattering.py
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/spiking.py
+	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/ode.py
+	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/neurons.py
 
 .venv/has-%: requirements-%.txt
 	@$(call needs,$*)

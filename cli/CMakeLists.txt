@@ -8,6 +8,7 @@ target_include_directories(kernsmith_evaluator PUBLIC ${PROJECT_SOURCE_DIR}/src 
 target_link_libraries(kernsmith_evaluator PUBLIC kernsmith::core fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ode/*.cpp scatter/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/mpi_module.cpp$")
 # It only parses the command line, and CLI11 is slow to optimize.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 kernsmith_add_program(kernsmith_cli ${sources})
@@ -25,7 +26,7 @@ if(NOT MPI_CXX_LIB_NAMES)
 endif()
 find_package(MPI QUIET COMPONENTS CXX)
 if(MPI_CXX_FOUND)
-  add_library(kernsmith_mpi MODULE mpi/module.cpp)
+  add_library(kernsmith_mpi MODULE ode/mpi_module.cpp)
   kernsmith_configure(kernsmith_mpi)
   set_target_properties(kernsmith_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   target_link_libraries(kernsmith_mpi PRIVATE MPI::MPI_CXX)

@@ -1,4 +1,4 @@
-#include "ode/ranks.hpp"
+#include "ranks.hpp"
 
 #include <dlfcn.h>
 

@@ -3,7 +3,7 @@
 #include <kernsmith/device.hpp>
 #include <kernsmith/solvers/ode/options.hpp>
 
-#include "mpi/module.hpp"
+#include "mpi_module.hpp"
 
 namespace kernsmith::cli {
 

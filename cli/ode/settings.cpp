@@ -1,4 +1,4 @@
-#include "ode/settings.hpp"
+#include "settings.hpp"
 
 #include <algorithm>
 #include <cmath>

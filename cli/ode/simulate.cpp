@@ -4,8 +4,8 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "ode/ranks.hpp"
-#include "ode/settings.hpp"
+#include "ranks.hpp"
+#include "settings.hpp"
 #include "output.hpp"
 #include "progress_bar.hpp"
 

@@ -1,7 +1,6 @@
 #include "formula/rewrite.hpp"
 
 #include <algorithm>
-#include <numbers>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -89,7 +88,7 @@ Terms invariants(const Terms& roots, const Terms& variables) {
   return {found.begin(), found.end()};
 }
 
-Terms gather_factors(const Terms& roots, const Terms& variables, bool base_two) {
+Terms gather_factors(const Terms& roots, const Terms& variables) {
   struct Product {
     Term factor, rest;
   };
@@ -107,8 +106,6 @@ Terms gather_factors(const Terms& roots, const Terms& variables, bool base_two) 
       product = {apply(op, a.factor, b.factor), apply(op, a.rest, b.rest)};
     } else if (op == Op::Negative) {
       product = {split(term[0]).factor, -split(term[0]).rest};
-    } else if (op == Op::Exp && base_two) {
-      product.rest = apply(Op::Exp2, std::numbers::log2e * split(term[0]).factor * split(term[0]).rest);
     } else if (!is_stepwise(op)) {
       product.rest = rebuilt(term, whole);
     }
@@ -117,6 +114,18 @@ Terms gather_factors(const Terms& roots, const Terms& variables, bool base_two) 
   Terms results;
   for (const Term root : roots) results.push_back(whole(root));
   return results;
+}
+
+Terms fuse_complements(const Terms& roots) {
+  Bindings fused;
+  for (const Term part : parts_of(roots)) {
+    for (int i = 0; i < 2 && part.op() == Op::Multiply; ++i) {
+      const Term y = part[1 - i];
+      if (part[i].op() == Op::Subtract && part[i][0].is(1) && part[i][1].op() == Op::Variable && y.op() > Op::Variable)
+        fused[part] = y - part[i][1] * y;
+    }
+  }
+  return substitute(roots, resolve_definitions(fused));
 }
 
 }  // namespace kernsmith::formula

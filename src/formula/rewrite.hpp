@@ -28,8 +28,14 @@ Terms invariants(const Terms& roots, const Terms& variables);
 
 /// The same values up to rounding, with the factors and divisors that do not depend on `variables` gathered, so that
 /// they become one invariant. What is compared or rounded stays exactly as it is.
-/// With `base_two`, exponentials become powers of 2.
-Terms gather_factors(const Terms& roots, const Terms& variables, bool base_two = false);
+Terms gather_factors(const Terms& roots, const Terms& variables);
+
+/// The same values to about 1e-6, for float32: exponentials of `variables` become powers of 2, and those such as
+/// exp(x / 10 + 4) and exp(x / 5) share one.
+Terms quicken_exponentials(const Terms& roots, const Terms& variables);
+
+/// With each (1 - x) * y as y - x * y, which is one fused operation.
+Terms fuse_complements(const Terms& roots);
 
 /// Of each of `terms`. A jump counts as flat.
 Terms derivatives(const Terms& terms, Term variable);

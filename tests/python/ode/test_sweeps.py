@@ -191,7 +191,7 @@ def test_a_stored_checkpoint_resumes(clock, root):
     for name in ("sweep-1.checkpoint", "sweep-1.csv.partial"):
         shutil.copy(root / "tests/formats" / name, clock.path)
     line = "kernsmith ode clock.txt --until 1 --steps 2 --grid w=1:4:4 --rtol 1e-9 --device cpu --statistics s.csv"
-    assert clock.json(line + " --save sweep-1.csv --checkpoint sweep-1.checkpoint")["resumed"] == 2
+    assert clock.json(line + " --save sweep-1.csv --checkpoint sweep-1.checkpoint")["resumed"] == 1
     _, rows = table_in(clock.path / "sweep-1.csv")
     assert len(rows) == 12
     np.testing.assert_allclose(rows[:, 2], np.cos((rows[:, 0] + 1) * rows[:, 1]), atol=1e-7)

@@ -35,7 +35,10 @@ def test_the_stubs_have_every_compiled_name():
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/python.md", "docs/pycuda.md", "docs/scattering.md", "docs/scattering-fits.md", "docs/nengo.md"],
+    [
+        "README.md",
+        *(f"docs/{name}.md" for name in "python pycuda scattering scattering-fits nengo ode ode-sweeps neurons".split()),
+    ],
 )
 def test_the_manuals_python_runs(python, root, page):
     blocks = re.findall(r"^```python\n(.*?)^```", (root / page).read_text(), re.S | re.M)

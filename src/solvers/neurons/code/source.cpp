@@ -23,14 +23,14 @@ __global__ void ks_group(int size, int first, int count, int is_unfinished, int 
   unsigned fired[KS_LANES];
   KS_EACH_CELL {{
 {loads}  }}
-  for (int next = first; next <= first + count; ++next) {{
-    const int is_past = next == first + count;
-    if (KS_FINISHES && (next == first ? is_unfinished : !is_past || finishes)) {{
-      const int step = next - 1;
+  if (is_unfinished) {{
+    const int step = first - 1;
+{finish}  }}
+{unroll}
+  for (int step = first; step < first + count; ++step) {{
+{advance}    if (finishes || step + 1 < first + count) {{
 {finish}    }}
-    if (is_past) break;
-    const int step = next;
-{advance}  }}
+  }}
   KS_EACH_CELL {{
 {stores}  }}
 }}
@@ -86,8 +86,8 @@ class KernelWriter {
       if (group_.declarations[column].kind == Declaration::Differential)
         stores += fmt::format("    if (!(fabs(KS_X({0})) < (real)INFINITY)) is_broken[{0}] = 1;\n", column);
     }
-    return fmt::format("#define KS_FINISHES {:d}\n", !finish_.empty()) +
-           fmt::format(kernel_form, fmt::arg("parameters", parameters_), fmt::arg("columns", group_.columns.count()),
+    const bool is_short = code_.operations < 200 && parameters_.empty();
+    return fmt::format(kernel_form, fmt::arg("unroll", is_short ? "#ifdef KS_ON_CUDA\n#pragma unroll 8\n#endif" : ""), fmt::arg("parameters", parameters_), fmt::arg("columns", group_.columns.count()),
                        fmt::arg("loads", loads), fmt::arg("finish", finish_), fmt::arg("advance", advance),
                        fmt::arg("stores", stores));
   }
@@ -123,7 +123,8 @@ class KernelWriter {
       varying.push_back(variable), places[variable] = place_of(leaf, n);
       if (leaf.kind == Leaf::Column && leaf.role == Role::Source) code_.borrowed.push_back(leaf);
     }
-    values = formula::gather_factors(values, varying, is_single_);
+    values = formula::gather_factors(is_single_ ? formula::quicken_exponentials(values, varying) : values, varying);
+    if (is_single_) values = formula::fuse_complements(values);
     for (const Term term : formula::invariants(values, varying)) {
       const std::size_t position = std::ranges::find(code_.uniforms, term) - code_.uniforms.begin();
       if (position == code_.uniforms.size()) code_.uniforms.push_back(term);

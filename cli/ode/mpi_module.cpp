@@ -1,4 +1,4 @@
-#include "module.hpp"
+#include "mpi_module.hpp"
 
 #include <mpi.h>
 
