@@ -71,9 +71,10 @@ def hodgkin_huxley(size: int, device: ks.Device) -> None:
     for name, value in {**START, "I": currents}.items():
         cells.set(name, value)
     network = Network(cells, dt=0.01 * ms, dtype="float32", device=device)
-    network.run(STEPS * network.dt)
+    duration = STEPS * network.dt
+    network.run(duration)
     v = np.asarray(cells.v)
-    ours = timed(lambda: network.run(STEPS * network.dt))[0]
+    ours = timed(lambda: network.run(duration))[0]
     print(f"Hodgkin-Huxley, {size:,} cells, {STEPS} steps in float32 on {device.id}")
     report("kernsmith", ours, v, ours)
     for unroll in (1, 2, 4, 10) if importlib.util.find_spec("jax") else ():

@@ -26,6 +26,16 @@ def test_the_known_spike_times_in_any_pieces(device, dtype):
     assert len(ElementTree.fromstring(network.plot(title="<")).findall("{*}g")) == 2
 
 
+def test_a_large_odd_group_has_each_cells_own_spike(form, monkeypatch, random):
+    monkeypatch.setenv("KERNSMITH_TEST_GPU_FORMS", form[1])
+    cells = Group(2**18 + 3, "dv/dt = 10 / ms : 1", threshold="v > 40", reset="v = -1000", method="euler")
+    steps = random.integers(0, 40, len(cells))
+    cells.v, spikes = 39.5 - steps, SpikeMonitor(cells)
+    Network(spikes, dtype="float32", device=form[0]).run(4 * ms)
+    assert np.array_equal(spikes.i, np.argsort(steps, kind="stable"))
+    np.testing.assert_allclose(spikes.t / ms, 0.1 * np.sort(steps))
+
+
 def test_exact_holds_for_equal_and_per_cell_time_constants(device):
     cells = Group(4, "dv/dt = (g - v) / (5*ms) : 1\ndg/dt = (1 - g - v) / tau : 1\ndh/dt = (g - h) / tau : 1\ntau : second")
     taus = np.array([5, 0.01, 3, 1000])

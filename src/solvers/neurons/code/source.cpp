@@ -13,7 +13,7 @@ namespace {
 // The synapses and the reset of a step need every spike of that step, so they wait for the next launch unless this
 // one `finishes`. Spikes are kept from the step `base` on.
 constexpr std::string_view kernel_form = R"(
-__global__ void ks_group(int size, int first, int count, int is_unfinished, int finishes, int base,
+__global__ void KS_BOUNDS ks_group(int size, int first, int count, int is_unfinished, int finishes, int base,
     unsigned long long seed, const real* __restrict__ u, real* state, unsigned* spikes, int* is_broken{parameters}) {{
   const long long thread = (long long)blockIdx.x * blockDim.x + threadIdx.x;
   if (thread * KS_LANES >= size) return;
@@ -26,8 +26,7 @@ __global__ void ks_group(int size, int first, int count, int is_unfinished, int 
   if (is_unfinished) {{
     const int step = first - 1;
 {finish}  }}
-{unroll}
-  for (int step = first; step < first + count; ++step) {{
+  KS_UNROLL for (int step = first; step < first + count; ++step) {{
 {advance}    if (finishes || step + 1 < first + count) {{
 {finish}    }}
   }}
@@ -86,8 +85,7 @@ class KernelWriter {
       if (group_.declarations[column].kind == Declaration::Differential)
         stores += fmt::format("    if (!(fabs(KS_X({0})) < (real)INFINITY)) is_broken[{0}] = 1;\n", column);
     }
-    const bool is_short = code_.operations < 200 && parameters_.empty();
-    return fmt::format(kernel_form, fmt::arg("unroll", is_short ? "#ifdef KS_ON_CUDA\n#pragma unroll 8\n#endif" : ""), fmt::arg("parameters", parameters_), fmt::arg("columns", group_.columns.count()),
+    return fmt::format(kernel_form, fmt::arg("parameters", parameters_), fmt::arg("columns", group_.columns.count()),
                        fmt::arg("loads", loads), fmt::arg("finish", finish_), fmt::arg("advance", advance),
                        fmt::arg("stores", stores));
   }
@@ -159,13 +157,16 @@ class KernelWriter {
 }  // namespace
 
 GroupCode::GroupCode(GroupState& group, const std::vector<SynapsesState*>& incoming,
-                     const std::vector<StateRecord*>& monitors, DType dtype, int lanes) {
+                     const std::vector<StateRecord*>& monitors, DType dtype, bool is_gpu) {
   KernelWriter writer(*this, group, dtype == DType::Float32);
   for (std::size_t n = 0; n < incoming.size(); ++n) writer.add_synapses(*incoming[n], n);
   for (std::size_t n = 0; n < monitors.size(); ++n) writer.add_monitor(*monitors[n], n);
-  source = formula::emit_prelude(dtype == DType::Float64, true) + fmt::format("#define KS_LANES {}\n", lanes) +
-           solvers::source_files({"common/philox.h", "neurons/kernels/group.h"}) + "#line 1 \"<generated>\"\n" +
-           writer.kernel();
+  const std::string kernel = writer.kernel();
+  const bool is_short = operations < 120 && dtype == DType::Float32 && incoming.empty() && monitors.empty();
+  lanes = !is_gpu ? 128 : is_short && group.columns.length() > 1 << 18 ? 2 : 1;
+  source = formula::emit_prelude(dtype == DType::Float64, true) +
+           fmt::format("#define KS_LANES {}\n#define KS_IS_SHORT {:d}\n", lanes, is_short) +
+           solvers::source_files({"common/philox.h", "neurons/kernels/group.h"}) + "#line 1 \"<generated>\"\n" + kernel;
 }
 
 }  // namespace kernsmith::neurons

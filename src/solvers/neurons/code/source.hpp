@@ -12,10 +12,11 @@ struct GroupCode {
   /// The columns that it writes, and those of sources that it reads.
   std::vector<Leaf> written, borrowed;
   std::size_t operations = 0;
+  int lanes = 1;  ///< The cells of one thread.
   std::string source;
 
   GroupCode(GroupState& group, const std::vector<SynapsesState*>& incoming, const std::vector<StateRecord*>& monitors,
-            DType dtype, int lanes);
+            DType dtype, bool is_gpu);
 };
 
 }  // namespace kernsmith::neurons

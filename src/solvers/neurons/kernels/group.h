@@ -1,6 +1,20 @@
-// What a group's generated kernel is made of. A thread takes KS_LANES cells through all steps of a launch: one on a
-// GPU, and on a CPU enough for loops over them to be vectorized.
+// What a group's generated kernel is made of. A thread takes KS_LANES cells through all steps of a launch: on a CPU
+// enough for loops over them to be vectorized, and on a GPU one or two. There a last cell with no partner is done twice.
+#if KS_LANES > 2
 #define KS_EACH_CELL for (int lane = 0, cell = first_cell; lane < lanes; ++lane, ++cell)
+#else
+#define KS_EACH_CELL for (int lane = 0, cell = first_cell; lane < KS_LANES; ++lane, cell = first_cell + lanes - 1)
+#endif
+
+// With these bounds the compiler keeps constants in registers, where it would otherwise save registers.
+#if KS_IS_SHORT && defined(KS_ON_CUDA)
+#define KS_BOUNDS __launch_bounds__(128, 4)
+#define KS_UNROLL _Pragma("unroll 16")
+#else
+#define KS_BOUNDS
+#define KS_UNROLL
+#endif
+
 #define KS_X(column) x[column][lane]
 #define KS_STORED(column) state[(long long)(column) * size + cell]
 

@@ -17,8 +17,8 @@ void Population::compile() {
     for (std::int32_t k = 0; k < std::ssize(monitor->cells); ++k) slots[monitor->group.first() + monitor->cells[k]] = k;
     slots_.push_back(asarray(slots, device_));
   }
-  lanes_ = solvers::takes_gpu_form(device_) ? 1 : 128;
-  code_ = std::make_unique<GroupCode>(*group, synapses, monitors, dtype_, lanes_);
+  is_gpu_ = solvers::takes_gpu_form(device_);
+  code_ = std::make_unique<GroupCode>(*group, synapses, monitors, dtype_, is_gpu_);
   formulas_.emplace(code_->uniforms, Leaves::in(code_->uniforms));
   kernel_ = solvers::kept_program(code_->source, "neurons").kernel("ks_group", device_);
   is_broken_ = zeros({static_cast<std::int64_t>(group->columns.count()) + 1}, DType::Int32, device_);
@@ -61,8 +61,8 @@ void Population::begin(std::int64_t base, std::int64_t steps) {
 
 void Population::advance(std::int64_t first, std::int64_t count, bool is_unfinished, bool finishes) {
   arguments_[1] = first, arguments_[2] = count, arguments_[3] = int{is_unfinished}, arguments_[4] = int{finishes};
-  const std::int64_t threads = (group->columns.length() + lanes_ - 1) / lanes_;
-  kernel_->launch({.threads = threads, .block = lanes_ > 1 ? 1 : 128, .label = group->name}, arguments_);
+  const std::int64_t threads = (group->columns.length() + code_->lanes - 1) / code_->lanes;
+  kernel_->launch({.threads = threads, .block = is_gpu_ ? 128 : 1, .label = group->name}, arguments_);
 }
 
 void Population::send(std::int64_t first, std::int64_t count) const {
@@ -72,10 +72,10 @@ void Population::send(std::int64_t first, std::int64_t count) const {
 }
 
 void Population::collect_spikes(SpikeRecord& monitor) {
-  const std::int64_t count = monitor.group.size(), reach = lanes_ > 1 ? 1024 : 1;
+  const std::int64_t count = monitor.group.size(), reach = is_gpu_ ? 1 : 1024;
   for (;;) {
     const Array keys = empty({2 * expected_spikes_}, DType::UInt64, device_), found = zeros({1}, DType::UInt32, device_);
-    spike_kernel("ks_list", device_)({.threads = (count + reach - 1) / reach, .block = lanes_ > 1 ? 1 : 128}, *spikes_,
+    spike_kernel("ks_list", device_)({.threads = (count + reach - 1) / reach, .block = is_gpu_ ? 128 : 1}, *spikes_,
                                      (steps_ + 31) / 32, group->columns.length(), monitor.group.first(), count, base_,
                                      reach, keys, keys.size(), found);
     const std::int64_t spikes = found.to_vector<std::uint32_t>()[0];

@@ -35,7 +35,7 @@ class Population {
 
   Device device_;
   DType dtype_;
-  int lanes_ = 1;
+  bool is_gpu_ = false;
   std::uint64_t seed_ = next_key();
   std::unique_ptr<GroupCode> code_;
   std::optional<Kernel> kernel_;
