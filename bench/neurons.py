@@ -47,7 +47,9 @@ def with_jax(currents: Any, unroll: int) -> tuple[float, Any]:
 
     def cells(current: Any) -> Any:
         start = tuple(jax.numpy.full_like(current, x) for x in START.values())
-        return jax.lax.scan(lambda s, _: (euler_step(s, current, jax.numpy.exp), None), start, length=STEPS, unroll=unroll)[0]
+        return jax.lax.scan(
+            lambda s, _: (euler_step(s, current, jax.numpy.exp), None), start, length=STEPS, unroll=unroll
+        )[0]
 
     compiled, given = jax.jit(cells), jax.numpy.asarray(currents)
     seconds, state = timed(lambda: jax.block_until_ready(compiled(given)))
@@ -65,7 +67,9 @@ def hodgkin_huxley(size: int, device: ks.Device) -> None:
         error = np.nanmean(np.abs(v[:CHECKED] - exact[0]))
         if not error < 0.01:
             raise SystemExit(f"{name} is off by {error} mV")
-        print(f"  {name:16}{seconds * 1e3:9.2f} ms  error {error:.1e} mV, {np.isnan(v).sum()} NaN  {seconds / ours:.1f} times as long")
+        print(
+            f"  {name:16}{seconds * 1e3:9.2f} ms  error {error:.1e} mV, {np.isnan(v).sum()} NaN  {seconds / ours:.1f} times as long"
+        )
 
     cells = Group(size, HODGKIN_HUXLEY, method="euler")
     for name, value in {**START, "I": currents}.items():

@@ -63,7 +63,9 @@ def robertson(runs: int) -> Workload:
 
 
 def lorenz(runs: int) -> Workload:
-    model = ks.ode.Model("x' = 10 * (y - x); y' = x * (rho - z) - y; z' = x * y - 8/3 * z; x = 1; y = 0; z = 0; rho = 0")
+    model = ks.ode.Model(
+        "x' = 10 * (y - x); y' = x * (rho - z) - y; z' = x * y - 8/3 * z; x = 1; y = 0; z = 0; rho = 0"
+    )
     table = RANDOM.uniform(0, 21, (runs, 1))
     return Workload("Lorenz", model, ["rho"], table, [1], 1e-8, 1e-8, by_scipy(lorenz_rates, table, 1, "DOP853"), 1)
 
@@ -120,7 +122,10 @@ def mapk(path: str, runs: int) -> tuple[Workload, tuple[float, float]]:
     """All its constants but the Hill exponent vary. The peer takes the faster of its two methods, on all cores."""
     model, cores = ks.ode.load(path), len(os.sched_getaffinity(0))
     constants = {s.name: s.value for s in model.symbols.values() if s.kind == "parameter" and s.name != "J0.n"}
-    columns, table = list(constants), np.array(list(constants.values())) * RANDOM.uniform(0.8, 1.25, (runs, len(constants)))
+    columns, table = (
+        list(constants),
+        np.array(list(constants.values())) * RANDOM.uniform(0.8, 1.25, (runs, len(constants))),
+    )
     with open(path, encoding="utf-8") as file:
         setup = (file.read(), columns, model.default_selection)
     with multiprocessing.get_context("spawn").Pool(cores, RoadRunnerWorker.load, setup) as pool:
@@ -130,7 +135,9 @@ def mapk(path: str, runs: int) -> tuple[Workload, tuple[float, float]]:
             return np.concatenate(pool.starmap(RoadRunnerWorker.simulate, shares))
 
         exact = simulate(table[:CHECKED], False, 1e-13, 1e-14)
-        work = Workload("MAPK", model, columns, table, np.linspace(0, 4000, 101), 1e-6, 1e-12, exact, exact.max(1, keepdims=True))
+        work = Workload(
+            "MAPK", model, columns, table, np.linspace(0, 4000, 101), 1e-6, 1e-12, exact, exact.max(1, keepdims=True)
+        )
         forms = [timed(lambda s=is_stiff: simulate(table, s, work.rtol, work.atol)) for is_stiff in (True, False)]  # type: ignore[misc]
     return work, min((seconds, work.error(values)) for seconds, values in forms)
 
@@ -152,9 +159,14 @@ def compare(work: Workload, name: str, peer: tuple[float, float] | None, device:
         raise SystemExit(f"{work.title}: {result.failures} runs failed, and the error is {error:.2g}")
     print(f"{work.title}, {result.runs:,} runs on {device.id}")
     steps = float(result.steps.mean())
-    print(f"  {'kernsmith':14}{seconds * 1e3:10.2f} ms  error {error:.1e}  rtol {factor * work.rtol:.2g}, {steps:.0f} steps")
+    print(
+        f"  {'kernsmith':14}{seconds * 1e3:10.2f} ms  error {error:.1e}  rtol {factor * work.rtol:.2g}, {steps:.0f} steps"
+    )
     if peer is not None:
-        print(f"  {name:14}{peer[0] * 1e3:10.2f} ms  error {peer[1]:.1e}  {peer[0] / seconds:.1f} times as long", flush=True)
+        print(
+            f"  {name:14}{peer[0] * 1e3:10.2f} ms  error {peer[1]:.1e}  {peer[0] / seconds:.1f} times as long",
+            flush=True,
+        )
 
 
 def large_and_random(device: ks.Device, share: int) -> None:
@@ -172,7 +184,9 @@ def large_and_random(device: ks.Device, share: int) -> None:
     print(f"A stiff ring of {size} species, {result.runs:,} runs: {seconds * 1e3:.1f} ms, {steps:.0f} steps")
 
     gene = ks.ode.Model("-> M; 10\nM -> ; M\n-> P; 5 * M\nP -> ; P\nM = 0; P = 0")
-    seconds, result = timed(lambda: gene.simulate(times=[20], method="gillespie", repeats=10**6 // share, device=device))
+    seconds, result = timed(
+        lambda: gene.simulate(times=[20], method="gillespie", repeats=10**6 // share, device=device)
+    )
     np.testing.assert_allclose(np.asarray(result).mean((0, 1)), [10, 50], rtol=0.01)
     rate = float(result.steps.sum()) / seconds
     print(f"Gillespie, a gene, {result.runs:,} runs: {seconds * 1e3:.1f} ms, {rate:.2g} reactions a second")

@@ -8,8 +8,8 @@
 namespace kernsmith::cli {
 
 // An option that may be repeated, and takes one word each time.
-inline void add_list(CLI::App& command, const std::string& name, std::vector<std::string>& words, const std::string& type,
-              const std::string& help) {
+inline void add_list(CLI::App& command, const std::string& name, std::vector<std::string>& words,
+                     const std::string& type, const std::string& help) {
   command.add_option_function<std::string>(
              name, [&words](const std::string& word) { words.push_back(word); }, help)
       ->type_name(type)

@@ -166,10 +166,14 @@ int main(int argc, char** argv) {
                     spiking);
 
   cli::OdeFlags ode;
-  add_ode_flags(add_work("ode", "Simulate equations or an SBML model, once or as a sweep", [&] { cli::run_ode(ode, json); }), ode);
+  add_ode_flags(
+      add_work("ode", "Simulate equations or an SBML model, once or as a sweep", [&] { cli::run_ode(ode, json); }),
+      ode);
 
   cli::NeuronsFlags neurons;
-  add_neurons_flags(add_work("neurons", "Simulate groups of neurons from their equations", [&] { cli::run_neurons(neurons, json); }), neurons);
+  add_neurons_flags(
+      add_work("neurons", "Simulate groups of neurons from their equations", [&] { cli::run_neurons(neurons, json); }),
+      neurons);
 
   parent = app.add_subcommand("scatter", "Small-angle scattering: models and fits")->require_subcommand(1);
   cli::ScatterFlags scatter;

@@ -53,7 +53,8 @@ std::map<std::string, std::function<Array()>> tables_of(const neurons::ModelFile
   return tables;
 }
 
-std::vector<Save> saves_among(const std::vector<std::string>& words, const std::map<std::string, std::function<Array()>>& tables) {
+std::vector<Save> saves_among(const std::vector<std::string>& words,
+                              const std::map<std::string, std::function<Array()>>& tables) {
   const Array sample = zeros({1, 2}, DType::Float64, Device("cpu"));
   std::vector<Save> saves;
   std::vector<std::string> names;
@@ -64,7 +65,8 @@ std::vector<Save> saves_among(const std::vector<std::string>& words, const std::
       continue;
     }
     const auto [name, path] = split_assignment(word, "WHAT=FILE");
-    if (!tables.contains(name)) fail<UsageError>("--save: '{}' is not recorded; there are: {}", printable(name), join(names, ", "));
+    if (!tables.contains(name))
+      fail<UsageError>("--save: '{}' is not recorded; there are: {}", printable(name), join(names, ", "));
     saves.push_back({name, path, sample});
   }
   check_saves(saves);
@@ -97,7 +99,8 @@ Json describe_network(const neurons::ModelFile& model, double time, bool is_sile
 }  // namespace
 
 void run_neurons(const NeuronsFlags& flags, bool json) {
-  if (flags.time.empty() && (!flags.saves.empty() || !flags.plot.empty())) fail<UsageError>("--save and --plot need --time");
+  if (flags.time.empty() && (!flags.saves.empty() || !flags.plot.empty()))
+    fail<UsageError>("--save and --plot need --time");
   if (!flags.plot.empty() && !flags.plot.ends_with(".svg")) fail<UsageError>("--plot takes a file that ends in .svg");
   const double duration = flags.time.empty() ? 0 : seconds_in(flags.time, "--time");
   const DType dtype = parse_precision(flags.dtype).value_or(DType::Float64);
@@ -146,9 +149,14 @@ void run_neurons(const NeuronsFlags& flags, bool json) {
   if (!flags.plot.empty()) write_file(flags.plot, network.plot(flags.file.substr(flags.file.rfind('/') + 1)));
   const bool is_silent = json || std::ranges::count(saves, "-", &Save::path) > 0;
   Json report = describe_network(model, network.time(), is_silent);
-  report.update({{"device", network.device().id()}, {"dt", network.dt()}, {"time", network.time()}, {"seconds", seconds}, {"printed", printed}});
+  report.update({{"device", network.device().id()},
+                 {"dt", network.dt()},
+                 {"time", network.time()},
+                 {"seconds", seconds},
+                 {"printed", printed}});
   if (json) print_json(report);
-  if (!is_silent) fmt::print("{:g} s simulated in {} on {}\n", network.time(), format_seconds(seconds), network.device().id());
+  if (!is_silent)
+    fmt::print("{:g} s simulated in {} on {}\n", network.time(), format_seconds(seconds), network.device().id());
   if (is_interrupted) fail<InterruptedError>("interrupted at {:g} s", network.time());
 }
 

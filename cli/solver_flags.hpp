@@ -75,7 +75,8 @@ inline void add_ode_flags(CLI::App& command, OdeFlags& flags) {
   add("VALUES", flags.values, "", "NAME=VALUE for a parameter or an initial value");
   add("--until", flags.until, "T", "The last time");
   add("--steps", flags.steps, "N", "How many even intervals lead there; by default 100");
-  add("--times", flags.times, "T,T,...", "Any times; or LOW:HIGH:COUNT, with :log for even ratios")->excludes("--until");
+  add("--times", flags.times, "T,T,...", "Any times; or LOW:HIGH:COUNT, with :log for even ratios")
+      ->excludes("--until");
   add("--start", flags.start, "T", "The time of the initial values; by default 0");
   add("--select", flags.select, "S1,[S2],k", "What to write: an amount, a concentration, or any other name");
   add("--method", flags.method, "M", "auto, explicit, stiff, gillespie or euler_maruyama");
@@ -86,7 +87,8 @@ inline void add_ode_flags(CLI::App& command, OdeFlags& flags) {
   add("--table", flags.table, "FILE", "A run for each row; its header names what is set");
   add("--columns", flags.columns, "NAMES", "Those names, for a table without them");
   add_list(command, "--grid", flags.grid, "NAME=VALUES", "A run for each value, given as for --times");
-  add_list(command, "--random", flags.random, "NAME=KIND:A:B", "Drawn for each run: uniform, loguniform, normal or lognormal");
+  add_list(command, "--random", flags.random, "NAME=KIND:A:B",
+           "Drawn for each run: uniform, loguniform, normal or lognormal");
   add("--samples", flags.samples, "N", "How many draws");
   add("--repeats", flags.repeats, "N", "Runs that differ only in their noise");
   add_seed_flag(command, flags.seed, "Of draws and noise; by default 0");
@@ -108,10 +110,12 @@ inline void add_ode_flags(CLI::App& command, OdeFlags& flags) {
 inline void add_neurons_flags(CLI::App& command, NeuronsFlags& flags) {
   command.add_option("FILE", flags.file, "A model file")->required()->type_name("");
   command.add_option("VALUES", flags.values, "NAME=VALUE for one of its constants, such as tau=5*ms")->type_name("");
-  command.add_option("--time", flags.time, "How long to run, in seconds or as 100*ms; without it the model is described")
+  command
+      .add_option("--time", flags.time, "How long to run, in seconds or as 100*ms; without it the model is described")
       ->type_name("T");
   command.add_option("--dt", flags.dt, "The step; by default the file's, or 0.1*ms")->type_name("T");
-  add_list(command, "--save", flags.saves, "WHAT=FILE", "GROUP=FILE writes spikes, and GROUP.VARIABLE=FILE what is recorded");
+  add_list(command, "--save", flags.saves, "WHAT=FILE",
+           "GROUP=FILE writes spikes, and GROUP.VARIABLE=FILE what is recorded");
   command.add_option("--plot", flags.plot, "Draw the spikes and what is recorded")->type_name("FILE.svg");
   add_device_flag(command, flags.device);
   command.add_option("--dtype", flags.dtype, "float32 or float64; by default float64")->type_name("T");

@@ -26,14 +26,16 @@ Ranks::Ranks(bool stays_alone) {
   // MPI's plug-ins look for its symbols among the global ones.
   void* const library = dlopen("libkernsmith_mpi.so", RTLD_NOW | RTLD_GLOBAL);
   if (library == nullptr) {
-    fail<UnsupportedError>("{} ranks were started, but MPI cannot be used ({}); build kernsmith where MPI is installed, "
-                           "or give --alone",
-                           size, dlerror());
+    fail<UnsupportedError>(
+        "{} ranks were started, but MPI cannot be used ({}); build kernsmith where MPI is installed, "
+        "or give --alone",
+        size, dlerror());
   }
   mpi_ = reinterpret_cast<decltype(&kernsmith_start_mpi)>(dlsym(library, "kernsmith_start_mpi"))();
   if (mpi_->size != size) {
-    fail<UnsupportedError>("{} ranks were started, but MPI sees {}; use the launcher of the MPI that kernsmith was built with",
-                           size, mpi_->size);
+    fail<UnsupportedError>(
+        "{} ranks were started, but MPI sees {}; use the launcher of the MPI that kernsmith was built with", size,
+        mpi_->size);
   }
 }
 
@@ -43,7 +45,8 @@ ode::Team Ranks::team() const {
 
 Device Ranks::device(const std::string& id, bool needs_float64) const {
   const std::string wanted = id.empty() ? environment("KERNSMITH_DEVICE") : id;
-  if (mpi_ == nullptr || wanted == "cpu" || wanted.find(':') != std::string::npos) return open_device(id, needs_float64);
+  if (mpi_ == nullptr || wanted == "cpu" || wanted.find(':') != std::string::npos)
+    return open_device(id, needs_float64);
   // Opening the best device would leave every rank with a context on the first GPU.
   for (const std::string kind : {"cuda", "opencl"}) {
     std::vector<std::string> ids;

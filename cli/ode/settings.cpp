@@ -32,7 +32,8 @@ std::vector<double> numbers_in(std::string_view text, std::string_view flag) {
   const std::vector<std::string_view> words = split(text, ":");
   const bool is_log = words.size() == 4 && words[3] == "log";
   if (words.size() != 3 && !is_log)
-    fail<UsageError>("{} takes numbers with commas, LOW:HIGH:COUNT or LOW:HIGH:COUNT:log, not '{:.60}'", flag, printable(text));
+    fail<UsageError>("{} takes numbers with commas, LOW:HIGH:COUNT or LOW:HIGH:COUNT:log, not '{:.60}'", flag,
+                     printable(text));
   const double low = number_in(words[0], flag), high = number_in(words[1], flag);
   const std::int64_t count = count_in(words[2], flag);
   if (count < 2 || count > 10'000'000) fail<UsageError>("{}: a range has 2 to 10 million numbers, not {}", flag, count);
@@ -58,9 +59,10 @@ ode::Draw draw_in(const std::string& word) {
   const std::vector<std::string_view> words = split(text, ":");
   const auto* kind = words.size() == 3 ? std::ranges::find(kinds, words[0]) : kinds.end();
   if (kind == kinds.end()) {
-    fail<UsageError>("--random takes NAME=uniform:LOW:HIGH, loguniform:LOW:HIGH, normal:MEAN:SD or lognormal:MEDIAN:SD, "
-                     "not '{:.60}'",
-                     printable(word));
+    fail<UsageError>(
+        "--random takes NAME=uniform:LOW:HIGH, loguniform:LOW:HIGH, normal:MEAN:SD or lognormal:MEDIAN:SD, "
+        "not '{:.60}'",
+        printable(word));
   }
   return {name, static_cast<ode::Draw::Kind>(kind - kinds.begin()), number_in(words[1], "--random"),
           number_in(words[2], "--random")};
@@ -119,7 +121,8 @@ ode::Options parse_ode_options(const OdeFlags& flags) {
   try {
     options.method = ode::method_named(flags.method);
     if (flags.until)
-      options.times = ode::even_times(*flags.until, flags.steps.empty() ? 100 : count_in(flags.steps, "--steps"), flags.start);
+      options.times =
+          ode::even_times(*flags.until, flags.steps.empty() ? 100 : count_in(flags.steps, "--steps"), flags.start);
   } catch (const ArgumentError& error) {
     throw UsageError(error.what());
   }

@@ -4,10 +4,10 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "ranks.hpp"
-#include "settings.hpp"
 #include "output.hpp"
 #include "progress_bar.hpp"
+#include "ranks.hpp"
+#include "settings.hpp"
 
 namespace kernsmith::cli {
 namespace {
@@ -16,7 +16,8 @@ void describe_model(const ode::Model& model, bool json) {
   Json symbols = Json::array();
   std::vector<std::vector<std::string>> lines{{"name", "kind", "settable", "at time 0"}};
   for (const ode::Symbol& symbol : model.symbols()) {
-    symbols.push_back({{"name", symbol.name}, {"kind", symbol.kind}, {"value", symbol.value}, {"settable", symbol.is_settable}});
+    symbols.push_back(
+        {{"name", symbol.name}, {"kind", symbol.kind}, {"value", symbol.value}, {"settable", symbol.is_settable}});
     lines.push_back({printable(symbol.name), symbol.kind, symbol.is_settable ? "yes" : "no",
                      std::isnan(symbol.value) ? "none" : fmt::format("{:.10g}", symbol.value)});
   }
@@ -30,7 +31,8 @@ std::string statistics_table(const ode::Result& result, const std::string& path)
   std::vector<std::pair<std::string, const std::vector<double>*>> columns{
       {"mean", &all.mean}, {"std", &all.deviation}, {"min", &all.min}, {"max", &all.max}};
   for (std::size_t i = 0; i < all.quantiles.size(); ++i)
-    columns.emplace_back(i == 2 ? "median" : fmt::format("q{:02.0f}", 100 * ode::Statistics::levels[i]), &all.quantiles[i]);
+    columns.emplace_back(i == 2 ? "median" : fmt::format("q{:02.0f}", 100 * ode::Statistics::levels[i]),
+                         &all.quantiles[i]);
   std::string text = "time";
   for (const std::string& name : result.selection) {
     for (const auto& column : columns) text += fmt::format("{}{}({})", separator, column.first, name);
@@ -90,9 +92,11 @@ void run_ode(const OdeFlags& flags, bool json) {
   ProgressBar bar;
   const StopRequest request;
   options.progress = [&](std::int64_t done, std::int64_t all) {
-    if (!prints_table && elapsed() > 0.3) bar.show(double(done) / double(all), elapsed(), fmt::format("{} of {} runs", done, all));
+    if (!prints_table && elapsed() > 0.3)
+      bar.show(double(done) / double(all), elapsed(), fmt::format("{} of {} runs", done, all));
     if (StopRequest::is_made() && done < all)
-      throw InterruptedError(flags.checkpoint.empty() ? "interrupted" : "interrupted; the same command goes on from the checkpoint");
+      throw InterruptedError(flags.checkpoint.empty() ? "interrupted"
+                                                      : "interrupted; the same command goes on from the checkpoint");
   };
   const ode::Result result = model.simulate(options, sweep, device);
   bar.erase();

@@ -12,7 +12,8 @@ struct Conversion<neurons::Quantity> {
   static constexpr auto name = nb::detail::const_name("tuple[float, tuple[float, ...]]");
   static neurons::Quantity read(nb::handle pair) {
     neurons::Quantity quantity(python::read<double>(pair[0]));
-    for (std::size_t i = 0; i < quantity.dimension.size(); ++i) quantity.dimension[i] = python::read<double>(pair[1][i]);
+    for (std::size_t i = 0; i < quantity.dimension.size(); ++i)
+      quantity.dimension[i] = python::read<double>(pair[1][i]);
     return quantity;
   }
   static nb::object write(const neurons::Quantity& quantity) {
@@ -70,7 +71,9 @@ void bind_neuron_variables(nb::module_& module) {
            }))
       .def("connect_pairs",
            [](const Synapses& self, nb::handle sources, nb::handle targets) {
-             without_lock([&, i = vector_of<std::int64_t>(sources), j = vector_of<std::int64_t>(targets)] { self.connect(i, j); });
+             without_lock([&, i = vector_of<std::int64_t>(sources), j = vector_of<std::int64_t>(targets)] {
+               self.connect(i, j);
+             });
            })
       .def("sources", giving_numpy(&Synapses::sources))
       .def("targets", giving_numpy(&Synapses::targets));
@@ -87,8 +90,11 @@ void bind_neuron_monitors(nb::module_& module) {
       .def("clear", released(&SpikeMonitor::clear));
   nb::class_<StateMonitor>(module, "StateMonitor")
       .def("__init__",
-           [](StateMonitor* self, const Group& group, const std::vector<std::string>& variables, nb::handle cells, std::int64_t every) {
-             without_lock([&, chosen = vector_of<std::int64_t>(cells)] { new (self) StateMonitor(group, variables, chosen, every); });
+           [](StateMonitor* self, const Group& group, const std::vector<std::string>& variables, nb::handle cells,
+              std::int64_t every) {
+             without_lock([&, chosen = vector_of<std::int64_t>(cells)] {
+               new (self) StateMonitor(group, variables, chosen, every);
+             });
            })
       .def("times", giving_numpy(&StateMonitor::times))
       .def("values", giving_numpy(&StateMonitor::values))

@@ -51,7 +51,8 @@ ode::Sweep sweep_of(nb::handle given, const Device& device) {
   } else if (!table.is_none()) {
     sweep.table = ode::Table{columns, to_array(table, device)};
   }
-  for (const nb::handle axis : given["grid"]) sweep.grid.push_back({read<std::string>(axis[0]), vector_of<double>(axis[1])});
+  for (const nb::handle axis : given["grid"])
+    sweep.grid.push_back({read<std::string>(axis[0]), vector_of<double>(axis[1])});
   for (const nb::handle draw : given["random"]) {
     const auto kind = static_cast<ode::Draw::Kind>(read_choice(draw[1], "uniform loguniform normal lognormal"));
     sweep.random.push_back({read<std::string>(draw[0]), kind, read<double>(draw[2]), read<double>(draw[3])});
@@ -83,10 +84,12 @@ void bind_ode(nb::module_& module) {
       .def("fields", &fields_of)
       .def("describe_failures", &ode::Result::describe_failures)
       .def("plot", &ode::Result::plot);
-  module.def("ode_even_times",
-             [](double until, std::int64_t steps, double start) { return Anything(to_numpy(ode::even_times(until, steps, start))); });
+  module.def("ode_even_times", [](double until, std::int64_t steps, double start) {
+    return Anything(to_numpy(ode::even_times(until, steps, start)));
+  });
   nb::class_<Self>(module, "OdeModel")
-      .def("__init__", released([](Self* self, const std::string& text, const std::string& name) { new (self) Self(text, name); }))
+      .def("__init__",
+           released([](Self* self, const std::string& text, const std::string& name) { new (self) Self(text, name); }))
       .def_static("load", released(&Self::load))
       .def("text", [](const Self& self) { return nb::bytes(self.text().data(), self.text().size()); })
       .def("name", &Self::name)

@@ -5,7 +5,9 @@
 
 namespace kernsmith {
 
-ArchiveWriter::ArchiveWriter(const ArchiveFormat& format) : bytes_(fmt::format("{}\n", format.name)) { item(format.version); }
+ArchiveWriter::ArchiveWriter(const ArchiveFormat& format) : bytes_(fmt::format("{}\n", format.name)) {
+  item(format.version);
+}
 
 std::string ArchiveWriter::finish() && {
   bytes_ += digest({bytes_});

@@ -59,8 +59,8 @@ std::string emit(const std::vector<Store>& stores, const Places& known) {
 }
 
 std::string emit_prelude(bool is_double, bool is_quick) {
-  return fmt::format("typedef {} real;\n#define KS_DOUBLE {:d}\n#define KS_QUICK {:d}\n{}", is_double ? "double" : "float",
-                     is_double, is_quick, embedded_file("formula/functions.h"));
+  return fmt::format("typedef {} real;\n#define KS_DOUBLE {:d}\n#define KS_QUICK {:d}\n{}",
+                     is_double ? "double" : "float", is_double, is_quick, embedded_file("formula/functions.h"));
 }
 
 Evaluator::Evaluator(const Terms& results, const Terms& variables)

@@ -33,7 +33,8 @@ Affine affine_of(Term whole) {
     const double number = x[!is_first].value();
     Affine next{x[is_first], form.slope, form.offset};
     if (op == Op::Multiply || op == Op::Divide) next.slope *= op == Op::Multiply ? number : 1 / number;
-    if (op == Op::Add || op == Op::Subtract) next.offset += form.slope * (op == Op::Subtract && !is_first ? -number : number);
+    if (op == Op::Add || op == Op::Subtract)
+      next.offset += form.slope * (op == Op::Subtract && !is_first ? -number : number);
     if (op == Op::Subtract && is_first) next.slope = -next.slope;
     if (!(std::abs(next.offset) <= most_offset) || !std::isnormal(static_cast<float>(next.slope))) return form;
     form = next;

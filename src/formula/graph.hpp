@@ -87,8 +87,8 @@ inline Term apply(Op op, Term a, Term b = {}, Term c = {}) { return a.graph().ma
 inline Term select(Term condition, Term yes, Term no) { return apply(Op::Select, condition, yes, no); }
 inline Term operator-(Term a) { return apply(Op::Negative, a); }
 
-#define KS_ARITHMETIC(sign, op)                                                             \
-  inline Term operator sign(Term a, Term b) { return apply(op, a, b); }                     \
+#define KS_ARITHMETIC(sign, op)                                                               \
+  inline Term operator sign(Term a, Term b) { return apply(op, a, b); }                       \
   inline Term operator sign(Term a, double b) { return apply(op, a, a.graph().constant(b)); } \
   inline Term operator sign(double a, Term b) { return apply(op, b.graph().constant(a), b); }
 KS_ARITHMETIC(+, Op::Add)

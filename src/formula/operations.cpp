@@ -6,7 +6,8 @@
 namespace kernsmith::formula {
 namespace {
 
-#define KS_VALUE(...) [](double a, [[maybe_unused]] double b, [[maybe_unused]] double c) -> double { return __VA_ARGS__; }
+#define KS_VALUE(...) \
+  [](double a, [[maybe_unused]] double b, [[maybe_unused]] double c) -> double { return __VA_ARGS__; }
 #define KS_FUNCTION(name) {#name, 1, #name "({0})", KS_VALUE(std::name(a))}
 
 // In the order of Op.
@@ -27,7 +28,10 @@ constexpr Operation operations[] = {
     KS_FUNCTION(exp),
     {"exp2", 1, "ks_exp2({0})", KS_VALUE(std::exp2(a))},
     KS_FUNCTION(expm1),
-    {"exprel", 1, "ks_exprel({0})", KS_VALUE(a == 0 ? 1 : a > 720 ? INFINITY : std::expm1(a) / a)},
+    {"exprel", 1, "ks_exprel({0})",
+     KS_VALUE(a == 0    ? 1
+              : a > 720 ? INFINITY
+                        : std::expm1(a) / a)},
     {"", 1, "ks_over_exprel({0})", KS_VALUE(a == 0 ? 1 : a / std::expm1(a))},
     KS_FUNCTION(log),
     KS_FUNCTION(log1p),

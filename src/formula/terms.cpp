@@ -51,7 +51,7 @@ Term call_named(std::string_view name, const Terms& operands) {
     return apply(*op, operands[0], count > 1 ? operands[1] : Term(), count > 2 ? operands[2] : Term());
   }
   if (count == 3 && name == "clip") return apply(Op::Min, apply(Op::Max, operands[0], operands[1]), operands[2]);
-  return count == 1 ? composed_of_one(name, operands[0])
+  return count == 1   ? composed_of_one(name, operands[0])
          : count == 2 ? composed_of_two(name, operands[0], operands[1])
                       : Term();
 }
@@ -96,7 +96,9 @@ Expression parse_one(std::string_view text) {
 }
 
 bool is_identifier(std::string_view text) {
-  const auto is_word = [](char c) { return c == '_' || (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z'); };
+  const auto is_word = [](char c) {
+    return c == '_' || (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z');
+  };
   return !text.empty() && text[0] > '9' && std::ranges::all_of(text, is_word);
 }
 

@@ -89,7 +89,8 @@ HostArray read_array(const std::string& path, const LoadOptions& options, TableH
     if (format == Format::Npz) return read_npz(file, location.member, options.dtype);
     if (!location.member.empty()) fail<Refusal>("it is not an archive, so it has no array '{}'", location.member);
     if (format == Format::Png) return convert_image(read_png(file.head(file.size())), options.dtype);
-    if (format == Format::Table) return read_table(file.head(file.size()), path, location.has_suffix(".csv"), options, heading);
+    if (format == Format::Table)
+      return read_table(file.head(file.size()), path, location.has_suffix(".csv"), options, heading);
     std::uint64_t offset = 0;
     const auto read = [&](void* destination, std::size_t count) {
       file.read(offset, destination, count);

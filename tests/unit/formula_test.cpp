@@ -16,8 +16,9 @@ Term random_term(const Terms& variables, std::mt19937& random, int depth) {
   if (depth == 0) return random() % 3 == 0 ? graph.constant(0.25 * double(random() % 9) - 1) : variables[random() % 2];
   const Term a = random_term(variables, random, depth - 1), b = random_term(variables, random, depth - 1);
   const Term small = apply(Op::Tanh, a) / 2;
-  constexpr Op functions[] = {Op::Exp,  Op::Exp2, Op::Expm1, Op::Exprel, Op::OverExprel, Op::Log1p, Op::Sin,   Op::Cos,
-                              Op::Tan,  Op::Asin, Op::Acos,  Op::Atan,   Op::Sinh,       Op::Cosh,  Op::Asinh, Op::Atanh};
+  constexpr Op functions[] = {Op::Exp,  Op::Exp2, Op::Expm1, Op::Exprel, Op::OverExprel, Op::Log1p,
+                              Op::Sin,  Op::Cos,  Op::Tan,   Op::Asin,   Op::Acos,       Op::Atan,
+                              Op::Sinh, Op::Cosh, Op::Asinh, Op::Atanh};
   switch (random() % 9) {
     case 0: return a + b;
     case 1: return (1 - variables[0]) * a - b;

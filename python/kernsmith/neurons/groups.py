@@ -202,7 +202,11 @@ class Synapses(Members):
         `p`. `j` may instead be a formula for the one target of each source."""
         if i is None and (j is None or isinstance(j, str)):
             chance = p if isinstance(p, str) else repr(single(p, PLAIN, "p"))
-            texts = [str(condition) if isinstance(condition, bool) else text_of(condition, "the condition"), chance, j or ""]
+            texts = [
+                str(condition) if isinstance(condition, bool) else text_of(condition, "the condition"),
+                chance,
+                j or "",
+            ]
             self._define(*texts)
             self._native.connect(*texts)
             return

@@ -25,7 +25,8 @@ struct FileSection {
   void allow(std::string_view keys) const {
     const std::vector<std::string_view> known = split(keys, " ");
     for (const auto& [key, value] : entries) {
-      if (std::ranges::count(known, key) == 0) fail<ArgumentError>("there is no key {}; there are {}", key, join(known, ", "));
+      if (std::ranges::count(known, key) == 0)
+        fail<ArgumentError>("there is no key {}; there are {}", key, join(known, ", "));
     }
   }
 };
@@ -42,7 +43,8 @@ std::vector<FileSection> sections_of(std::string_view text) {
     const std::string key(trim(line.substr(0, sign)));
     if (line.starts_with('[')) {
       const std::vector<std::string_view> words = split(line, "[] \t");
-      const bool is_named = words.size() == 2 && (words[0] == "group" || words[0] == "synapses") && formula::is_identifier(words[1]);
+      const bool is_named =
+          words.size() == 2 && (words[0] == "group" || words[0] == "synapses") && formula::is_identifier(words[1]);
       if (!is_named && (words.size() != 1 || words[0] != "constants"))
         fail<ArgumentError>("line {}: expected [constants], [group NAME] or [synapses NAME]", number);
       sections.push_back({number, std::string(words[0]), is_named ? std::string(words[1]) : ""});
@@ -50,7 +52,8 @@ std::vector<FileSection> sections_of(std::string_view text) {
       entries.back().second += "\n" + std::string(line);
     } else if (sign == std::string_view::npos || !formula::is_identifier(key)) {
       fail<ArgumentError>("line {}: expected KEY: VALUE, or an indented line, not '{:.60}'", number, printable(line));
-    } else if (entries.size() == 10'000 || std::ranges::any_of(entries, [&](const auto& entry) { return entry.first == key; })) {
+    } else if (entries.size() == 10'000 ||
+               std::ranges::any_of(entries, [&](const auto& entry) { return entry.first == key; })) {
       fail<ArgumentError>("line {}: {} is given twice, or there are more than 10,000 keys", number, key);
     } else {
       entries.emplace_back(key, line.substr(sign + 1));
@@ -66,11 +69,15 @@ class FileReader {
     for (const bool is_early : {true, false}) {
       for (const FileSection& section : sections) {
         if ((section.kind == "constants") != is_early) continue;
-        formula::in_place(section.kind == "network" ? "at the top" : fmt::format("the section on line {}", section.line), [&] {
-          if (section.kind == "constants") return read_constants(section, replacements);
-          if (!section.name.empty() && !names_.insert(section.name).second) fail<ArgumentError>("{} is there twice", section.name);
-          section.kind == "group" ? read_group(section) : section.kind == "synapses" ? read_synapses(section) : read_top(section);
-        });
+        formula::in_place(
+            section.kind == "network" ? "at the top" : fmt::format("the section on line {}", section.line), [&] {
+              if (section.kind == "constants") return read_constants(section, replacements);
+              if (!section.name.empty() && !names_.insert(section.name).second)
+                fail<ArgumentError>("{} is there twice", section.name);
+              section.kind == "group"      ? read_group(section)
+              : section.kind == "synapses" ? read_synapses(section)
+                                           : read_top(section);
+            });
       }
     }
     for (const auto& [name, value] : replacements) {
@@ -85,7 +92,8 @@ class FileReader {
   std::int64_t whole_number(std::string_view text, std::string_view what) const {
     if (trim(text).empty()) fail<ArgumentError>("{} is missing", what);
     const Quantity number = quantity_of(text, constants_);
-    if (!is_same(number.dimension, {}) || !(std::abs(number.value) < 0x1p53) || std::abs(number.value - std::round(number.value)) > 1e-6)
+    if (!is_same(number.dimension, {}) || !(std::abs(number.value) < 0x1p53) ||
+        std::abs(number.value - std::round(number.value)) > 1e-6)
       fail<ArgumentError>("{} must be a whole number, not '{:.60}'", what, printable(text));
     return std::llround(number.value);
   }
@@ -94,7 +102,8 @@ class FileReader {
     for (const auto& [name, text] : section.entries) {
       Quantity value = quantity_of(text, constants_);
       if (const auto other = replacements.find(name); other != replacements.end()) {
-        if (other->second.value != 0) require_dimension(other->second.dimension, value.dimension, "the new value of " + name);
+        if (other->second.value != 0)
+          require_dimension(other->second.dimension, value.dimension, "the new value of " + name);
         value.value = other->second.value;
       }
       if (!constants_.emplace(name, value).second) fail<ArgumentError>("{} is given twice", name);
@@ -113,7 +122,8 @@ class FileReader {
     for (const formula::Line& line : formula::logical_lines(text)) {
       for (const std::string_view statement : split(line.text, ";")) {
         const std::size_t sign = statement.find('=');
-        if (sign == std::string_view::npos) fail<ArgumentError>("set takes NAME = VALUE, not '{:.60}'", printable(statement));
+        if (sign == std::string_view::npos)
+          fail<ArgumentError>("set takes NAME = VALUE, not '{:.60}'", printable(statement));
         owner.set(std::string(trim(statement.substr(0, sign))), std::string(statement.substr(sign + 1)));
       }
     }

@@ -106,7 +106,8 @@ Table Table::load(const std::string& path, std::vector<std::string> columns, con
   if (array.shape.size() == 1 && (heading.columns > 0 ? std::cmp_equal(heading.columns, width) : width == 1))
     array.shape = {array.shape[0] / width, width};
   if (array.shape.size() != 2 || array.shape[1] != width)
-    fail<FileError>("'{}' has the shape {}, but {} named", path, format_shape(array.shape), format_count(width, "column"));
+    fail<FileError>("'{}' has the shape {}, but {} named", path, format_shape(array.shape),
+                    format_count(width, "column"));
   return {std::move(columns), io::to_device(array, Device("cpu"))};
 }
 

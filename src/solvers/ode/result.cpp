@@ -27,11 +27,12 @@ std::string Result::describe_failures() const {
   std::vector<std::string> reasons;
   for (const auto& [ending, count] : counts) {
     if (ending == Status::Ok) continue;
-    reasons.push_back(fmt::format("{}{} ({})", runs > 1 ? fmt::format("{} with ", count) : "", name_of(ending),
-                                  meaning_of(ending)));
+    reasons.push_back(
+        fmt::format("{}{} ({})", runs > 1 ? fmt::format("{} with ", count) : "", name_of(ending), meaning_of(ending)));
   }
   if (reasons.empty()) return {};
-  return (runs > 1 ? fmt::format("{} of {} runs failed: ", failures(), runs) : "the run failed with ") + join(reasons, "; ");
+  return (runs > 1 ? fmt::format("{} of {} runs failed: ", failures(), runs) : "the run failed with ") +
+         join(reasons, "; ");
 }
 
 std::string Result::plot(const std::string& title) const {
@@ -49,14 +50,17 @@ std::string Result::plot(const std::string& title) const {
   std::vector<io::PlotPanel> panels;
   for (std::size_t i = 0; i < selection.size(); ++i) {
     const auto level = [&](std::size_t which) { return thinned(statistics->quantiles[which], i, selection.size()); };
-    io::PlotPanel panel{{"time", is_logarithmic}, {selection[i]}, {{.name = runs > 1 ? "median" : "", .x = x, .y = level(2)}}};
+    io::PlotPanel panel{
+        {"time", is_logarithmic}, {selection[i]}, {{.name = runs > 1 ? "median" : "", .x = x, .y = level(2)}}};
     if (runs > 1) {
-      panel.series.push_back({.name = "50% and 90% of runs", .style = io::PlotSeries::Band, .x = x, .y = level(0), .z = level(4)});
+      panel.series.push_back(
+          {.name = "50% and 90% of runs", .style = io::PlotSeries::Band, .x = x, .y = level(0), .z = level(4)});
       panel.series.push_back({.style = io::PlotSeries::Band, .x = x, .y = level(1), .z = level(3)});
     }
     panels.push_back(std::move(panel));
   }
-  const std::string counted = failures() > 0 ? fmt::format("{} of {} runs", runs - failures(), runs) : format_count(runs, "run");
+  const std::string counted =
+      failures() > 0 ? fmt::format("{} of {} runs", runs - failures(), runs) : format_count(runs, "run");
   return io::draw_svg(title.empty() ? counted : title + ", " + counted, panels, selection.size() == 4 ? 2 : 3);
 }
 

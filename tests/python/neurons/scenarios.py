@@ -64,7 +64,9 @@ def wired(b):
     quick = b.Synapses(cells[:100], cells, "w : 1", on_pre="v += w * I_pre")
     quick.connect(i=random.integers(0, 100, 6000), j=random.integers(0, 150, 6000))
     quick.w, quick.delay = random.uniform(-0.02, 0.02, 6000), random.integers(0, 40, 6000) * 0.1 * b.ms
-    tiring = b.Synapses(cells[100:], cells[20:], "left : 1", on_pre="g_post -= 0.2 * left\nleft *= 0.5", delay=1.5 * b.ms)
+    tiring = b.Synapses(
+        cells[100:], cells[20:], "left : 1", on_pre="g_post -= 0.2 * left\nleft *= 0.5", delay=1.5 * b.ms
+    )
     tiring.connect("abs(i - j) < 4 and I_post > 1")
     tiring.left = "1 + j / N_post"
     return {**observe(b, cells, ["v", "g"], quick, tiring, duration=80), "left": np.asarray(tiring.left)}

@@ -37,7 +37,9 @@ def test_a_large_odd_group_has_each_cells_own_spike(form, monkeypatch, random):
 
 
 def test_exact_holds_for_equal_and_per_cell_time_constants(device):
-    cells = Group(4, "dv/dt = (g - v) / (5*ms) : 1\ndg/dt = (1 - g - v) / tau : 1\ndh/dt = (g - h) / tau : 1\ntau : second")
+    cells = Group(
+        4, "dv/dt = (g - v) / (5*ms) : 1\ndg/dt = (1 - g - v) / tau : 1\ndh/dt = (g - h) / tau : 1\ntau : second"
+    )
     taus = np.array([5, 0.01, 3, 1000])
     cells.tau, cells.g = taus * ms, 2
     Network(cells, dt=1 * ms, device=device).run(7 * ms)
@@ -112,7 +114,9 @@ def test_rules_for_connecting():
         synapses.connect(*given, **rule)
         return list(zip(synapses.i.tolist(), synapses.j.tolist(), strict=True))
 
-    assert pairs("abs(x_pre - x_post) < reach") == [(i, j) for i in range(300) for j in range(200) if abs(i + 100 - j) < 2]
+    assert pairs("abs(x_pre - x_post) < reach") == [
+        (i, j) for i in range(300) for j in range(200) if abs(i + 100 - j) < 2
+    ]
     assert pairs(j="i // 2") == [(i, i // 2) for i in range(300)]
     assert pairs(i=3, j=[1, 5]) == [(3, 1), (3, 5)]
     chosen = np.array(pairs("i >= 150", p=0.1))
@@ -137,7 +141,12 @@ def test_variables_have_units_and_write_through():
     np.testing.assert_allclose(cells.rate.max() * second / mV, 1800)
     Network(cells, device="cpu").run(5 * ms)
     np.testing.assert_allclose(cells.v / mV, np.array([7, 3, 9, 1]) / np.e)
-    for name, value, words in [("v", 1, "needs volt"), ("V", 1, "no variable 'V'"), ("x", [1, 2], "2 values"), ("rate", 0, "worked out")]:
+    for name, value, words in [
+        ("v", 1, "needs volt"),
+        ("V", 1, "no variable 'V'"),
+        ("x", [1, 2], "2 values"),
+        ("rate", 0, "worked out"),
+    ]:
         with pytest.raises(ks.ArgumentError, match=words):
             setattr(cells, name, value)
 

@@ -37,7 +37,9 @@ def markup(node):
             names = "".join(f"<bvar><ci>{each.arg}</ci></bvar>" for each in node.args.args)
             return f"<lambda>{names}{markup(node.body)}</lambda>"
     name = node.func.id
-    head = SYMBOL.format(name) if name in ("delay", "rateOf") else f"<ci>{name}</ci>" if name[0] == "_" else f"<{name}/>"
+    head = (
+        SYMBOL.format(name) if name in ("delay", "rateOf") else f"<ci>{name}</ci>" if name[0] == "_" else f"<{name}/>"
+    )
     return applied(head, node.args)
 
 

@@ -128,7 +128,10 @@ def test_what_is_not_simulated_is_refused_by_name(text, word):
         ("<html></html>", "not valid SBML"),
         (document(*X, rule("rate", "x", "y")), "y"),
         (document(*X, parameter("y"), rule("assignment", "x", "y"), rule("assignment", "y", "x")), "circle"),
-        (document(*X, element("functionDefinition", math("lambda a: _f(a)"), id="_f"), rule("rate", "x", "_f(1)")), "_f"),
+        (
+            document(*X, element("functionDefinition", math("lambda a: _f(a)"), id="_f"), rule("rate", "x", "_f(1)")),
+            "_f",
+        ),
         ("<sbml>" + "<a>" * 100_000, "deep|not valid"),
     ],
     ids=range(6),

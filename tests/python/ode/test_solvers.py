@@ -139,14 +139,18 @@ def test_euler_maruyama_has_the_right_variances(device):
     model = Model("u' = -2 * u + 3 * xi; u = 0\ng' = g * xi_2 / 2; g = 1\nA <-> B; 3 * A - B\nA = 400; B = 0")
     settings = {"times": [2], "dt": 0.005, "repeats": 10_000, "select": "u g A"}
     u, g, a = np.asarray(model.simulate(**settings, device=device))[:, 0].T
-    np.testing.assert_allclose([u.var(), g.mean(), np.log(g).var(), a.mean(), a.var()], [2.25, 1, 0.5, 100, 75], rtol=0.05)
+    np.testing.assert_allclose(
+        [u.var(), g.mean(), np.log(g).var(), a.mean(), a.var()], [2.25, 1, 0.5, 100, 75], rtol=0.05
+    )
     assert abs(np.corrcoef(u, np.log(g))[0, 1]) < 0.04
     assert np.array_equal(np.asarray(model.simulate(**settings, batch=999, device=device))[:, 0, 0], u)
 
 
 def test_gillespie_wants_whole_counts():
     with pytest.warns(ks.KernsmithWarning, match="2 with bad_count"):
-        result = Model("X -> ; k\nX = 1; k = 1").simulate(50, 1, table={"X": [0.5, 2, 1000]}, method="gillespie", device="cpu")
+        result = Model("X -> ; k\nX = 1; k = 1").simulate(
+            50, 1, table={"X": [0.5, 2, 1000]}, method="gillespie", device="cpu"
+        )
     assert result.status.tolist() == [Status.BAD_COUNT, Status.BAD_COUNT, Status.OK]
 
 

@@ -37,7 +37,10 @@ def test_the_stubs_have_every_compiled_name():
     "page",
     [
         "README.md",
-        *(f"docs/{name}.md" for name in "python pycuda scattering scattering-fits nengo ode ode-sweeps neurons".split()),
+        *(
+            f"docs/{name}.md"
+            for name in "python pycuda scattering scattering-fits nengo ode ode-sweeps neurons".split()
+        ),
     ],
 )
 def test_the_manuals_python_runs(python, root, page):

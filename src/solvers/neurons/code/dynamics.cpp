@@ -54,7 +54,8 @@ Dynamics::Dynamics(Scope& scope, const GroupOptions& options) : method(trim(opti
     if (own.is_held) held[scope.column(own.name)] = meaning;
   }
   for (const auto& [column, meaning] : held) {
-    if (formula::depends_on({meaning}, {column})) fail<ArgumentError>("a subexpression is defined by itself, in a circle");
+    if (formula::depends_on({meaning}, {column}))
+      fail<ArgumentError>("a subexpression is defined by itself, in a circle");
   }
   prepare = formula::resolve_definitions(held);
 

@@ -80,10 +80,13 @@ class Stepper {
       Terms moving = x_;
       moving.push_back(e_.step);
       if (!is_linear_in(rates_[i], e_.noises)) return fmt::format("d{}/dt is not linear in the noise", name);
-      if (method == "euler" && formula::depends_on({kicks_[i]}, moving)) return fmt::format("the noise of {} is multiplicative", name);
-      if (method == "exact" && formula::depends_on({rates_[i]}, {e_.step})) return fmt::format("d{}/dt depends on t", name);
+      if (method == "euler" && formula::depends_on({kicks_[i]}, moving))
+        return fmt::format("the noise of {} is multiplicative", name);
+      if (method == "exact" && formula::depends_on({rates_[i]}, {e_.step}))
+        return fmt::format("d{}/dt depends on t", name);
       if (method == "exact" && !is_linear_in(rates_[i], x_)) return fmt::format("d{}/dt is not linear", name);
-      if (method == "exponential_euler" && !is_linear_in(rates_[i], {x_[i]})) return fmt::format("d{0}/dt is not linear in {0}", name);
+      if (method == "exponential_euler" && !is_linear_in(rates_[i], {x_[i]}))
+        return fmt::format("d{0}/dt is not linear in {0}", name);
     }
     return {};
   }
@@ -156,7 +159,8 @@ class Stepper {
 
 Terms integrate(const Equations& equations, std::string& method) {
   const Stepper stepper(equations);
-  if (method.empty()) method = stepper.objection("exact").empty() ? "exact" : stepper.objection("euler").empty() ? "euler" : "heun";
+  if (method.empty())
+    method = stepper.objection("exact").empty() ? "exact" : stepper.objection("euler").empty() ? "euler" : "heun";
   if (method == "linear") method = "exact";
   const std::vector<std::string_view> known = split("exact euler rk2 rk4 exponential_euler heun", " ");
   if (std::ranges::count(known, method) == 0)

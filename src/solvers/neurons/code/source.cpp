@@ -45,7 +45,11 @@ constexpr std::string_view spike_form = R"(    const int bit = (step - base) % 3
 class KernelWriter {
  public:
   KernelWriter(GroupCode& code, GroupState& group, bool is_single)
-      : code_(code), group_(group), scope_(code.leaves, group), dynamics_(scope_, group.options), is_single_(is_single) {}
+      : code_(code),
+        group_(group),
+        scope_(code.leaves, group),
+        dynamics_(scope_, group.options),
+        is_single_(is_single) {}
 
   void add_synapses(SynapsesState& synapses, std::size_t n) {
     parameters_ += fmt::format(
@@ -61,7 +65,8 @@ class KernelWriter {
   }
 
   void add_monitor(const StateRecord& monitor, std::size_t n) {
-    parameters_ += fmt::format(",\n    const int* __restrict__ slots{0}, real* samples{0}, int every{0}, long long cells{0}", n);
+    parameters_ +=
+        fmt::format(",\n    const int* __restrict__ slots{0}, real* samples{0}, int every{0}, long long cells{0}", n);
     std::vector<formula::Store> stores;
     for (const std::string& variable : monitor.variables)
       stores.push_back({fmt::format("out[{} * cells{}]", stores.size(), n), scope_.name(variable)->term});
@@ -73,10 +78,12 @@ class KernelWriter {
 
   std::string kernel() {
     const Declaration* spiked = group_.find(spiked_name);
-    std::string advance = for_cells(dynamics_.prepare) + records_ + for_cells(dynamics_.update) + for_cells(dynamics_.threshold);
+    std::string advance =
+        for_cells(dynamics_.prepare) + records_ + for_cells(dynamics_.update) + for_cells(dynamics_.threshold);
     if (spiked != nullptr) advance += fmt::format(spike_form, group_.column_of(*spiked));
     if (!dynamics_.reset.empty())
-      finish_ += fmt::format("      KS_EACH_CELL if (KS_X({}) != 0) {{\n{}      }}\n", group_.column_of(*spiked), statements(dynamics_.reset));
+      finish_ += fmt::format("      KS_EACH_CELL if (KS_X({}) != 0) {{\n{}      }}\n", group_.column_of(*spiked),
+                             statements(dynamics_.reset));
     std::string loads, stores;
     for (std::size_t column = 0; column < group_.columns.count(); ++column) {
       loads += fmt::format("    KS_X({0}) = KS_STORED({0});\n", column);
@@ -103,12 +110,13 @@ class KernelWriter {
       return "(real)" + who;
     }
     if (leaf.kind != Leaf::Column) {
-      return fmt::format("ks_rand{}(ks_chance(seed, {}, step, {}, {}))", leaf.kind == Leaf::Normal ? "n" : "", who, leaf.number,
-                         leaf.role == Role::Synapse ? "layer" : "0");
+      return fmt::format("ks_rand{}(ks_chance(seed, {}, step, {}, {}))", leaf.kind == Leaf::Normal ? "n" : "", who,
+                         leaf.number, leaf.role == Role::Synapse ? "layer" : "0");
     }
     if (leaf.role == Role::Cell) return fmt::format("KS_X({})", leaf.number);
-    return fmt::format(fmt::runtime(leaf.role == Role::Synapse ? "own{0}[{1} * count{0} + {2}]" : "other{0}[{1} * others{0} + {2}]"),
-                       n, leaf.number, who);
+    return fmt::format(
+        fmt::runtime(leaf.role == Role::Synapse ? "own{0}[{1} * count{0} + {2}]" : "other{0}[{1} * others{0} + {2}]"),
+        n, leaf.number, who);
   }
 
   std::string emitted(std::vector<formula::Store> stores, std::size_t n) {

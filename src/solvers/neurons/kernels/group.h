@@ -1,5 +1,6 @@
 // What a group's generated kernel is made of. A thread takes KS_LANES cells through all steps of a launch: on a CPU
-// enough for loops over them to be vectorized, and on a GPU one or two. There a last cell with no partner is done twice.
+// enough for loops over them to be vectorized, and on a GPU one or two. There a last cell with no partner is done
+// twice.
 #if KS_LANES > 2
 #define KS_EACH_CELL for (int lane = 0, cell = first_cell; lane < lanes; ++lane, ++cell)
 #else
@@ -19,16 +20,17 @@
 #define KS_STORED(column) state[(long long)(column) * size + cell]
 
 inline ks_words ks_chance(unsigned long long seed, int who, int step, int site, int turn) {
-  return ks_philox((unsigned)who, (unsigned)step, (unsigned)site, (unsigned)turn, (unsigned)seed, (unsigned)(seed >> 32));
+  return ks_philox((unsigned)who, (unsigned)step, (unsigned)site, (unsigned)turn, (unsigned)seed,
+                   (unsigned)(seed >> 32));
 }
 inline real ks_rand(ks_words words) { return ks_fine_uniform(words.a, words.b); }
 inline real ks_randn(ks_words words) { return ks_normal(words.a, words.b); }
 
 // A ring has a row of bits for each step to come. A target has whole words of each row, with a bit for each of its
 // synapses, and clears them as it reads. Further layers hold spikes that were under way when delays changed.
-#define KS_EACH_ARRIVAL(n)                                                                                      \
-  for (int layer = 0; layer < layers##n; ++layer)                                                               \
-    for (int word = words##n[cell]; word < words##n[cell + 1]; ++word)                                          \
+#define KS_EACH_ARRIVAL(n)                                                                                          \
+  for (int layer = 0; layer < layers##n; ++layer)                                                                   \
+    for (int word = words##n[cell]; word < words##n[cell + 1]; ++word)                                              \
       for (unsigned bits = ks_take(ring##n + (long long)(layer * depth##n + slot##n) * width##n + word); bits != 0; \
            bits &= bits - 1)
 #define KS_SYNAPSE(n) order##n[starts##n[cell] + 32 * (word - words##n[cell]) + __ffs(bits) - 1]

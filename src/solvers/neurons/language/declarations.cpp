@@ -74,7 +74,9 @@ std::vector<Declaration> read_declarations(std::string_view text) {
   constexpr std::size_t most = 1000;
   std::vector<Declaration> all;
   std::string pending;
-  const auto refuse_pending = [&] { fail<ArgumentError>("'{:.60}' needs a unit, as in x : volt or x : 1", printable(trim(pending))); };
+  const auto refuse_pending = [&] {
+    fail<ArgumentError>("'{:.60}' needs a unit, as in x : volt or x : 1", printable(trim(pending)));
+  };
   for (const formula::Line& line : formula::logical_lines(normalize_text(std::string(text)))) {
     const std::size_t sign = line.text.find_first_of("=:");
     const bool starts_anew = sign != std::string::npos && line.text[sign] == '=' && line.text[sign + 1] != '=' &&

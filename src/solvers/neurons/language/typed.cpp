@@ -29,7 +29,8 @@ Dimension shared_dimension(const std::vector<Typed>& operands, std::size_t first
 
 Typed typed_call(std::string_view name, Term result, const std::vector<Typed>& operands) {
   const Dimension& first = operands[0].dimension;
-  if (name == "multiply" || name == "divide") return {result, combine(first, operands[1].dimension, name == "divide" ? -1 : 1)};
+  if (name == "multiply" || name == "divide")
+    return {result, combine(first, operands[1].dimension, name == "divide" ? -1 : 1)};
   if (name == "sqrt") return {result, combine({}, first, 0.5)};
   if (name == "sign") return {result};
   if (name == "where") return {result, shared_dimension(operands, 1)};
@@ -37,7 +38,8 @@ Typed typed_call(std::string_view name, Term result, const std::vector<Typed>& o
   if (is_among(name, "less less_equal greater greater_equal equal not_equal floor_divide atan2 arctan2"))
     return shared_dimension(operands), Typed{result, {}, name != "floor_divide" && !name.ends_with("tan2")};
   if (name == "pow" && !is_same(first, {})) {
-    if (!operands[1].term.is_constant()) fail<ArgumentError>("the power of a {} must be a plain number", describe(first));
+    if (!operands[1].term.is_constant())
+      fail<ArgumentError>("the power of a {} must be a plain number", describe(first));
     return {result, combine({}, first, operands[1].as({}, "a power").value())};
   }
   for (const Typed& operand : operands) operand.as({}, fmt::format("the argument of {}", name));
@@ -61,7 +63,8 @@ Typed typed_part(const Expression& expression, const std::vector<Typed>& operand
     fail<ArgumentError>("{:.60} is no variable, constant or unit", word);
   }
   if (operands.empty() && (word == "rand" || word == "randn")) {
-    if (!words.random) fail<ArgumentError>("{}() cannot stand here; use xi, or a subexpression that is (constant over dt)", word);
+    if (!words.random)
+      fail<ArgumentError>("{}() cannot stand here; use xi, or a subexpression that is (constant over dt)", word);
     return {words.random(word == "randn")};
   }
   if (word == "timestep" && operands.size() == 2) {
@@ -71,7 +74,8 @@ Typed typed_part(const Expression& expression, const std::vector<Typed>& operand
   Terms terms;
   for (const Typed& operand : operands) terms.push_back(operand.term);
   if (const Term result = formula::call_named(word, terms)) return typed_call(word, result, operands);
-  if (expression.kind == Expression::Kind::Operator) fail<ArgumentError>("this operator is not for numbers; write and, or, not");
+  if (expression.kind == Expression::Kind::Operator)
+    fail<ArgumentError>("this operator is not for numbers; write and, or, not");
   fail<ArgumentError>("there is no function {:.60} of {}", word, format_count(operands.size(), "argument"));
 }
 

@@ -18,7 +18,9 @@ struct Typed {
   bool is_truth = false;
 
   /// A plain 0 has any unit.
-  bool fits(const Dimension& wanted) const { return is_same(dimension, wanted) || (term.is(0) && is_same(dimension, {})); }
+  bool fits(const Dimension& wanted) const {
+    return is_same(dimension, wanted) || (term.is(0) && is_same(dimension, {}));
+  }
   /// These throw ArgumentError, in which it is called `what`.
   Term as(const Dimension& wanted, std::string_view what) const;
   Term as_truth(std::string_view what) const;

@@ -18,15 +18,31 @@ struct Unit {
 
 // The first of each dimension names it in messages.
 constexpr Unit whole_units[] = {
-    {"metre", {1}},           {"kilogram", {0, 1}},       {"second", {0, 0, 1}},
-    {"amp", {0, 0, 0, 1}},    {"kelvin", {0, 0, 0, 0, 1}}, {"mole", {0, 0, 0, 0, 0, 1}},
+    {"metre", {1}},
+    {"kilogram", {0, 1}},
+    {"second", {0, 0, 1}},
+    {"amp", {0, 0, 0, 1}},
+    {"kelvin", {0, 0, 0, 0, 1}},
+    {"mole", {0, 0, 0, 0, 0, 1}},
     {"candle", {0, 0, 0, 0, 0, 0, 1}},
-    {"volt", {2, 1, -3, -1}}, {"siemens", {-2, -1, 3, 2}}, {"farad", {-2, -1, 4, 2}},
-    {"ohm", {2, 1, -3, -2}},  {"hertz", {0, 0, -1}},      {"coulomb", {0, 0, 1, 1}},
-    {"joule", {2, 1, -2}},    {"watt", {2, 1, -3}},       {"newton", {1, 1, -2}},
-    {"pascal", {-1, 1, -2}},  {"meter", {1}},             {"ampere", {0, 0, 0, 1}},
-    {"mol", {0, 0, 0, 0, 0, 1}}, {"radian", {}},          {"gram", {0, 1}, -3},
-    {"litre", {3}, -3},       {"liter", {3}, -3},         {"molar", {-3, 0, 0, 0, 0, 1}, 3},
+    {"volt", {2, 1, -3, -1}},
+    {"siemens", {-2, -1, 3, 2}},
+    {"farad", {-2, -1, 4, 2}},
+    {"ohm", {2, 1, -3, -2}},
+    {"hertz", {0, 0, -1}},
+    {"coulomb", {0, 0, 1, 1}},
+    {"joule", {2, 1, -2}},
+    {"watt", {2, 1, -3}},
+    {"newton", {1, 1, -2}},
+    {"pascal", {-1, 1, -2}},
+    {"meter", {1}},
+    {"ampere", {0, 0, 0, 1}},
+    {"mol", {0, 0, 0, 0, 0, 1}},
+    {"radian", {}},
+    {"gram", {0, 1}, -3},
+    {"litre", {3}, -3},
+    {"liter", {3}, -3},
+    {"molar", {-3, 0, 0, 0, 0, 1}, 3},
 };
 constexpr std::size_t base_units = 7;
 
@@ -34,8 +50,9 @@ constexpr std::size_t base_units = 7;
 double power_of_ten(int exponent) { return std::stod(fmt::format("1e{}", exponent)); }
 
 Constants all_units() {
-  constexpr std::pair<std::string_view, int> prefixes[] = {{"f", -15}, {"p", -12}, {"n", -9}, {"u", -6}, {"m", -3}, {"c", -2},
-                                                           {"", 0},    {"k", 3},   {"M", 6},  {"G", 9},  {"T", 12}};
+  constexpr std::pair<std::string_view, int> prefixes[] = {{"f", -15}, {"p", -12}, {"n", -9}, {"u", -6},
+                                                           {"m", -3},  {"c", -2},  {"", 0},   {"k", 3},
+                                                           {"M", 6},   {"G", 9},   {"T", 12}};
   Constants all;
   for (const Unit& unit : whole_units) {
     for (const auto& [prefix, exponent] : prefixes) {
@@ -46,8 +63,8 @@ Constants all_units() {
     }
   }
   constexpr std::array<std::string_view, 3> short_names[] = {
-      {"V", "volt", "mu"},     {"A", "amp", "munp"},     {"F", "farad", "munp"},   {"S", "siemens", "munp"},
-      {"s", "second", "mu"},   {"Hz", "hertz", "kM"},    {"M", "molar", "mun"},    {"m", "metre", "cmu"},
+      {"V", "volt", "mu"},     {"A", "amp", "munp"},   {"F", "farad", "munp"}, {"S", "siemens", "munp"},
+      {"s", "second", "mu"},   {"Hz", "hertz", "kM"},  {"M", "molar", "mun"},  {"m", "metre", "cmu"},
       {"m2", "metre2", "cmu"}, {"m3", "metre3", "cmu"}};
   for (const auto& [sign, name, letters] : short_names) {
     for (const char letter : letters) all[letter + std::string(sign)] = all.at(letter + std::string(name));
@@ -93,7 +110,8 @@ std::string describe(const Dimension& dimension) {
   std::vector<std::string> factors;
   for (std::size_t i = 0; i < base_units; ++i) {
     if (dimension[i] != 0)
-      factors.push_back(fmt::format("{}{}", whole_units[i].name, dimension[i] == 1 ? "" : fmt::format("**{:g}", dimension[i])));
+      factors.push_back(
+          fmt::format("{}{}", whole_units[i].name, dimension[i] == 1 ? "" : fmt::format("**{:g}", dimension[i])));
   }
   return join(factors, " * ");
 }

@@ -6,10 +6,12 @@
 namespace kernsmith::neurons {
 namespace {
 
-std::shared_ptr<GroupState> checked_group(std::int64_t size, const std::string& equations, const GroupOptions& options) {
+std::shared_ptr<GroupState> checked_group(std::int64_t size, const std::string& equations,
+                                          const GroupOptions& options) {
   if (size < 1 || size > 1 << 30) fail<ArgumentError>("a group has from 1 to 2^30 cells, not {}", size);
   const bool spikes = !trim(options.threshold).empty(), rests = !trim(options.refractory).empty();
-  if (!spikes && (rests || !trim(options.reset).empty())) fail<ArgumentError>("a reset or refractoriness needs a threshold");
+  if (!spikes && (rests || !trim(options.reset).empty()))
+    fail<ArgumentError>("a reset or refractoriness needs a threshold");
   std::vector<Declaration> declarations = read_declarations(equations);
   if (spikes) declarations.push_back({std::string(spiked_name)});
   if (rests) declarations.insert(declarations.end(), {{std::string(since_name)}, {std::string(resting_name)}});

@@ -21,7 +21,8 @@ std::vector<T> from_spikes(SpikeRecord& record, F part_of) {
 }  // namespace
 
 SpikeMonitor::SpikeMonitor(const Group& group) : state_(std::make_shared<SpikeRecord>(group)) {
-  if (group.state()->find(spiked_name) == nullptr) fail<ArgumentError>("{} has no threshold, and so no spikes", group.name());
+  if (group.state()->find(spiked_name) == nullptr)
+    fail<ArgumentError>("{} has no threshold, and so no spikes", group.name());
 }
 
 const Group& SpikeMonitor::group() const { return state_->group; }
@@ -64,7 +65,8 @@ StateMonitor::StateMonitor(const Group& group, std::vector<std::string> variable
   for (const std::string& variable : variables) group.dimension_of(variable);
   std::vector<bool> is_taken(size);
   for (const std::int64_t cell : *cells) {
-    if (cell < 0 || cell >= size) fail<ArgumentError>("there is no cell {} among the {} of {}", cell, size, group.name());
+    if (cell < 0 || cell >= size)
+      fail<ArgumentError>("there is no cell {} among the {} of {}", cell, size, group.name());
     if (is_taken[cell]) fail<ArgumentError>("the cell {} is to be recorded twice", cell);
     is_taken[cell] = true;
   }

@@ -23,7 +23,8 @@ HostFormulas::HostFormulas(const Leaves& leaves, const Terms& terms, const Owned
   bool has_chance = false;
   for (const Term variable : Leaves::in(terms)) {
     const Leaf& leaf = leaves[variable];
-    inputs_.push_back({leaf.kind, leaf.role, leaf.kind == Leaf::Column ? leaf.members->columns.read(leaf.number).data() : nullptr});
+    inputs_.push_back(
+        {leaf.kind, leaf.role, leaf.kind == Leaf::Column ? leaf.members->columns.read(leaf.number).data() : nullptr});
     values_.push_back(leaf.kind == Leaf::Constant ? leaf.members->constants.at(leaf.name).value
                       : leaf.kind == Leaf::Dt     ? clock.dt
                                                   : double(clock.steps));

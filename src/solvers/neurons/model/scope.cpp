@@ -44,7 +44,8 @@ Term Scope::meaning(const Declaration& declaration) {
   if (!is_new && !place->second) fail<ArgumentError>("{} is defined by itself, in a circle", declaration.name);
   if (!is_new) return place->second;
   if (++depth_ > deepest) fail<ArgumentError>("subexpressions may nest {} deep at most", deepest);
-  const Term term = read(declaration.formula, declaration.is_held).as(declaration.dimension, "the formula of " + declaration.name);
+  const Term term =
+      read(declaration.formula, declaration.is_held).as(declaration.dimension, "the formula of " + declaration.name);
   --depth_;
   return place->second = declaration.type == Declaration::Integer ? apply(Op::Trunc, term) : term;
 }
@@ -52,9 +53,10 @@ Term Scope::meaning(const Declaration& declaration) {
 std::optional<Typed> Scope::declared(const std::string& word) {
   const Declaration* own = word.starts_with('_') ? nullptr : members_.find(word);
   if (own != nullptr) {
-    const Term term = own->has_column()                       ? column(word)
-                      : own->kind == Declaration::Subexpression ? meaning(*own)
-                                                              : leaves_.term({Leaf::Constant, {}, &members_, 0, word});
+    const Term term = own->has_column() ? column(word)
+                      : own->kind == Declaration::Subexpression
+                          ? meaning(*own)
+                          : leaves_.term({Leaf::Constant, {}, &members_, 0, word});
     return Typed{term, own->dimension, own->type == Declaration::Boolean};
   }
   if (word == "not_refractory" && members_.find(resting_name) != nullptr)
@@ -86,7 +88,8 @@ std::optional<Typed> Scope::name(const std::string& word) {
   if (members_.are_synapses) {
     if (const auto other = about_ends(word)) return other;
   } else if (word == "i" || word == "N") {
-    return Typed{word == "i" ? leaves_.term({Leaf::Index, role_}) : leaves_.graph.constant(double(members_.columns.length()))};
+    return Typed{word == "i" ? leaves_.term({Leaf::Index, role_})
+                             : leaves_.graph.constant(double(members_.columns.length()))};
   }
   if (const auto found = members_.constants.find(word); found != members_.constants.end())
     return Typed{leaves_.term({Leaf::Constant, {}, &members_, 0, word}), found->second.dimension};
@@ -96,7 +99,8 @@ std::optional<Typed> Scope::name(const std::string& word) {
 void Scope::assign(const std::string& word, const Typed& value, formula::Bindings& state) {
   const Typed old = *name(word);
   const Leaf* leaf = old.term.op() == Op::Variable ? &leaves_[old.term] : nullptr;
-  const Declaration* own = leaf != nullptr && leaf->kind == Leaf::Column ? &leaf->members->declarations[leaf->number] : nullptr;
+  const Declaration* own =
+      leaf != nullptr && leaf->kind == Leaf::Column ? &leaf->members->declarations[leaf->number] : nullptr;
   if (own == nullptr || own->is_constant || own->is_held || (own->name != word && !word.starts_with(own->name + "_p")))
     fail<ArgumentError>("{} cannot be assigned: it is constant, shared or a subexpression", word);
   if (leaf->role == Role::Source) fail<UnsupportedError>("a synapse cannot change {} of its source", word);
@@ -116,7 +120,9 @@ formula::Bindings Scope::execute(std::string_view statements) {
   std::set<std::string> unused;
   Terms temporaries;
   Words all = words(true);
-  all.name = [&](const std::string& word) { return unused.erase(word), locals.contains(word) ? locals.at(word) : name(word); };
+  all.name = [&](const std::string& word) {
+    return unused.erase(word), locals.contains(word) ? locals.at(word) : name(word);
+  };
   for (const formula::Line& line : formula::logical_lines(normalize_text(std::string(statements)))) {
     for (const Expression& statement : formula::parse(line.text)) {
       if (statement.kind != Expression::Kind::Assignment || statement.operands[0].kind != Expression::Kind::Name)

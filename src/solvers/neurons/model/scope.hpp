@@ -26,7 +26,9 @@ struct Leaf {
 class Leaves {
  public:
   Term term(const Leaf& leaf);
-  Term random(bool is_normal, Role role) { return term({is_normal ? Leaf::Normal : Leaf::Uniform, role, nullptr, randoms_++}); }
+  Term random(bool is_normal, Role role) {
+    return term({is_normal ? Leaf::Normal : Leaf::Uniform, role, nullptr, randoms_++});
+  }
   const Leaf& operator[](Term variable) const { return meanings_.at(variable); }
   /// The variables of `terms`.
   static Terms in(const Terms& terms);

@@ -11,15 +11,18 @@ namespace {
 
 constexpr double most_synapses = INT32_MAX, most_pairs = 0x1p32;
 
-std::shared_ptr<SynapsesState> checked_synapses(const Group& source, const Group& target, const SynapseOptions& options) {
+std::shared_ptr<SynapsesState> checked_synapses(const Group& source, const Group& target,
+                                                const SynapseOptions& options) {
   std::vector<Declaration> declarations = read_declarations(options.model);
   for (const Declaration& own : declarations) {
     if (own.kind == Declaration::Differential || own.is_held)
-      fail<UnsupportedError>("synapses cannot have an equation that changes {} in time; put it in the target", own.name);
+      fail<UnsupportedError>("synapses cannot have an equation that changes {} in time; put it in the target",
+                             own.name);
     if (own.name == "delay" || target.state()->find(own.name) != nullptr)
       fail<ArgumentError>("the name {} is taken, by the synapses or their target", own.name);
   }
-  if (source.state()->find(spiked_name) == nullptr) fail<ArgumentError>("{} has no threshold, and so no spikes", source.name());
+  if (source.state()->find(spiked_name) == nullptr)
+    fail<ArgumentError>("{} has no threshold, and so no spikes", source.name());
   if (options.delay.value != 0) require_dimension(options.delay.dimension, time_dimension, "the delay");
   if (!(options.delay.value >= 0)) fail<ArgumentError>("the delay is {} s", options.delay.value);
   declarations.push_back({.name = "delay", .dimension = time_dimension, .is_constant = true});
@@ -32,9 +35,11 @@ std::shared_ptr<SynapsesState> checked_synapses(const Group& source, const Group
   return synapses;
 }
 
-void append_synapses(SynapsesState& all, const std::vector<std::int32_t>& sources, const std::vector<std::int32_t>& targets) {
+void append_synapses(SynapsesState& all, const std::vector<std::int32_t>& sources,
+                     const std::vector<std::int32_t>& targets) {
   const auto before = std::ssize(all.sources), after = before + std::ssize(sources);
-  if (double(after) > most_synapses) fail<ArgumentError>("{} synapses are more than the 2^31 - 1 that one set may have", after);
+  if (double(after) > most_synapses)
+    fail<ArgumentError>("{} synapses are more than the 2^31 - 1 that one set may have", after);
   all.sources.reserve(after), all.targets.reserve(after);
   all.columns.resize(after);
   all.sources.insert(all.sources.end(), sources.begin(), sources.end());
@@ -103,7 +108,8 @@ std::vector<std::int32_t> in_whole_group(const std::vector<std::int64_t>& cells,
   std::vector<std::int32_t> numbers;
   const std::int64_t size = group.size();
   for (const std::int64_t cell : cells) {
-    if (cell < 0 || cell >= size) fail<ArgumentError>("there is no cell {} among the {} of {}", cell, size, group.name());
+    if (cell < 0 || cell >= size)
+      fail<ArgumentError>("there is no cell {} among the {} of {}", cell, size, group.name());
     numbers.push_back(static_cast<std::int32_t>(cell + group.first()));
   }
   return numbers;
@@ -129,7 +135,8 @@ void Synapses::connect(const ConnectionRule& rule) const {
 
 void Synapses::connect(const std::vector<std::int64_t>& sources, const std::vector<std::int64_t>& targets) const {
   const auto turn = take_turn();
-  if (sources.size() != targets.size()) fail<ArgumentError>("there are {} sources for {} targets", sources.size(), targets.size());
+  if (sources.size() != targets.size())
+    fail<ArgumentError>("there are {} sources for {} targets", sources.size(), targets.size());
   append_synapses(*state(), in_whole_group(sources, state()->source), in_whole_group(targets, state()->target));
 }
 

@@ -30,12 +30,14 @@ std::unique_lock<std::recursive_mutex> take_turn() {
   return std::unique_lock(mutex);
 }
 
-Members::Members(std::string title, std::vector<Declaration> declared, Constants given, std::int64_t size, bool synapses)
+Members::Members(std::string title, std::vector<Declaration> declared, Constants given, std::int64_t size,
+                 bool synapses)
     : name(printable(title)), declarations(std::move(declared)), constants(std::move(given)), are_synapses(synapses) {
   const auto rest = std::ranges::stable_partition(declarations, &Declaration::has_column);
   columns = Columns(declarations.size() - rest.size(), size);
   for (const Declaration& own : declarations) {
-    if (constants.contains(own.name)) fail<ArgumentError>("{} is a variable of the model, and also a constant", own.name);
+    if (constants.contains(own.name))
+      fail<ArgumentError>("{} is a variable of the model, and also a constant", own.name);
     if (own.is_shared && own.kind == Declaration::Parameter) constants[own.name] = {0, own.dimension};
   }
 }
@@ -92,7 +94,8 @@ std::vector<double> Variables::get(const std::string& name) const {
   Leaves leaves;
   Scope scope(leaves, *members_);
   std::vector<double> values(size());
-  for_members(scope, {scope.name(name)->term}, first_, size(), [&](std::int64_t k, auto results) { values[k] = results[0]; });
+  for_members(scope, {scope.name(name)->term}, first_, size(),
+              [&](std::int64_t k, auto results) { values[k] = results[0]; });
   return values;
 }
 
@@ -102,12 +105,15 @@ void Variables::set(const std::string& name, const std::vector<double>& values) 
   const Declaration* own = members_->find(name);
   if (const auto constant = members_->constants.find(name); constant != members_->constants.end()) {
     if (values.size() != 1 || size() != members_->columns.length())
-      fail<ArgumentError>("{} has one value for all of {}; declare it in the equations to give each its own", name, members_->name);
+      fail<ArgumentError>("{} has one value for all of {}; declare it in the equations to give each its own", name,
+                          members_->name);
     constant->second.value = stored_value(own, name, values[0]);
     return;
   }
-  if (own == nullptr || own->kind == Declaration::Subexpression) fail<ArgumentError>("{} is worked out, and cannot be set", name);
-  if (members_->are_synapses && size() == 0) fail<ArgumentError>("{} has no synapses to set; connect them first", members_->name);
+  if (own == nullptr || own->kind == Declaration::Subexpression)
+    fail<ArgumentError>("{} is worked out, and cannot be set", name);
+  if (members_->are_synapses && size() == 0)
+    fail<ArgumentError>("{} has no synapses to set; connect them first", members_->name);
   if (values.size() != 1 && std::ssize(values) != size())
     fail<ArgumentError>("there are {} values for {}, which has {}", values.size(), name, size());
   for (const double value : values) {
@@ -136,9 +142,11 @@ void Variables::set(const std::string& name, const std::string& formula, const s
     return word == "i" ? Typed{scope.name(word)->term - double(first_)} : scope.name(word);
   };
   Term value = typed_of(formula, words).as(dimension, "the value for " + name);
-  if (!condition.empty()) value = select(typed_of(condition, words).as_truth("the choice"), value, scope.name(name)->term);
+  if (!condition.empty())
+    value = select(typed_of(condition, words).as_truth("the choice"), value, scope.name(name)->term);
   std::vector<double> values(value.is_constant() ? 1 : size());
-  for_members(scope, {value}, first_, std::min(size(), std::ssize(values)), [&](std::int64_t k, auto results) { values[k] = results[0]; });
+  for_members(scope, {value}, first_, std::min(size(), std::ssize(values)),
+              [&](std::int64_t k, auto results) { values[k] = results[0]; });
   set(name, values);
 }
 

@@ -41,7 +41,8 @@ struct NetworkState {
     if (take(*monitor.state())) population_of(monitor.group()).spike_monitors.push_back(monitor.state());
   }
   void add(const StateMonitor& monitor) {
-    if (!monitor.times().empty()) fail<ArgumentError>("a state monitor has the values of another network; clear it first");
+    if (!monitor.times().empty())
+      fail<ArgumentError>("a state monitor has the values of another network; clear it first");
     if (take(*monitor.state())) population_of(monitor.group()).state_monitors.push_back(monitor.state());
   }
 

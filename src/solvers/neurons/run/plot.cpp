@@ -31,13 +31,15 @@ std::string plot_monitors(const std::vector<Part>& parts, double end, const std:
       io::PlotSeries marks{.style = io::PlotSeries::Marks, .x = spikes->times(), .y = {cells.begin(), cells.end()}};
       for (double& x : marks.x) x *= 1e3;
       const Group& group = spikes->group();
-      panels.push_back({time, {.label = "cell of " + group.name(), .includes = {-0.5, double(group.size()) - 0.5}}, {marks}});
+      panels.push_back(
+          {time, {.label = "cell of " + group.name(), .includes = {-0.5, double(group.size()) - 0.5}}, {marks}});
     }
     const auto* states = std::get_if<StateMonitor>(&part);
     for (const std::string& variable : states != nullptr ? states->variables() : std::vector<std::string>()) {
       const std::vector<double> times = states->times(), values = states->values(variable);
       const Group& group = states->group();
-      io::PlotPanel panel{time, {fmt::format("{}.{} ({})", group.name(), variable, describe(group.dimension_of(variable)))}};
+      io::PlotPanel panel{time,
+                          {fmt::format("{}.{} ({})", group.name(), variable, describe(group.dimension_of(variable)))}};
       for (std::size_t k = 0; k < std::min<std::size_t>(states->cells().size(), 6); ++k)
         panel.series.push_back(trace_of(times, values.data() + k * times.size(), states->cells()[k]));
       panels.push_back(std::move(panel));

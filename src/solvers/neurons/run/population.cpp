@@ -30,7 +30,8 @@ std::int64_t Population::longest_stretch() const {
   double steps = (info.is_gpu ? 2e10 : 5e8) * info.compute_units / (cells * double(code_->operations + 10));
   if (group->find(spiked_name) != nullptr) steps = std::min(steps, std::max(0x1p30 / cells, 1.0));
   for (const std::shared_ptr<StateRecord>& monitor : state_monitors)
-    steps = std::min(steps, 0x1p23 * double(monitor->every) / double(monitor->cells.size() * monitor->variables.size()));
+    steps =
+        std::min(steps, 0x1p23 * double(monitor->every) / double(monitor->cells.size() * monitor->variables.size()));
   return static_cast<std::int64_t>(std::clamp(steps, 1.0, 4096.0));
 }
 
@@ -68,13 +69,15 @@ void Population::advance(std::int64_t first, std::int64_t count, bool is_unfinis
 void Population::send(std::int64_t first, std::int64_t count) const {
   const std::int64_t row = (first - base_) / 32, size = group->columns.length();
   const auto mask = static_cast<std::uint32_t>(((std::uint64_t{1} << count) - 1) << (first - base_) % 32);
-  for (const Wiring* wiring : outgoing) wiring->send(spikes_->slice(0, row * size, (row + 1) * size), mask, base_ + 32 * row);
+  for (const Wiring* wiring : outgoing)
+    wiring->send(spikes_->slice(0, row * size, (row + 1) * size), mask, base_ + 32 * row);
 }
 
 void Population::collect_spikes(SpikeRecord& monitor) {
   const std::int64_t count = monitor.group.size(), reach = is_gpu_ ? 1 : 1024;
   for (;;) {
-    const Array keys = empty({2 * expected_spikes_}, DType::UInt64, device_), found = zeros({1}, DType::UInt32, device_);
+    const Array keys = empty({2 * expected_spikes_}, DType::UInt64, device_),
+                found = zeros({1}, DType::UInt32, device_);
     spike_kernel("ks_list", device_)({.threads = (count + reach - 1) / reach, .block = is_gpu_ ? 128 : 1}, *spikes_,
                                      (steps_ + 31) / 32, group->columns.length(), monitor.group.first(), count, base_,
                                      reach, keys, keys.size(), found);

@@ -87,7 +87,8 @@ void Wiring::refresh() {
   if (tables_ && version_ == all.columns.version(all.delay_column())) return;
   const std::vector<double>& seconds = all.columns.read(all.delay_column());
   const double longest = seconds.empty() ? 0 : std::ranges::max(seconds) / all.dt;
-  const double bytes = longest * (double(seconds.size()) / 8 + 4 * double(std::min(all.target.size(), std::ssize(seconds))));
+  const double bytes =
+      longest * (double(seconds.size()) / 8 + 4 * double(std::min(all.target.size(), std::ssize(seconds))));
   if (longest > 1e6 || bytes > double(device_.info().max_allocation))
     fail<ArgumentError>("{} has a delay of {:.0f} steps, which is too long for so many synapses", all.name, longest);
 
@@ -104,8 +105,14 @@ void Wiring::refresh() {
   }
   for (const Arrival& arrival : arrivals) fresh.depth_ = std::max(fresh.depth_, arrival.step - all.steps + 1);
   const auto up = [&](const auto& numbers) { return asarray(numbers, device_); };
-  fresh.tables_ = {fresh.ring_with(arrivals, by_synapse), up(fresh.words_), up(fresh.starts_), up(fresh.order_),
-                   up(all.sources), up(outgoing), up(places), up(delays)};
+  fresh.tables_ = {fresh.ring_with(arrivals, by_synapse),
+                   up(fresh.words_),
+                   up(fresh.starts_),
+                   up(fresh.order_),
+                   up(all.sources),
+                   up(outgoing),
+                   up(places),
+                   up(delays)};
   fresh.version_ = all.columns.version(all.delay_column());
   *this = std::move(fresh);
 }

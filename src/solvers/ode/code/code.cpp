@@ -34,8 +34,8 @@ void note_places(formula::Places& places, const Terms& terms, std::string_view p
 
 // The user's macros end with the user's text.
 std::string quoted_source(const std::string& source, const std::string& name) {
-  std::string text = fmt::format("#line 1 \"{}\"\n{}\n\n", replace_all(replace_all(printable(name), "\\", "/"), "\"", "'"),
-                                 source);
+  std::string text =
+      fmt::format("#line 1 \"{}\"\n{}\n\n", replace_all(replace_all(printable(name), "\\", "/"), "\"", "'"), source);
   for (const std::string_view line : split(source, "\n")) {
     const std::vector<std::string_view> words = split(line, "# \t(");
     if (trim(line).starts_with('#') && words.size() > 1 && words[0] == "define")
@@ -63,7 +63,9 @@ class Generator {
     code.is_timed = formula::depends_on(timed, {problem_.time});
     code.saved = 6 + states + events + std::ssize(problem_.kept);
     const auto entries = std::ssize(sparsity_.columns), channels = std::ssize(propensities_);
-    code.work = !is_large() ? 0 : 14 * states + std::ssize(constants_) + events + entries + channels + std::ssize(problem_.noises);
+    code.work = !is_large()
+                    ? 0
+                    : 14 * states + std::ssize(constants_) + events + entries + channels + std::ssize(problem_.noises);
     code.model = formula::emit_prelude(request_.dtype == DType::Float64, false) + sizes(code.work) +
                  solvers::source_files({"common/philox.h", "ode/kernels/status.h", "ode/kernels/storage.h"}) +
                  (system_.source.empty() ? "" : quoted_source(system_.source, name)) + "#line 1 \"<generated>\"\n" +
@@ -162,12 +164,12 @@ class Generator {
     if (request_.method == Method::EulerMaruyama)
       return at_point("ks_noisy_rates", "const KS_REALS noises, KS_REALS out", stores);
     if (system_.source.empty()) return at_point("ks_rates", "KS_REALS out", stores);
-    return function("ks_rates", fmt::format("{}, KS_REALS out", at_a_point),
-                    fmt::format("  KS_FEW(states, KS_STATES);\n  KS_FEW(rates, KS_STATES);\n  KS_FEW(given, {});\n{}"
-                                "  KS_EACH(i, KS_STATES) states[i] = KS_AT(y, i), rates[i] = (real)NAN;\n"
-                                "  rhs(t, states, given, rates);\n  KS_EACH(i, KS_STATES) KS_AT(out, i) = rates[i];\n",
-                                problem_.arguments.size(),
-                                formula::emit(stores_of(problem_.arguments, "given[{}]"), places_)));
+    return function(
+        "ks_rates", fmt::format("{}, KS_REALS out", at_a_point),
+        fmt::format("  KS_FEW(states, KS_STATES);\n  KS_FEW(rates, KS_STATES);\n  KS_FEW(given, {});\n{}"
+                    "  KS_EACH(i, KS_STATES) states[i] = KS_AT(y, i), rates[i] = (real)NAN;\n"
+                    "  rhs(t, states, given, rates);\n  KS_EACH(i, KS_STATES) KS_AT(out, i) = rates[i];\n",
+                    problem_.arguments.size(), formula::emit(stores_of(problem_.arguments, "given[{}]"), places_)));
   }
 
   std::string reactions() const {
@@ -199,16 +201,19 @@ class Generator {
       note_places(places, each.held, "held[{}]", held);
       add_case(holds, stores_of(each.values, "held[{}]", held));
       std::vector<Store> stores;
-      for (std::size_t i = 0; i < each.targets.size(); ++i) stores.push_back({places.at(each.targets[i]), each.results[i]});
+      for (std::size_t i = 0; i < each.targets.size(); ++i)
+        stores.push_back({places.at(each.targets[i]), each.results[i]});
       add_case(assignments, stores);
-      flags += fmt::format("  if (event == {}) return {};\n", triggers.size(),
-                           event.is_true_before_start + 2 * event.is_persistent + 4 * event.takes_values_when_triggered +
-                               8 * event.is_constraint + 16 * static_cast<bool>(each.priority));
+      flags +=
+          fmt::format("  if (event == {}) return {};\n", triggers.size(),
+                      event.is_true_before_start + 2 * event.is_persistent + 4 * event.takes_values_when_triggered +
+                          8 * event.is_constraint + 16 * static_cast<bool>(each.priority));
       held += each.held.size();
       triggers.push_back(each.trigger);
       priorities.push_back(each.priority ? each.priority : system_.graph.constant(-INFINITY));
     }
-    return "#define KS_STARTS_TRUE 1\n#define KS_IS_PERSISTENT 2\n#define KS_HOLDS_EARLY 4\n#define KS_IS_CONSTRAINT 8\n"
+    return "#define KS_STARTS_TRUE 1\n#define KS_IS_PERSISTENT 2\n#define KS_HOLDS_EARLY 4\n#define KS_IS_CONSTRAINT "
+           "8\n"
            "#define KS_HAS_PRIORITY 16\nKS_FUNCTION int ks_event_flags(int event) {\n" +
            flags + "  return 0;\n}\n" + at_point("ks_triggers", "real* out", stores_of(triggers, "out[{}]")) +
            at_point("ks_priorities", "real* out", stores_of(priorities, "out[{}]")) +
@@ -240,8 +245,8 @@ std::string Code::source(bool is_stiff, int block, int stride) const {
                           : method == Method::EulerMaruyama ? files({"euler_maruyama.h"})
                           : is_stiff                        ? files({"stages.h", "linear.h", "stiff.h", "adaptive.h"})
                                                             : files({"stages.h", "explicit.h", "adaptive.h"});
-  return fmt::format("#define KS_BLOCK {}\n#define KS_STRIDE {}\n", block, stride) + model + (is_stiff ? jacobian : "") +
-         files({"run.h", "events.h"}) + own + files({"entry.cu"});
+  return fmt::format("#define KS_BLOCK {}\n#define KS_STRIDE {}\n", block, stride) + model +
+         (is_stiff ? jacobian : "") + files({"run.h", "events.h"}) + own + files({"entry.cu"});
 }
 
 Code generate(System& system, const Request& request, const std::string& name) {

@@ -7,8 +7,8 @@ namespace kernsmith::ode {
 /// The source of a model's kernels, for any device, with what their launches must know.
 struct Code {
   Method method;
-  std::string model;      ///< Sizes and formulas.
-  std::string jacobian;   ///< What the stiff method needs besides.
+  std::string model;       ///< Sizes and formulas.
+  std::string jacobian;    ///< What the stiff method needs besides.
   std::vector<int> table;  ///< For its factorization.
   std::int64_t saved = 0;  ///< Reals of a run, between launches,
   std::int64_t work = 0;   ///< and during one.

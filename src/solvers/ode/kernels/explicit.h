@@ -5,10 +5,10 @@
 #define KS_MOST_GROWTH 10.0f
 
 #define KS_F KS_AT(s->f, i)
-#define KS_SIXTH                                                                                                \
+#define KS_SIXTH                                                                                           \
   (KS_C(5.86145544294642) * KS_F - KS_C(12.92096931784711) * KS_K(1) + KS_C(8.159367898576159) * KS_K(2) - \
    KS_C(0.071584973281401) * KS_K(3) - KS_C(0.028269050394068383) * KS_K(4))
-#define KS_TAKE_STAGE(stage, time, point, slope)                     \
+#define KS_TAKE_STAGE(stage, time, point, slope)                        \
   KS_EACH(i, KS_STATES) KS_AT(point, i) = KS_AT(r->y, i) + h * (slope); \
   ks_rates(time, point, r->p, KS_STAGE(stage))
 
@@ -17,8 +17,9 @@ KS_INLINE real ks_attempt(ks_step* s, const ks_run* r, real end) {
   const real t = r->t, h = s->h;
   KS_TAKE_STAGE(1, t + KS_C(0.161) * h, s->u, KS_C(0.161) * KS_F);
   KS_TAKE_STAGE(2, t + KS_C(0.327) * h, s->u, KS_C(-0.008480655492356989) * KS_F + KS_C(0.335480655492357) * KS_K(1));
-  KS_TAKE_STAGE(3, t + KS_C(0.9) * h, s->u,
-                KS_C(2.8971530571054935) * KS_F - KS_C(6.359448489975075) * KS_K(1) + KS_C(4.3622954328695815) * KS_K(2));
+  KS_TAKE_STAGE(
+      3, t + KS_C(0.9) * h, s->u,
+      KS_C(2.8971530571054935) * KS_F - KS_C(6.359448489975075) * KS_K(1) + KS_C(4.3622954328695815) * KS_K(2));
   KS_TAKE_STAGE(4, t + KS_C(0.9800255409045097) * h, s->u,
                 KS_C(5.325864828439257) * KS_F - KS_C(11.748883564062828) * KS_K(1) +
                     KS_C(7.4955393428898365) * KS_K(2) - KS_C(0.09249506636175525) * KS_K(3));

@@ -7,10 +7,10 @@
 #define KS_GAMMA 0.21193756319429014
 
 #define KS_DRIFT(d) (KS_IS_TIMED ? h * KS_C(d) * KS_AT(s->drift, i) : -(real)0)
-#define KS_TAKE_STAGE(stage, time, point, earlier, drift)                \
-  KS_EACH(i, KS_STATES) KS_AT(s->u, i) = point;                          \
-  ks_rates(time, s->u, r->p, KS_STAGE(stage));                           \
-  KS_EACH(i, KS_STATES) KS_K(stage) += over_h * (earlier) + (drift);     \
+#define KS_TAKE_STAGE(stage, time, point, earlier, drift)            \
+  KS_EACH(i, KS_STATES) KS_AT(s->u, i) = point;                      \
+  ks_rates(time, s->u, r->p, KS_STAGE(stage));                       \
+  KS_EACH(i, KS_STATES) KS_K(stage) += over_h * (earlier) + (drift); \
   ks_solve(s->lu, KS_STAGE(stage), s->table)
 #define KS_Y KS_AT(r->y, i)
 #define KS_SUM(a, b, c, d, e) \
@@ -72,16 +72,16 @@ KS_INLINE real ks_attempt(ks_step* s, const ks_run* r, real end) {
                     0.030198172008377946),
       KS_SUM(24.854864614690072, -3.0009227002832186, 47.4931110020768, 5.5814197821558125, -0.6610691825249471),
       -(real)0);
-  KS_TAKE_STAGE(6, end, KS_AT(s->u, i) + KS_K(5),
-                KS_SUM(30.91273214028599, -3.1208243349937974, 77.79954646070892, 34.28646028294783,
-                       -19.097331116725623) -
-                    KS_C(28.087943162872662) * KS_K(5),
-                -(real)0);
-  KS_TAKE_STAGE(7, end, KS_AT(s->u, i) + KS_K(6),
-                KS_SUM(37.80277123390563, -3.2571969029072276, 112.26918849496327, 66.9347231244047,
-                       -40.06618937091002) -
-                    KS_C(54.66780262877968) * KS_K(5) - KS_C(9.48861652309627) * KS_K(6),
-                -(real)0);
+  KS_TAKE_STAGE(
+      6, end, KS_AT(s->u, i) + KS_K(5),
+      KS_SUM(30.91273214028599, -3.1208243349937974, 77.79954646070892, 34.28646028294783, -19.097331116725623) -
+          KS_C(28.087943162872662) * KS_K(5),
+      -(real)0);
+  KS_TAKE_STAGE(
+      7, end, KS_AT(s->u, i) + KS_K(6),
+      KS_SUM(37.80277123390563, -3.2571969029072276, 112.26918849496327, 66.9347231244047, -40.06618937091002) -
+          KS_C(54.66780262877968) * KS_K(5) - KS_C(9.48861652309627) * KS_K(6),
+      -(real)0);
   KS_EACH(i, KS_STATES) KS_AT(s->next, i) = KS_AT(s->u, i) + KS_K(7);
   const real error = ks_measure(s, r, KS_STAGE(7));
   if (!(error <= 1) || (KS_ROOTS == 0 && r->due >= end)) return error;

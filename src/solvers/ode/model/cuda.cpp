@@ -32,7 +32,8 @@ void read_cuda(const std::string& text, System& system) {
     if (!trim(line).starts_with("//")) continue;
     const std::string_view comment = trim(trim(line).substr(2));
     for (const std::string_view heading : {"states:", "parameters:"}) {
-      if (comment.starts_with(heading)) declare_all(comment.substr(heading.size()), heading == "states:", names, system);
+      if (comment.starts_with(heading))
+        declare_all(comment.substr(heading.size()), heading == "states:", names, system);
     }
   }
   system.select_what_changes();

@@ -30,7 +30,8 @@ void System::select_what_changes() {
     for (const Change& change : event.assignments) assigned.insert(change.variable);
   }
   for (const Entry& each : entries) {
-    if (each.kind != "species" && each.variable && (variables[*each.variable].rate || assigned.contains(*each.variable)))
+    if (each.kind != "species" && each.variable &&
+        (variables[*each.variable].rate || assigned.contains(*each.variable)))
       default_selection.push_back(each.name);
   }
 }

@@ -19,9 +19,10 @@ Device home_of_result(const Job& job, const Device& device) {
   for (const Device& home : {device, Device("cpu")}) {
     if (bytes < 0.7 * double(home.free_memory()) && bytes <= double(home.info().max_allocation)) return home;
   }
-  fail<OutOfMemoryError>("the results of {} runs take {}, which fits neither the device nor the host; stream them to "
-                         "files, or keep only statistics",
-                         job.runs(), format_bytes(static_cast<std::uint64_t>(std::min(bytes, 0x1p63))));
+  fail<OutOfMemoryError>(
+      "the results of {} runs take {}, which fits neither the device nor the host; stream them to "
+      "files, or keep only statistics",
+      job.runs(), format_bytes(static_cast<std::uint64_t>(std::min(bytes, 0x1p63))));
 }
 
 void check_distinct(const Options& options) {
@@ -85,9 +86,9 @@ Result Collector::finish() {
   for (std::optional<GrowingFile>& file : files_) {
     if (file) file->finish();
   }
-  Result result{job_.options.times, job_.request.selection, job_.inputs.names, job_.runs(), {}, resumed_,
-                arrays_[Values],    arrays_[Statuses],      arrays_[Steps],    arrays_[Inputs], arrays_[Distances],
-                arrays_[Summaries]};
+  Result result{job_.options.times, job_.request.selection, job_.inputs.names, job_.runs(),    {},
+                resumed_,           arrays_[Values],        arrays_[Statuses], arrays_[Steps], arrays_[Inputs],
+                arrays_[Distances], arrays_[Summaries]};
   result.swept.resize(job_.inputs.swept);
   for (std::size_t status = 0; status < status_count; ++status) {
     if (tally_.counts[status] > 0) result.counts[static_cast<Status>(status)] = tally_.counts[status];

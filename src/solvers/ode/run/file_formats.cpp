@@ -55,7 +55,8 @@ class RowText {
 // Printing numbers takes far longer than a GPU needs to find them, so it is shared among the cores.
 std::string rows_of(const RowText& blank, std::int64_t runs, std::int64_t numbers,
                     const std::function<void(RowText&, std::int64_t)>& add_run) {
-  const std::int64_t shares = std::clamp<std::int64_t>(numbers >> 16, 1, std::max(std::thread::hardware_concurrency(), 1U));
+  const std::int64_t shares =
+      std::clamp<std::int64_t>(numbers >> 16, 1, std::max(std::thread::hardware_concurrency(), 1U));
   std::vector<std::future<std::string>> parts;
   for (std::int64_t share = 0; share < shares; ++share) {
     parts.push_back(std::async(share == 0 ? std::launch::deferred : std::launch::async, [&, share] {
@@ -97,13 +98,14 @@ std::string runs_part(const Job& job, const Batch& batch) {
     if (batch.arrays[part]) reals[part] = solvers::download_reals(*batch.arrays[part]);
   }
   const RowText blank(separator_for(job.options.save_runs, false), job.options.dtype);
-  return rows_of(blank, batch.count, 4 * batch.count + std::ssize(reals[Summaries]), [&](RowText& rows, std::int64_t run) {
-    const auto add = [&](Part part) { rows.add_reals(reals[part], run, std::ssize(reals[part]) / batch.count); };
-    rows.add(batch.first + run), add(Inputs);
-    rows.add(statuses[run]), rows.add(steps[run]);
-    add(Distances), add(Summaries);
-    rows.end_row();
-  });
+  return rows_of(
+      blank, batch.count, 4 * batch.count + std::ssize(reals[Summaries]), [&](RowText& rows, std::int64_t run) {
+        const auto add = [&](Part part) { rows.add_reals(reals[part], run, std::ssize(reals[part]) / batch.count); };
+        rows.add(batch.first + run), add(Inputs);
+        rows.add(statuses[run]), rows.add(steps[run]);
+        add(Distances), add(Summaries);
+        rows.end_row();
+      });
 }
 
 std::string header_of(const std::vector<std::string>& names, char separator) {

@@ -19,12 +19,13 @@ GrowingFile::GrowingFile(std::string path, std::int64_t length, bool may_be_whol
   if (path_ == "-") fail<ArgumentError>("a sweep with a checkpoint must be saved to a file");
   const std::string partial = path_ + ".partial";
   partial_ = Descriptor(open(partial.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | (length == 0 ? O_CREAT : 0), 0666));
-  struct stat status {};
+  struct stat status{};
   if (!partial_ && may_be_whole && stat(path_.c_str(), &status) == 0 && status.st_size == length) return;
   if (length == 0 && !partial_) refuse();
   if (!partial_ || fstat(partial_.get(), &status) != 0 || status.st_size < length) {
-    fail<FileError>("the checkpoint counts on {} bytes in '{}', which are not there; remove the checkpoint to start again",
-                    length, may_be_whole ? path_ : partial);
+    fail<FileError>(
+        "the checkpoint counts on {} bytes in '{}', which are not there; remove the checkpoint to start again", length,
+        may_be_whole ? path_ : partial);
   }
   // Some clusters' file systems have no locks.
   if (flock(partial_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)

@@ -36,7 +36,8 @@ InputPlan::InputPlan(const Sweep& sweep) {
     if (count > (std::int64_t{1} << 40) / runs) fail<ArgumentError>("the sweep has more than 2^40 runs");
     runs *= count;
   };
-  const auto put_first = [&](const std::string& name, std::array<std::int64_t, 3> words, const std::vector<double>& own) {
+  const auto put_first = [&](const std::string& name, std::array<std::int64_t, 3> words,
+                             const std::vector<double>& own) {
     names.insert(names.begin(), name);
     columns.insert(columns.begin(), {words[0], words[1], words[2], std::ssize(numbers)});
     numbers.insert(numbers.end(), own.begin(), own.end());

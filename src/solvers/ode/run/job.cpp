@@ -74,7 +74,8 @@ std::vector<std::int64_t> spread_over(std::int64_t runs, std::int64_t count) {
 }  // namespace
 
 std::vector<double> even_times(double until, std::int64_t steps, double start) {
-  if (steps < 1 || steps >= most_times) fail<ArgumentError>("the steps must be from 1 to {}, not {}", most_times - 1, steps);
+  if (steps < 1 || steps >= most_times)
+    fail<ArgumentError>("the steps must be from 1 to {}, not {}", most_times - 1, steps);
   if (!std::isfinite(until - start) || until <= start)
     fail<ArgumentError>("the end, {}, must be a time after the start, {}", until, start);
   std::vector<double> times(steps + 1, until);
@@ -125,7 +126,8 @@ std::string Job::fingerprint(std::string_view model_text) const {
       std::string(name_of(request.dtype)), request.scales_atol, rtol, atol, options.dt, max_steps, options.seed,
       options.start, options.times, options.data, weights, options.summaries, options.statistics, inputs.columns,
       inputs.numbers, inputs.runs);
-  for (const std::string& path : {options.save, options.save_runs}) add(path.substr(path.size() - std::min<std::size_t>(path.size(), 4)));
+  for (const std::string& path : {options.save, options.save_runs})
+    add(path.substr(path.size() - std::min<std::size_t>(path.size(), 4)));
   if (sweep.table) {
     const Array& values = sweep.table->values;
     std::string bytes(byte_size(values.dtype(), values.shape()), '\0');

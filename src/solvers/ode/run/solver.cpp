@@ -74,7 +74,8 @@ Array Solver::fill_inputs(std::int64_t first, std::int64_t count) const {
 void Solver::integrate(Batch& batch, const Array& inputs, const std::function<void(std::int64_t)>& report) {
   const Options& options = job_.options;
   const std::int64_t count = batch.count;
-  const Array saved = reals({code_.saved, count}), work = reals({code_.work, (count + stride_ - 1) / stride_ * stride_});
+  const Array saved = reals({code_.saved, count}),
+              work = reals({code_.work, (count + stride_ - 1) / stride_ * stride_});
   const Array counters = zeros({2 + status_count}, DType::UInt32, device_);
   const Array table = code_.work > 0 ? asarray(code_.table, device_) : empty({0}, DType::Int32, device_);
   const double span = options.times.back() - options.start;
@@ -94,7 +95,8 @@ void Solver::integrate(Batch& batch, const Array& inputs, const std::function<vo
     report(count - waiting[0] - waiting[1]);
   }
   batch.counts[0] = count;
-  for (std::size_t status = 1; status < status_count; ++status) batch.counts[0] -= batch.counts[status] = seen[2 + status];
+  for (std::size_t status = 1; status < status_count; ++status)
+    batch.counts[0] -= batch.counts[status] = seen[2 + status];
 }
 
 void Solver::reduce(Batch& batch) const {
@@ -111,8 +113,10 @@ void Solver::reduce(Batch& batch) const {
   }
   if (!options.statistics) return;
   const std::int64_t chunks = (count + job_.chunk - 1) / job_.chunk;
-  const Array moments = empty({chunks * cells * 5}, device_.info().has_double ? DType::Float64 : DType::Float32, device_);
-  helper("ks_chunk_moments")({.threads = chunks * cells, .block = 64}, count, job_.chunk, cells, values, statuses, moments);
+  const Array moments =
+      empty({chunks * cells * 5}, device_.info().has_double ? DType::Float64 : DType::Float32, device_);
+  helper("ks_chunk_moments")({.threads = chunks * cells, .block = 64}, count, job_.chunk, cells, values, statuses,
+                             moments);
   batch.moments = solvers::download_reals(moments);
   sample(batch);
 }

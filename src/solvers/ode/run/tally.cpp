@@ -76,8 +76,8 @@ std::optional<Tally> Tally::load(const Job& job, const std::string& fingerprint)
   reader(tally);
   reader.finish();
   if (tally.fingerprint != fingerprint) {
-    fail<FileError>("the checkpoint '{}' is of another model, sweep or settings; remove it to start again, or name another",
-                    path);
+    fail<FileError>(
+        "the checkpoint '{}' is of another model, sweep or settings; remove it to start again, or name another", path);
   }
   const bool has_moments = job.options.statistics && tally.done > 0;
   if (tally.done < 0 || tally.done > job.runs() || std::min(tally.lengths[0], tally.lengths[1]) < 0 ||

@@ -55,7 +55,8 @@ class Worker {
 std::string packed(const Job& job, const Answer& answer, const std::string& failure) {
   ArchiveWriter writer(team_message);
   const Batch& batch = answer.batch;
-  writer(failure, answer.wanted, answer.file_parts[0], answer.file_parts[1], batch.counts, batch.moments, batch.samples);
+  writer(failure, answer.wanted, answer.file_parts[0], answer.file_parts[1], batch.counts, batch.moments,
+         batch.samples);
   for (std::size_t part = 0; part < part_count; ++part) {
     const std::optional<Array>& array = batch.arrays[part];
     const bool is_sent = array && is_kept(job, part);
@@ -74,7 +75,8 @@ Answer unpacked(std::string_view message, const Order& order) {
   Answer answer{{order.first, order.count}};
   Batch& batch = answer.batch;
   std::string failure;
-  reader(failure, answer.wanted, answer.file_parts[0], answer.file_parts[1], batch.counts, batch.moments, batch.samples);
+  reader(failure, answer.wanted, answer.file_parts[0], answer.file_parts[1], batch.counts, batch.moments,
+         batch.samples);
   if (!failure.empty()) fail<DeviceError>("rank {}: {}", order.rank, failure);
   for (std::optional<Array>& array : batch.arrays) {
     bool is_sent = false;
@@ -113,7 +115,8 @@ void follow(const Job& job, const std::string& fingerprint, const std::function<
 
 class Leader {
  public:
-  Leader(const Job& job, std::string fingerprint) : job_(job), team_(job.options.team), fingerprint_(std::move(fingerprint)) {}
+  Leader(const Job& job, std::string fingerprint)
+      : job_(job), team_(job.options.team), fingerprint_(std::move(fingerprint)) {}
 
   Result lead(const Device& device, const std::function<Solver()>& make_solver) {
     Worker worker(job_, make_solver());
@@ -169,7 +172,8 @@ class Leader {
 Result run_sweep(const Job& job, std::string_view model_text, const Device& device,
                  const std::function<Solver()>& make_solver) {
   const Options& options = job.options;
-  const std::string fingerprint = options.team.size > 1 || !options.checkpoint.empty() ? job.fingerprint(model_text) : "";
+  const std::string fingerprint =
+      options.team.size > 1 || !options.checkpoint.empty() ? job.fingerprint(model_text) : "";
   if (options.team.rank != 0) return follow(job, fingerprint, make_solver), Result{};
   Leader leader(job, fingerprint);
   Result result;

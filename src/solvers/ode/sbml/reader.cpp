@@ -49,7 +49,8 @@ class SbmlReader {
       in_place(std::string(trim("event " + or_empty(KS_SBML(Event_getId)(each)))), [&] { read_event(each); });
     for (const auto* each : KS_ITEMS(model_, Model, Constraint, Constraints)) {
       if (const Term holds = math("a constraint", KS_SBML(Constraint_getMath)(each)))
-        system_.events.push_back({.trigger = apply(Op::Not, holds), .is_true_before_start = false, .is_constraint = true});
+        system_.events.push_back(
+            {.trigger = apply(Op::Not, holds), .is_true_before_start = false, .is_constraint = true});
     }
     system_.sum_reactions();
     settle_rates_of();

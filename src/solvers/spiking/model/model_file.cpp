@@ -1,9 +1,9 @@
 // The order of the fields here is the file format. A change needs a new version, and must still read the old.
+#include "base/archive.hpp"
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "solvers/spiking/model/accesses.hpp"
-#include "base/archive.hpp"
 
 namespace kernsmith::spiking {
 

@@ -1,8 +1,8 @@
 // The order of the fields here is the format. A change needs a new version, and must still read the old.
 #include <algorithm>
 
-#include "base/errors.hpp"
 #include "base/archive.hpp"
+#include "base/errors.hpp"
 #include "solvers/spiking/run/engine.hpp"
 #include "solvers/spiking/run/variables.hpp"
 
