@@ -67,9 +67,8 @@ def hodgkin_huxley(size: int, device: ks.Device) -> None:
         error = np.nanmean(np.abs(v[:CHECKED] - exact[0]))
         if not error < 0.01:
             raise SystemExit(f"{name} is off by {error} mV")
-        print(
-            f"  {name:16}{seconds * 1e3:9.2f} ms  error {error:.1e} mV, {np.isnan(v).sum()} NaN  {seconds / ours:.1f} times as long"
-        )
+        quality = f"error {error:.1e} mV, {np.isnan(v).sum()} NaN"
+        print(f"  {name:16}{seconds * 1e3:9.2f} ms  {quality}  {seconds / ours:.2f} times as long")
 
     cells = Group(size, HODGKIN_HUXLEY, method="euler")
     for name, value in {**START, "I": currents}.items():

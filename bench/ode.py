@@ -158,10 +158,8 @@ def compare(work: Workload, name: str, peer: tuple[float, float] | None, device:
     if result.failures or not error < 1000 * work.rtol:
         raise SystemExit(f"{work.title}: {result.failures} runs failed, and the error is {error:.2g}")
     print(f"{work.title}, {result.runs:,} runs on {device.id}")
-    steps = float(result.steps.mean())
-    print(
-        f"  {'kernsmith':14}{seconds * 1e3:10.2f} ms  error {error:.1e}  rtol {factor * work.rtol:.2g}, {steps:.0f} steps"
-    )
+    effort = f"rtol {factor * work.rtol:.2g}, {float(result.steps.mean()):.0f} steps"
+    print(f"  {'kernsmith':14}{seconds * 1e3:10.2f} ms  error {error:.1e}  {effort}")
     if peer is not None:
         print(
             f"  {name:14}{peer[0] * 1e3:10.2f} ms  error {peer[1]:.1e}  {peer[0] / seconds:.1f} times as long",

@@ -16,7 +16,7 @@ neurons::Quantity quantity_in(const std::string& text, std::string_view what) {
   try {
     return {text};
   } catch (const ArgumentError& error) {
-    fail<UsageError>("{}: {}", what, error.what());
+    fail<UsageError>("{} takes a formula such as 100*ms: {}", what, error.what());
   }
 }
 
@@ -58,6 +58,7 @@ std::vector<Save> saves_among(const std::vector<std::string>& words,
   const Array sample = zeros({1, 2}, DType::Float64, Device("cpu"));
   std::vector<Save> saves;
   std::vector<std::string> names;
+  names.reserve(tables.size());
   for (const auto& [name, table] : tables) names.push_back(name);
   for (const std::string& word : words) {
     if (word.ends_with(".npz") && word.find('=') == std::string::npos) {

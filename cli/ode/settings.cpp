@@ -68,17 +68,21 @@ ode::Draw draw_in(const std::string& word) {
           number_in(words[2], "--random")};
 }
 
-// Its first column is the times, and the others are the selection.
+// One column is the times, and the others are the selection.
 void take_data(const OdeFlags& flags, ode::Options& options) {
   if (flags.until || !flags.times.empty() || !flags.select.empty())
     fail<UsageError>("--data gives the times and the selection, so leave out --until, --times and --select");
   const ode::Table table = ode::Table::load(flags.data, {}, parse_load_options(flags.tables));
-  if (table.columns.size() < 2 || (table.columns[0] != "time" && table.columns[0] != "Time" && table.columns[0] != "t"))
-    fail<FileError>("'{}' must have a column named time, and then one for each thing that was measured", flags.data);
-  options.select.assign(table.columns.begin() + 1, table.columns.end());
+  options.select = table.columns;
+  const std::vector<std::string_view> words = split("time Time TIME t", " ");
+  const auto time = std::ranges::find_first_of(options.select, words);
+  if (table.columns.size() < 2 || time == options.select.end())
+    fail<FileError>("'{}' must have a column named time, and one for each thing that was measured", flags.data);
+  const std::size_t place = time - options.select.begin();
+  options.select.erase(time);
   const auto numbers = table.values.astype(DType::Float64).to_vector<double>();
   for (std::size_t i = 0; i < numbers.size(); ++i)
-    (i % table.columns.size() == 0 ? options.times : options.data).push_back(numbers[i]);
+    (i % table.columns.size() == place ? options.times : options.data).push_back(numbers[i]);
 }
 
 }  // namespace

@@ -46,6 +46,7 @@ void bind_neuron_variables(nb::module_& module) {
            }))
       .def("unit_of", released([](const Variables& self, Words name) { return Quantity(1, self.dimension_of(name)); }))
       .def("define", released(&Variables::define))
+      .def("where", giving_numpy(&Variables::where))
       .def("get", giving_numpy(&Variables::get))
       .def("set",
            [](const Variables& self, Words name, nb::handle values) {
@@ -101,11 +102,16 @@ void bind_neuron_monitors(nb::module_& module) {
       .def("clear", released(&StateMonitor::clear));
 }
 
-neurons::Part part_of(nb::handle object) {
+std::vector<neurons::Part> parts_in(const nb::list& given) {
   using namespace neurons;
-  if (nb::isinstance<Group>(object)) return nb::cast<Group>(object);
-  if (nb::isinstance<Synapses>(object)) return nb::cast<Synapses>(object);
-  return nb::isinstance<SpikeMonitor>(object) ? Part(nb::cast<SpikeMonitor>(object)) : nb::cast<StateMonitor>(object);
+  std::vector<Part> parts;
+  for (const nb::handle each : given) {
+    parts.push_back(nb::isinstance<Group>(each)          ? Part(nb::cast<Group>(each))
+                    : nb::isinstance<Synapses>(each)     ? nb::cast<Synapses>(each)
+                    : nb::isinstance<SpikeMonitor>(each) ? Part(nb::cast<SpikeMonitor>(each))
+                                                         : nb::cast<StateMonitor>(each));
+  }
+  return parts;
 }
 
 }  // namespace
@@ -122,9 +128,7 @@ void bind_neurons(nb::module_& module) {
       .def(
           "__init__",
           [](Self* self, const nb::list& given, double dt, DType dtype, Where device) {
-            std::vector<neurons::Part> parts;
-            for (const nb::handle each : given) parts.push_back(part_of(each));
-            without_lock([&] { new (self) Self(parts, {dt, dtype, device.device}); });
+            without_lock([&, parts = parts_in(given)] { new (self) Self(parts, {dt, dtype, device.device}); });
           },
           "parts"_a, "dt"_a, "dtype"_a, "device"_a.none())
       .def(
@@ -138,6 +142,8 @@ void bind_neurons(nb::module_& module) {
             without_lock([&] { self.run(duration, report); }, Call::Whole);
           },
           "duration"_a, "progress"_a.none())
+      .def("add", [](const Self& self,
+                     const nb::list& given) { without_lock([&, parts = parts_in(given)] { self.add(parts); }); })
       .def("time", released(&Self::time))
       .def("dt", &Self::dt)
       .def("device", &Self::device)

@@ -1,28 +1,41 @@
 """Cells and synapses, whose variables are attributes."""
 
+import math
 import re
+import warnings
+import weakref
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from .. import _core
-from ..errors import ArgumentError, UnsupportedError
+from ..errors import ArgumentError, KernsmithWarning, UnsupportedError
 from ..hints import ArrayLike, NDArray
-from .quantities import PLAIN, TIME, Quantity, measure, single, split
+from .quantities import PLAIN, TIME, UNITS, Quantity, measure, single, split
 
 Namespace = Mapping[str, Any]
 # A name that is not part of a number and not called, and one that a line of the equations declares.
 NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*\b(?!\s*\()")
 DECLARED = re.compile(r"^\s*(?:d(\w+)\s*/\s*dt\s*=|(\w+)\s*(?:=(?!=)|:))", re.MULTILINE)
 BUILT_IN = {"t", "dt", "i", "j", "N", "xi"}
+FIXED = {**UNITS, "e": math.e, "pi": math.pi, "inf": math.inf}
+
+
+def is_alike(first: Any, second: Any) -> bool:
+    (a, a_unit), (b, b_unit) = split(first), split(second)
+    return a_unit == b_unit and np.allclose(a, b, rtol=1e-12, atol=0)
 
 
 def constants_in(namespace: Namespace, texts: list[str], taken: set[str]) -> dict[str, Any]:
     """Those of the namespace that the texts mention, so that it may be all of `globals()`."""
     found = {}
     for name in set(NAME.findall(re.sub("#.*", "", "\n".join(texts)))) - taken - BUILT_IN:
-        if name in namespace and not callable(namespace[name]):
+        if name in namespace and name in FIXED:
+            own = namespace[name]
+            if isinstance(own, int | float | np.ndarray | Quantity) and not is_alike(own, FIXED[name]):
+                warnings.warn(f"{name} is built in, so the namespace's is not used", KernsmithWarning, stacklevel=3)
+        elif name in namespace and not callable(namespace[name]):
             value, dimension = split(namespace[name])
             if value.ndim != 0:
                 raise ArgumentError(f"the constant {name} is an array; declare it as `{name} : unit`, and set it")
@@ -55,18 +68,19 @@ class Variable(Quantity):
         super().__init__(owner._native.get(name), owner._native.unit_of(name)[1])
         self.value.flags.writeable = False
 
+    def __getitem__(self, index: Any) -> Any:
+        return super().__getitem__(self._owner._positions(index))
+
     def __setitem__(self, index: Any, given: Any) -> None:
         owner, name = self._owner, self._name
-        if isinstance(index, str):
-            owner.set(name, given, index)
-        elif isinstance(given, str) and not (isinstance(index, slice) and index == slice(None)):
-            raise ArgumentError(f"a formula sets all of {name}, a slice of a group, or those of a condition")
-        elif isinstance(given, str):
-            owner.set(name, given)
-        else:
+        if not isinstance(given, str):
             values = owner._native.get(name)
-            values[index] = measure(given, self.dimension, f"the value for {name}")
+            values[owner._positions(index)] = measure(given, self.dimension, f"the value for {name}")
             owner._native.set(name, values)
+        elif isinstance(index, str) or (isinstance(index, slice) and index == slice(None)):
+            owner.set(name, given, index if isinstance(index, str) else "")
+        else:
+            raise ArgumentError(f"a formula sets all of {name}, a slice of a group, or those of a condition")
         self.__init__(owner, name)  # type: ignore[misc]
 
 
@@ -75,13 +89,18 @@ class Members:
 
     _native: Any
     _namespace: Namespace
-
-    def _take(self, native: _core.NeuronVariables, namespace: Namespace) -> None:
-        vars(self).update(_native=native, _namespace=namespace)
+    #: The names of variables that its formulas see.
+    _declared: frozenset[str]
 
     def _define(self, *texts: str) -> None:
-        for name, pair in constants_in(self._namespace, list(texts), set(self._native.units())).items():
+        for name, pair in constants_in(self._namespace, list(texts), {*self._declared, *self._native.units()}).items():
             self._native.define(name, pair)
+
+    def _positions(self, index: Any) -> Any:
+        if not isinstance(index, str):
+            return index
+        self._define(index)
+        return self._native.where(index)
 
     def get(self, name: str) -> Variable:
         """A variable, subexpression or constant, which is also an attribute."""
@@ -91,9 +110,8 @@ class Members:
         """To one value, one for each, or a formula; perhaps only where `condition` holds. Assigning does the same."""
         dimension = self._native.unit_of(name)[1]
         if condition and not isinstance(value, str):
-            units = ("metre", "kilogram", "second", "amp", "kelvin", "mole", "candle")
-            powers = (f" * {unit}**{power}" for unit, power in zip(units, dimension, strict=True) if power)
-            value = repr(single(value, dimension, f"the value for {name}")) + "".join(powers)
+            self.get(name)[condition] = value
+            return
         if isinstance(value, str):
             self._define(value, condition)
             self._native.set_formula(name, value, condition)
@@ -104,6 +122,10 @@ class Members:
         self._native.set(name, np.ascontiguousarray(numbers, np.float64))
 
     def __getattr__(self, name: str) -> Any:
+        if name == "N":
+            return len(self)
+        if not name.startswith("_") and name.endswith("_") and name[:-1] in self._native.units():
+            return self.get(name[:-1]).value
         if name.startswith("_") or name not in self._native.units():
             raise AttributeError(f"{type(self).__name__} has no attribute or variable '{name}'")
         return self.get(name)
@@ -129,6 +151,9 @@ class Group(Members):
     a formula first mentions them, and can then be set like variables.
     """
 
+    #: The synapses into it and its monitors that no network has yet. Its parts share this.
+    _idle: weakref.WeakSet[Any]
+
     def __init__(
         self,
         size: int,
@@ -142,13 +167,16 @@ class Group(Members):
         name: str = "group",
     ) -> None:
         if refractory is not None and refractory is not False and not isinstance(refractory, str):
-            refractory = f"{single(refractory, TIME, 'refractory')!r} * second"
+            if not (seconds := single(refractory, TIME, "refractory")) >= 0:
+                raise ArgumentError(f"refractory is {seconds} s")
+            refractory = f"{seconds!r} * second"
         given = {"the model": model, "threshold": threshold, "reset": reset, "refractory": refractory or None}
         texts = [text_of(text, what) for what, text in given.items()]
-        constants = constants_in(namespace or {}, texts, declared_in(texts[0]))
+        declared = frozenset(declared_in(texts[0]))
+        constants = constants_in(namespace or {}, texts, set(declared))
         size = int(cells_of(size, "the size"))
         native = _core.NeuronGroup(size, texts[0], texts[1], texts[2], texts[3], method or "", constants, name)
-        self._take(native, namespace or {})
+        vars(self).update(_native=native, _namespace=namespace or {}, _declared=declared, _idle=weakref.WeakSet())
 
     @property
     def method(self) -> str:
@@ -162,7 +190,7 @@ class Group(Members):
         if cells.step != 1:
             raise ArgumentError("a part of a group must be cells in a row")
         part = Group.__new__(Group)
-        part._take(self._native.slice(cells.start, cells.stop), self._namespace)
+        vars(part).update(vars(self), _native=self._native.slice(cells.start, cells.stop))
         return part
 
 
@@ -190,10 +218,18 @@ class Synapses(Members):
         if on_post is not None:
             raise UnsupportedError("on_post is not supported")
         model, on_pre = text_of(model, "the model"), text_of(on_pre, "on_pre")
-        constants = constants_in(namespace or {}, [model, on_pre], declared_in(model) | {"delay"})
+        declared = target._declared | declared_in(model) | {"delay"}
+        constants = constants_in(namespace or {}, [model, on_pre], set(declared))
         pair = (single(delay, TIME, "the delay"), TIME)
         native = _core.NeuronSynapses(source._native, target._native, model, on_pre, pair, constants, name)
-        self._take(native, namespace or {})
+        vars(self).update(_native=native, _namespace=namespace or {}, _declared=declared, _groups=(source, target))
+        target._idle.add(self)
+
+    def _positions(self, index: Any) -> Any:
+        if not isinstance(index, tuple) or len(index) != 2:
+            return super()._positions(index)
+        sources, targets = (np.arange(len(group))[own] for group, own in zip(self._groups, index, strict=True))
+        return np.isin(self.i, sources) & np.isin(self.j, targets)
 
     def connect(
         self, condition: str | bool | None = None, *, i: ArrayLike = None, j: ArrayLike = None, p: float | str = 1

@@ -21,8 +21,11 @@ def native_of(group: Group) -> Any:
 class SpikeMonitor:
     """The spikes of a group, by time and then by cell."""
 
+    __slots__ = ("__weakref__", "_groups", "_native")
+
     def __init__(self, group: Group) -> None:
-        self._native = _core.SpikeMonitor(native_of(group))
+        self._native, self._groups = _core.SpikeMonitor(native_of(group)), (group,)
+        group._idle.add(self)
 
     @property
     def i(self) -> NDArray:
@@ -60,12 +63,17 @@ class StateMonitor:
     `record` is True for all cells, or their numbers.
     """
 
+    __slots__ = ("__weakref__", "_group", "_groups", "_names", "_native", "record")
+
     def __init__(self, group: Group, variables: str | Sequence[str], record: ArrayLike = True, every: int = 1) -> None:
         self._group = native_of(group)
         self._names = [variables] if isinstance(variables, str) else list(variables)
         #: The cells.
         self.record = cells_of(np.arange(len(group)) if record is True else record, "record").flatten()
-        self._native = _core.StateMonitor(self._group, self._names, self.record, every)
+        if not isinstance(every, int | np.integer):
+            raise ArgumentError(f"`every` is a number of steps, not {every!r:.60}")
+        self._native, self._groups = _core.StateMonitor(self._group, self._names, self.record, every), (group,)
+        group._idle.add(self)
 
     @property
     def t(self) -> Quantity:

@@ -1,14 +1,14 @@
 """The clock that groups, synapses and monitors share."""
 
-import os
-import pathlib
+import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
 from .. import _core
-from ..errors import ArgumentError
+from .._plots import write_plot
+from ..errors import ArgumentError, KernsmithWarning
 from ..hints import DeviceLike, DTypeLike, Text
 from .groups import Group, Synapses
 from .monitors import SpikeMonitor, StateMonitor
@@ -22,8 +22,17 @@ def seed(value: int) -> None:
     _core.neuron_seed(value)
 
 
+def parts_in(given: Iterable[Any]) -> list[Part]:
+    parts = [each for part in given for each in (part if isinstance(part, list | tuple) else [part])]
+    if not all(isinstance(part, Part) for part in parts):
+        raise ArgumentError("a network is made of groups, synapses and monitors")
+    return parts
+
+
 class Network:
     """Of groups, synapses and monitors, or lists of them. The groups that the others name are included."""
+
+    __slots__ = ("_groups", "_native")
 
     def __init__(
         self,
@@ -32,14 +41,31 @@ class Network:
         dtype: DTypeLike = np.float64,
         device: DeviceLike | None = None,
     ) -> None:
-        every = [each for part in parts for each in (part if isinstance(part, list | tuple) else [part])]
-        natives = [part._native for part in every if isinstance(part, Part)]
-        if len(natives) < len(every):
-            raise ArgumentError("a network is made of groups, synapses and monitors")
-        self._native = _core.NeuronNetwork(natives, single(dt, TIME, "dt"), dtype, device)
+        every = parts_in(parts)
+        self._native = _core.NeuronNetwork([part._native for part in every], single(dt, TIME, "dt"), dtype, device)
+        self._groups: list[Group] = []
+        self._note(every)
+
+    def _note(self, parts: list[Part]) -> None:
+        for part in parts:
+            for group in [part] if isinstance(part, Group) else part._groups:
+                self._groups.append(group)
+                group._idle.discard(part)
+
+    def add(self, *parts: Part | Iterable[Part]) -> None:
+        """They join at the present time."""
+        every = parts_in(parts)
+        self._native.add([part._native for part in every])
+        self._note(every)
 
     def run(self, duration: Any, progress: Callable[[int, int], object] | None = None) -> None:
         """Goes on for a time such as `100 * ms`. `progress` gets the steps that are done, and all."""
+        if progress is not None and not callable(progress):
+            raise ArgumentError("`progress` is a function of the steps that are done, and all")
+        for group in self._groups:
+            while group._idle:
+                kinds = f"a {type(group._idle.pop()).__name__} object of {group._native.name()}"
+                warnings.warn(f"{kinds} is in no network, and does nothing", KernsmithWarning, stacklevel=2)
         self._native.run(single(duration, TIME, "the duration"), progress)
 
     @property
@@ -59,7 +85,4 @@ class Network:
 
     def plot(self, path: Text | None = None, title: str = "") -> str:
         """A raster of each spike monitor and the traces of each state monitor, as SVG that also goes to `path`."""
-        text = self._native.plot(title)
-        if path is not None:
-            pathlib.Path(os.fsdecode(path)).write_text(text, encoding="utf-8")
-        return text
+        return write_plot(self._native.plot(title), path)

@@ -1,5 +1,6 @@
 """Numbers with units."""
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,16 @@ KEEPING = {"add", "subtract", "negative", "positive", "absolute", "minimum", "ma
 COMPARING = {"less", "less_equal", "greater", "greater_equal", "equal", "not_equal", "floor_divide", "arctan2"}
 POWERS = {"sqrt": 0.5, "square": 2, "reciprocal": -1, "sign": 0, "isfinite": 0, "isnan": 0, "isinf": 0}
 METHODS = {"min", "max", "mean", "std", "sum", "copy", "ravel", "reshape", "T"}
+# NumPy's functions whose result has the unit of the arguments at these positions.
+FUNCTIONS = {
+    **dict.fromkeys(
+        "min max amin amax ptp mean average median std sum cumsum diff sort unique percentile quantile nanmin nanmax "
+        "nanmean nanmedian nanstd nansum concatenate stack hstack vstack copy ravel reshape transpose squeeze roll flip "
+        "repeat tile take delete zeros_like var nanvar".split(),
+        (0,),
+    ),
+    **{"append": (0, 1), "linspace": (0, 1), "clip": (0, 1, 2), "where": (1, 2), "interp": (2,)},
+}
 
 
 class Quantity(NDArrayOperatorsMixin):
@@ -52,7 +63,27 @@ class Quantity(NDArrayOperatorsMixin):
             values = tuple(measure(each, PLAIN, f"an operand of {name}") for each in given)
         return joined(getattr(function, method)(*values, **keywords), dimension)
 
+    def __array_function__(self, function: Any, _types: Any, given: Any, keywords: Any) -> Any:
+        def plain(each: Any) -> Any:
+            if type(each) in (list, tuple):
+                return type(each)(map(plain, each))
+            return each.value if isinstance(each, Quantity) else each
+
+        name = function.__name__
+        alike = [given[k] for k in FUNCTIONS.get(name, ()) if k < len(given) and given[k] is not None]
+        alike = [part for each in alike for part in (each if isinstance(each, list | tuple) else [each])]
+        dimension = max((split(each)[1] for each in alike), key=any, default=PLAIN)
+        for each in alike:
+            measure(each, dimension, f"an argument of {name}")
+        result = function(*plain(given), **{key: plain(each) for key, each in keywords.items()})
+        if isinstance(result, tuple):
+            return result
+        return joined(result, tuple(2 * a for a in dimension) if name.endswith("var") else dimension)
+
     def __getattr__(self, name: str) -> Any:
+        # Where Brian's own arithmetic looks for a unit.
+        if name == "dim" and "brian2" in sys.modules:
+            return sys.modules["brian2"].get_or_create_dimension(list(self.dimension))
         if name in ("shape", "size", "ndim", "tolist", "argmin", "argmax"):
             return getattr(self.value, name)
         if name not in METHODS:
@@ -62,6 +93,9 @@ class Quantity(NDArrayOperatorsMixin):
 
     def __getitem__(self, index: Any) -> Any:
         return joined(self.value[index], self.dimension)
+
+    def __setitem__(self, index: Any, given: Any) -> None:
+        self.value[index] = measure(given, self.dimension, "the value")
 
     def __iter__(self) -> Iterator[Any]:
         return (joined(each, self.dimension) for each in self.value)
@@ -75,8 +109,11 @@ class Quantity(NDArrayOperatorsMixin):
     def __float__(self) -> float:
         return float(self.value)
 
+    def __format__(self, form: str) -> str:
+        return format(self.value, form) + (f" * {describe(self.dimension)}" if any(self.dimension) else "")
+
     def __repr__(self) -> str:
-        return f"{self.value} * {describe(self.dimension)}" if any(self.dimension) else str(self.value)
+        return format(self, "")
 
 
 def describe(dimension: Dimension) -> str:

@@ -93,7 +93,7 @@ class Model:
         select, (table, columns) = names(select), read_table(table, names(columns))
         if data is not None:
             data, shape = numbers(data, "data"), (len(times), len(select or self.default_selection))
-            if data.shape != shape and data.shape + (1,) != shape:
+            if data.shape != shape and (*data.shape, 1) != shape:
                 raise ArgumentError(f"the data has the shape {data.shape}, but times by selection is {shape}")
             sigma = None if sigma is None else spread(numbers(sigma, "sigma"), data.shape)
         given = {
@@ -125,7 +125,7 @@ def names(given: Sequence[str] | str) -> list[str]:
 
 
 def whole(number: Any, what: str) -> int:
-    if not isinstance(number, int | float | np.number) or not abs(number) < 2**63 or number != int(number):
+    if not isinstance(number, int | float | np.number) or not abs(float(number)) < 2**63 or number != int(number):
         raise ArgumentError(f"{what} must be a whole number, not {number!r:.60}")
     return int(number)
 

@@ -2,14 +2,13 @@
 
 import dataclasses
 import enum
-import os
-import pathlib
 from typing import Any
 
 import numpy as np
 
 from .. import _core
 from .._core import Array
+from .._plots import write_plot
 from ..errors import ArgumentError
 from ..hints import NDArray, Text
 
@@ -133,10 +132,7 @@ class Result:
 
     def plot(self, path: Text | None = None, title: str = "") -> str:
         """The median and the spread as SVG, which is also written to `path`. It needs `statistics=True`."""
-        text = self._native.plot(title)
-        if path is not None:
-            pathlib.Path(os.fsdecode(path)).write_text(text, encoding="utf-8")
-        return text
+        return write_plot(self._native.plot(title), path)
 
     def __getitem__(self, name: str) -> Array:
         """The values of one of the selection, as runs by times."""

@@ -52,9 +52,10 @@ std::vector<FileSection> sections_of(std::string_view text) {
       entries.back().second += "\n" + std::string(line);
     } else if (sign == std::string_view::npos || !formula::is_identifier(key)) {
       fail<ArgumentError>("line {}: expected KEY: VALUE, or an indented line, not '{:.60}'", number, printable(line));
-    } else if (entries.size() == 10'000 ||
-               std::ranges::any_of(entries, [&](const auto& entry) { return entry.first == key; })) {
-      fail<ArgumentError>("line {}: {} is given twice, or there are more than 10,000 keys", number, key);
+    } else if (entries.size() == 10'000) {
+      fail<ArgumentError>("line {}: a section may have 10,000 keys at most", number);
+    } else if (std::ranges::any_of(entries, [&](const auto& entry) { return entry.first == key; })) {
+      fail<ArgumentError>("line {}: {} is given twice", number, key);
     } else {
       entries.emplace_back(key, line.substr(sign + 1));
       key_indent = indent;
@@ -94,7 +95,7 @@ class FileReader {
     const Quantity number = quantity_of(text, constants_);
     if (!is_same(number.dimension, {}) || !(std::abs(number.value) < 0x1p53) ||
         std::abs(number.value - std::round(number.value)) > 1e-6)
-      fail<ArgumentError>("{} must be a whole number, not '{:.60}'", what, printable(text));
+      fail<ArgumentError>("{} must be a whole number, but '{:.60}' is {:g}", what, printable(text), number.value);
     return std::llround(number.value);
   }
 
@@ -167,7 +168,7 @@ class FileReader {
                             {s["model"], s["on_pre"], {}, constants_, s.name});
     synapses.connect({s["condition"], s["p"], s["j"]});
     model.synapses.push_back(synapses);
-    if (synapses.size() == 0) return warn(fmt::format("{} has no synapses", s.name));
+    if (synapses.size() == 0) return;
     if (!s["delay"].empty()) synapses.set("delay", s["delay"]);
     set_values(synapses, s["set"]);
   }

@@ -29,6 +29,7 @@ struct ModelState {
   void read() {
     auto fresh = std::make_unique<System>();
     formula::in_place(name, [&] {
+      if (trim(text).empty()) fail<ArgumentError>("it is empty");
       if (trim(text).starts_with('<')) return read_sbml(text, *fresh);
       if (text.find('\0') != std::string::npos) fail<ArgumentError>("it is not text; unpack it if it is an archive");
       if (text.find("__device__") != std::string::npos) return read_cuda(text, *fresh);

@@ -151,6 +151,33 @@ def test_variables_have_units_and_write_through():
             setattr(cells, name, value)
 
 
+def test_numpy_keeps_units():
+    times = np.array([1.0, 3, 7]) * ms
+    np.testing.assert_allclose([np.median(np.diff(times)) / ms, np.var(times) / ms**2], [3, 56 / 9])
+    np.testing.assert_allclose(np.clip(np.concatenate([times, times[:1]]), 2 * ms, None) / ms, [2, 3, 7, 2])
+    assert f"{times[1]:.4f}" == "0.0030 * second"
+    with pytest.raises(ks.ArgumentError, match="an argument of concatenate"):
+        np.concatenate([times, [1] * mV])
+
+
+def test_parts_join_a_network_that_runs_in_odd_pieces():
+    cells = Group(3, "x : 1", threshold="timestep(t, dt) == 30 and i < 2")
+    synapses = Synapses(cells, model="w : 1", on_pre="x += w", delay=2 * ms)
+    synapses.connect("j < N_post", j="i + 1")
+    synapses.w[0, :], synapses.w[:, 2] = 5, 7
+    states = StateMonitor(cells, "x")
+    network = Network(synapses, device="cpu")
+    with pytest.warns(ks.KernsmithWarning, match="a StateMonitor object of group is in no network"):
+        network.run(0 * ms)
+    for _ in range(16):
+        network.run(0.25 * ms)
+    network.add(states)
+    network.run(2 * ms)
+    np.testing.assert_allclose(states.t / ms, np.arange(40, 60) / 10)
+    assert states.x.T.tolist() == [[0, 0, 0]] * 11 + [[0, 5, 7]] * 9
+    assert cells.x["i > 0"].tolist() == [5, 7]
+
+
 def test_a_value_that_blows_up_gets_a_warning():
     cells = Group(1, "dv/dt = (1 + v**2) / ms : 1")
     with pytest.warns(ks.KernsmithWarning, match="v of group is infinite or NaN"):

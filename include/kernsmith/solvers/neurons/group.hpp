@@ -23,8 +23,11 @@ class Variables {
 
   /// Of a variable or a subexpression, one for each member; or the one value of a constant.
   std::vector<double> get(const std::string& name) const;
+  /// The members for which it holds.
+  std::vector<std::int64_t> where(const std::string& condition) const;
   /// One value for each member, or one for all. A constant can be set too.
   void set(const std::string& name, const std::vector<double>& values) const;
+  void set(const std::string& name, double value) const { set(name, std::vector{value}); }
   /// From a formula such as "Vr + rand() * 5*mV", for the members where `condition` holds, if there is one.
   void set(const std::string& name, const std::string& formula, const std::string& condition = {}) const;
   /// Adds a constant for later formulas, or changes one without changing its dimension.

@@ -27,6 +27,9 @@ class Network {
   /// A part belongs to the latest network that took it; an earlier one then refuses to run.
   explicit Network(const std::vector<Part>& parts, const NetworkOptions& options = {});
 
+  /// They join at the present time.
+  void add(const std::vector<Part>& parts) const;
+
   /// Goes on for so many seconds, up to 2^31 steps in all. `progress` gets the steps that are done, and all. It may
   /// read and set variables, and if it throws, the network stands after a whole step.
   /// Warns if a variable has become infinite or NaN.

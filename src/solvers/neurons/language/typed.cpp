@@ -60,7 +60,7 @@ Typed typed_part(const Expression& expression, const std::vector<Typed>& operand
   if (expression.kind == Expression::Kind::Name) {
     if (const auto known = words.name(word)) return *known;
     if (const auto known = built_in_name(word, words.graph)) return *known;
-    fail<ArgumentError>("{:.60} is no variable, constant or unit", word);
+    fail<ArgumentError>("{:.60} is no variable, constant or unit; in Python, constants come from `namespace`", word);
   }
   if (operands.empty() && (word == "rand" || word == "randn")) {
     if (!words.random)

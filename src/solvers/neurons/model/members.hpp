@@ -41,6 +41,9 @@ struct Members : Owned {
 /// than the steps since it last did, or 0 if it never did; and 1 while it is refractory.
 constexpr std::string_view spiked_name = "_spiked", since_name = "_since", resting_name = "_refractory";
 
+/// `lastspike` before the first spike, as Brian has it.
+constexpr double long_ago = -1e4;
+
 struct GroupState : Members {
   using Members::Members;
 

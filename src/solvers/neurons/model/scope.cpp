@@ -61,10 +61,10 @@ std::optional<Typed> Scope::declared(const std::string& word) {
   }
   if (word == "not_refractory" && members_.find(resting_name) != nullptr)
     return Typed{apply(Op::Not, column(resting_name)), {}, true};
-  // Before the first spike Brian has it 10,000 seconds ago.
+
   if (word == "lastspike" && members_.find(since_name) != nullptr) {
     const Term since = column(since_name);
-    return Typed{select(since, (step() - since + 1) * dt(), leaves_.graph.constant(-1e4)), time_dimension};
+    return Typed{select(since, (step() - since + 1) * dt(), leaves_.graph.constant(long_ago)), time_dimension};
   }
   return {};
 }
@@ -86,6 +86,7 @@ std::optional<Typed> Scope::name(const std::string& word) {
   if (word == "t" || word == "dt") return Typed{word == "t" ? step() * dt() : dt(), time_dimension};
   if (const auto own = declared(word)) return own;
   if (members_.are_synapses) {
+    if (word == "N") fail<ArgumentError>("for the size of the source or the target, write N_pre or N_post");
     if (const auto other = about_ends(word)) return other;
   } else if (word == "i" || word == "N") {
     return Typed{word == "i" ? leaves_.term({Leaf::Index, role_})

@@ -77,6 +77,9 @@ class Connector {
                           double(pairs) * density_);
     }
     HostFormulas judge(leaves_, {condition_, chance_}, all_), aim(leaves_, {target_ ? target_ : condition_}, all_);
+    const bool can_judge_any = std::ranges::none_of(Leaves::in({condition_, chance_}), [&](Term x) {
+      return leaves_[x].kind == Leaf::Column && leaves_[x].role == Role::Cell;
+    });
     std::mt19937_64 random(next_key());
     std::vector<std::int32_t> sources, targets;
     const double rate = -std::log1p(-density_);
@@ -85,8 +88,12 @@ class Connector {
       if (pair >= pairs) break;
       const std::int64_t source = all_.source.first() + pair / width;
       const double j = target_ ? aim(all_.target.first(), source)[0] : double(pair % width);
-      if (!(j >= 0 && j < double(count) && j == std::floor(j)))
-        fail<ArgumentError>("for i = {} the target is {}, which is none of the {} cells", pair, j, count);
+      if (!(j >= 0 && j < double(count) && j == std::floor(j))) {
+        if (can_judge_any && std::abs(j) < 0x1p53 && judge(all_.target.first() + std::llround(j), source)[0] == 0)
+          continue;
+        fail<ArgumentError>("for i = {} the target is {}, which is none of the {} cells; a condition can leave it out",
+                            pair, j, count);
+      }
       const std::int64_t target = all_.target.first() + static_cast<std::int64_t>(j);
       const std::span<const double> verdict = judge(target, source);
       if (verdict[0] != 0 && std::isnan(verdict[1])) fail<ArgumentError>("a probability is NaN");

@@ -17,6 +17,16 @@ void for_members(const Scope& scope, const Terms& terms, std::int64_t first, std
     take(k, synapses != nullptr ? formulas(synapses->targets[k], synapses->sources[k], k) : formulas(first + k));
 }
 
+// A slice numbers its members from 0.
+Words words_of_slice(Scope& scope, std::int64_t first, std::int64_t size) {
+  Words words = scope.words(true);
+  words.name = [&scope, first, size](const std::string& word) -> std::optional<Typed> {
+    if (word == "N" && !scope.members().are_synapses) return Typed{scope.leaves().graph.constant(double(size))};
+    return word == "i" ? Typed{scope.name(word)->term - double(first)} : scope.name(word);
+  };
+  return words;
+}
+
 double stored_value(const Declaration* own, const std::string& name, double value) {
   if (std::isnan(value)) fail<ArgumentError>("a value for {} is NaN", name);
   if (own == nullptr || own->type == Declaration::Real) return value;
@@ -93,10 +103,23 @@ std::vector<double> Variables::get(const std::string& name) const {
   }
   Leaves leaves;
   Scope scope(leaves, *members_);
-  std::vector<double> values(size());
+  std::vector<double> values(size(), long_ago);
+  if (name == "lastspike" && members_->owner == 0) return values;
   for_members(scope, {scope.name(name)->term}, first_, size(),
               [&](std::int64_t k, auto results) { values[k] = results[0]; });
   return values;
+}
+
+std::vector<std::int64_t> Variables::where(const std::string& condition) const {
+  const auto turn = take_turn();
+  Leaves leaves;
+  Scope scope(leaves, *members_);
+  std::vector<std::int64_t> chosen;
+  const Term holds = typed_of(condition, words_of_slice(scope, first_, size())).as_truth("the choice");
+  for_members(scope, {holds}, first_, size(), [&](std::int64_t k, auto results) {
+    if (results[0] != 0) chosen.push_back(k);
+  });
+  return chosen;
 }
 
 void Variables::set(const std::string& name, const std::vector<double>& values) const {
@@ -136,11 +159,7 @@ void Variables::set(const std::string& name, const std::string& formula, const s
   }
   Leaves leaves;
   Scope scope(leaves, *members_);
-  Words words = scope.words(true);
-  words.name = [&](const std::string& word) -> std::optional<Typed> {
-    if (word == "N") return Typed{leaves.graph.constant(double(size()))};
-    return word == "i" ? Typed{scope.name(word)->term - double(first_)} : scope.name(word);
-  };
+  const Words words = words_of_slice(scope, first_, size());
   Term value = typed_of(formula, words).as(dimension, "the value for " + name);
   if (!condition.empty())
     value = select(typed_of(condition, words).as_truth("the choice"), value, scope.name(name)->term);

@@ -14,6 +14,7 @@ struct NetworkState {
   Device device;
   DType dtype;
   Owned clock;
+  double wanted = 0;  ///< The sum of the durations, so that their rounding to steps does not add up.
   std::vector<Part> parts = {};
   std::vector<Owned*> owned = {};
   std::deque<Population> populations = {};
@@ -26,6 +27,7 @@ struct NetworkState {
     return populations.emplace_back(group.state(), device, dtype);
   }
 
+  bool is_new(const Owned& part) const { return part.owner != clock.owner; }
   // Returns false if it is there already.
   bool take(Owned& part) { return std::ranges::count(owned, &part) == 0 && (owned.push_back(&part), true); }
 
@@ -37,11 +39,12 @@ struct NetworkState {
     population_of(synapses.state()->target).incoming.push_back(&wiring);
   }
   void add(const SpikeMonitor& monitor) {
-    if (monitor.size() > 0) fail<ArgumentError>("a spike monitor has the spikes of another network; clear it first");
+    if (is_new(*monitor.state()) && monitor.size() > 0)
+      fail<ArgumentError>("a spike monitor has the spikes of another network; clear it first");
     if (take(*monitor.state())) population_of(monitor.group()).spike_monitors.push_back(monitor.state());
   }
   void add(const StateMonitor& monitor) {
-    if (!monitor.times().empty())
+    if (is_new(*monitor.state()) && !monitor.times().empty())
       fail<ArgumentError>("a state monitor has the values of another network; clear it first");
     if (take(*monitor.state())) population_of(monitor.group()).state_monitors.push_back(monitor.state());
   }
@@ -62,6 +65,32 @@ struct NetworkState {
     }
   }
 
+  void check_owned() const {
+    if (std::ranges::any_of(owned, [&](const Owned* part) { return is_new(*part); }))
+      fail<ArgumentError>("a part of this network now belongs to a newer one");
+  }
+
+  // All is built again beside what there is, so that a refusal changes nothing.
+  void extend(const std::vector<Part>& more) {
+    check_owned();
+    NetworkState next{device, dtype, clock, wanted, parts};
+    next.parts.insert(next.parts.end(), more.begin(), more.end());
+    for (const Part& part : next.parts) std::visit([&](const auto& each) { next.add(each); }, part);
+    for (Population& population : next.populations) population.compile();
+    next.check_borrowed();
+    std::ranges::move(wirings, next.wirings.begin());
+    for (const Population& population : next.populations) {
+      // Spikes on another clock are forgotten.
+      GroupState& group = *population.group;
+      for (const std::string_view name : {since_name, resting_name}) {
+        if (is_new(group) && group.steps > 0 && group.find(name) != nullptr)
+          std::ranges::fill(group.columns.write(group.column_of(*group.find(name))), 0);
+      }
+    }
+    parts.swap(next.parts), owned.swap(next.owned), populations.swap(next.populations), wirings.swap(next.wirings);
+    tell_time();
+  }
+
   void tell_time() const {
     for (Owned* part : owned) *part = clock;
   }
@@ -69,9 +98,7 @@ struct NetworkState {
   // A launch may take one step more than the least delay, since it leaves the synapses of its last step to the next.
   // Returns the steps that it took.
   std::int64_t run_stretch(std::int64_t most) {
-    const auto turn = take_turn();
-    if (std::ranges::any_of(owned, [&](const Owned* part) { return part->owner != clock.owner; }))
-      fail<ArgumentError>("a part of this network now belongs to a newer one");
+    check_owned();
     std::int64_t least_delay = INT32_MAX;
     for (Wiring& wiring : wirings) wiring.refresh(), least_delay = std::min(least_delay, wiring.least_delay());
     for (const Population& population : populations) most = std::min(most, population.longest_stretch());
@@ -103,29 +130,29 @@ Network::Network(const std::vector<Part>& parts, const NetworkOptions& options) 
   solvers::check_precision(options.dtype, device);
   const auto turn = take_turn();
   static std::uint64_t networks = 0;
-  state_.reset(new NetworkState{device, options.dtype, {++networks, options.dt}, parts});
-  for (const Part& part : parts) std::visit([&](const auto& each) { state_->add(each); }, part);
-  for (Population& population : state_->populations) population.compile();
-  state_->check_borrowed();
-  // The time starts again, so no cell has spiked yet.
-  for (const Population& population : state_->populations) {
-    GroupState& group = *population.group;
-    for (const std::string_view name : {since_name, resting_name}) {
-      if (group.steps > 0 && group.find(name) != nullptr)
-        std::ranges::fill(group.columns.write(group.column_of(*group.find(name))), 0);
-    }
-  }
-  state_->tell_time();
+  state_.reset(new NetworkState{device, options.dtype, {++networks, options.dt}});
+  state_->extend(parts);
+}
+
+void Network::add(const std::vector<Part>& parts) const {
+  const auto turn = take_turn();
+  state_->extend(parts);
 }
 
 void Network::run(double duration, const std::function<void(std::int64_t, std::int64_t)>& progress) const {
   if (!(duration >= 0 && duration / dt() < INT32_MAX))
     fail<ArgumentError>("{} s is not from 0 to 2^31 steps of {} s", duration, dt());
-  const auto steps = static_cast<std::int64_t>(std::ceil(duration / dt() - 1e-4));
+  auto turn = take_turn();
+  const double end = state_->wanted + duration;
+  const std::int64_t steps = static_cast<std::int64_t>(std::ceil(end / dt() - 1e-4)) - state_->clock.steps;
   for (std::int64_t done = 0; done < steps;) {
     done += state_->run_stretch(steps - done);
+    state_->wanted = time();
+    turn.unlock();
     if (progress) progress(done, steps);
+    turn.lock();
   }
+  state_->wanted = end;
 }
 
 double Network::time() const {

@@ -92,6 +92,7 @@ void Wiring::refresh() {
   if (longest > 1e6 || bytes > double(device_.info().max_allocation))
     fail<ArgumentError>("{} has a delay of {:.0f} steps, which is too long for so many synapses", all.name, longest);
 
+  if (seconds.empty()) warn(fmt::format("{} is not connected, and does nothing", all.name));
   const std::vector<Arrival> arrivals = under_way();
   Wiring fresh(synapses_, device_, dtype_);
   const std::vector<std::uint32_t> by_synapse = fresh.sort_by_target();

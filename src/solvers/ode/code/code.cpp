@@ -60,7 +60,7 @@ class Generator {
     Terms timed = problem_.rates;
     for (const Happening& happening : problem_.happenings) timed.push_back(happening.trigger);
     Code code{.method = request_.method, .table = sparsity_.table()};
-    code.is_timed = formula::depends_on(timed, {problem_.time});
+    code.is_timed = !system_.source.empty() || formula::depends_on(timed, {problem_.time});
     code.saved = 6 + states + events + std::ssize(problem_.kept);
     const auto entries = std::ssize(sparsity_.columns), channels = std::ssize(propensities_);
     code.work = !is_large()

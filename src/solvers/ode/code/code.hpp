@@ -12,7 +12,7 @@ struct Code {
   std::vector<int> table;  ///< For its factorization.
   std::int64_t saved = 0;  ///< Reals of a run, between launches,
   std::int64_t work = 0;   ///< and during one.
-  bool is_timed = false;   ///< Whether a rate or a trigger mentions the time.
+  bool is_timed = false;   ///< Whether a rate or a trigger may mention the time.
 
   /// Of the kernel ks_ode. `is_stiff` chooses between the two of Method::Auto.
   std::string source(bool is_stiff, int block, int stride) const;

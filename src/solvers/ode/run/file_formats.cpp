@@ -58,6 +58,7 @@ std::string rows_of(const RowText& blank, std::int64_t runs, std::int64_t number
   const std::int64_t shares =
       std::clamp<std::int64_t>(numbers >> 16, 1, std::max(std::thread::hardware_concurrency(), 1U));
   std::vector<std::future<std::string>> parts;
+  parts.reserve(shares);
   for (std::int64_t share = 0; share < shares; ++share) {
     parts.push_back(std::async(share == 0 ? std::launch::deferred : std::launch::async, [&, share] {
       RowText rows = blank;
