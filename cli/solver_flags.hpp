@@ -85,7 +85,7 @@ inline void add_ode_flags(CLI::App& command, OdeFlags& flags) {
   add("--dt", flags.dt, "H", "The step of euler_maruyama, and the longest of the others");
   add("--max-steps", flags.max_steps, "N", "A run that needs more fails");
   add("--table", flags.table, "FILE", "A run for each row; its header names what is set");
-  add("--columns", flags.columns, "NAMES", "Those names, for a table without them");
+  add("--columns", flags.columns, "NAMES", "Which of its columns count, or the names of a table without them");
   add_list(command, "--grid", flags.grid, "NAME=VALUES", "A run for each value, given as for --times");
   add_list(command, "--random", flags.random, "NAME=KIND:A:B",
            "Drawn for each run: uniform, loguniform, normal or lognormal");

@@ -81,8 +81,15 @@ void take_data(const OdeFlags& flags, ode::Options& options) {
   const std::size_t place = time - options.select.begin();
   options.select.erase(time);
   const auto numbers = table.values.astype(DType::Float64).to_vector<double>();
-  for (std::size_t i = 0; i < numbers.size(); ++i)
-    (i % table.columns.size() == place ? options.times : options.data).push_back(numbers[i]);
+  const std::size_t width = table.columns.size();
+  std::multimap<double, std::size_t> rows;
+  for (std::size_t row = 0; row < numbers.size(); row += width) {
+    if (!std::isfinite(numbers[row + place])) fail<FileError>("'{}' has the time {}", flags.data, numbers[row + place]);
+    rows.emplace(numbers[row + place], row);
+  }
+  for (const auto& [when, row] : rows) {
+    for (std::size_t i = 0; i < width; ++i) (i == place ? options.times : options.data).push_back(numbers[row + i]);
+  }
 }
 
 }  // namespace
@@ -121,6 +128,8 @@ ode::Options parse_ode_options(const OdeFlags& flags) {
                        .save = flags.save,
                        .save_runs = flags.save_runs,
                        .checkpoint = flags.checkpoint};
+  // The time is always there.
+  if (options.select.size() > 1 && options.select[0] == "time") options.select.erase(options.select.begin());
   if (!flags.steps.empty() && !flags.until) fail<UsageError>("--steps needs --until");
   try {
     options.method = ode::method_named(flags.method);

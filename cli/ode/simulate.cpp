@@ -1,5 +1,6 @@
 #include <chrono>
 #include <cmath>
+#include <filesystem>
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
@@ -44,6 +45,26 @@ std::string statistics_table(const ode::Result& result, const std::string& path)
   return text + "\n";
 }
 
+void check_outputs(const OdeFlags& flags) {
+  if (!flags.plot.empty() && !flags.plot.ends_with(".svg")) fail<UsageError>("--plot takes a file that ends in .svg");
+  const std::string suffix = std::filesystem::path(flags.statistics).extension();
+  if (!flags.statistics.empty() && suffix != ".csv" && suffix != ".tsv" && suffix != ".txt")
+    fail<UsageError>("--statistics takes a file that ends in .csv, .tsv or .txt");
+  std::vector<std::string> taken{flags.model, flags.table, flags.data};
+  for (const std::string& path : {flags.save, flags.save_runs, flags.checkpoint, flags.statistics, flags.plot}) {
+    if (path.empty() || path == "-") continue;
+    for (const std::string& other : taken) {
+      if (!other.empty() && std::filesystem::weakly_canonical(std::filesystem::absolute(other)) ==
+                                std::filesystem::weakly_canonical(std::filesystem::absolute(path)))
+        fail<UsageError>("'{}' is named for two outputs, or is also an input", path);
+    }
+    taken.push_back(path);
+  }
+  for (const std::string& path : {flags.plot, flags.statistics}) {
+    if (!path.empty()) OutputFile{path};
+  }
+}
+
 void report_sweep(const ode::Result& result, const Device& device, int ranks, double seconds, bool json) {
   if (json) {
     Json counts = Json::object();
@@ -74,14 +95,12 @@ void run_ode(const OdeFlags& flags, bool json) {
     fail<UsageError>("say when values are wanted, with --until, --times or --data");
   if (options.times.empty()) return describe_model(model, json);
   if (!has_file && is_sweep && !json)
-    fail<UsageError>("say what to keep of the sweep, with --save, --save-runs, --statistics or --plot");
+    fail<UsageError>(
+        "say what to keep of the sweep, with --save, --save-runs, --statistics or --plot; --save - prints it");
   if (!has_file && !json) options.save = "-";
   const bool prints_table = options.save == "-" || options.save_runs == "-";
   if (prints_table && json) fail<UsageError>("with --json, tables must be saved to files");
-  if (!flags.plot.empty() && !flags.plot.ends_with(".svg")) fail<UsageError>("--plot takes a file that ends in .svg");
-  for (const std::string& path : {flags.plot, flags.statistics}) {
-    if (!path.empty()) OutputFile{path};
-  }
+  check_outputs(flags);
 
   const Ranks ranks(flags.alone);
   options.team = ranks.team();

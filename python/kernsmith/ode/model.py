@@ -132,6 +132,7 @@ def whole(number: Any, what: str) -> int:
 
 def numbers(given: ArrayLike, what: str, axes: int | None = None) -> NDArray:
     try:
+        given = given.astype(np.float64).filled(np.nan) if hasattr(given, "filled") else given
         array = np.asarray(given).astype(np.float64, order="C", casting="same_kind", copy=False)
     except (TypeError, ValueError) as error:
         raise ArgumentError(f"{what} must be real numbers: {error}") from None
@@ -158,6 +159,7 @@ def read_table(table: Any, columns: list[str]) -> tuple[Any, list[str]]:
     if isinstance(table, str | bytes | os.PathLike):
         return os.fsdecode(table), columns
     if table is None or not hasattr(table, "keys"):
+        table = table.astype(np.float64).filled(np.nan) if hasattr(table, "filled") else table
         if (table is None) == bool(columns):
             raise ArgumentError("an array as `table` and `columns` for its names need each other")
         return table[:, None] if len(columns) == 1 and getattr(table, "ndim", 2) == 1 else table, columns

@@ -207,7 +207,7 @@ HostArray read_table(std::string bytes, const std::string& path, bool named_csv,
   }
 
   if (heading != nullptr) {
-    const std::string_view above(text.data(), lines.rows[0].text.data());
+    const std::string_view above(text.data(), lines.rows[0].text.data() - text.data());
     *heading = {reader.columns(), column_names(above, dialect.separator, reader)};
   }
 

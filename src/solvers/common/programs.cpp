@@ -1,5 +1,6 @@
 #include "solvers/common/programs.hpp"
 
+#include <algorithm>
 #include <list>
 #include <mutex>
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <kernsmith/solvers/neurons/model_file.hpp>
+#include <set>
 
 #include "base/errors.hpp"
 #include "base/files.hpp"

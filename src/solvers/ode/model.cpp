@@ -4,10 +4,9 @@
 #include <mutex>
 
 #include "base/errors.hpp"
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "formula/lines.hpp"
-#include "io/formats.hpp"
-#include "io/load.hpp"
 #include "solvers/common/programs.hpp"
 #include "solvers/ode/run/collector.hpp"
 
@@ -53,7 +52,8 @@ struct ModelState {
 Model::Model(std::string text, std::string name) {
   constexpr std::size_t most_bytes = 64 << 20;
   if (text.size() > most_bytes) fail<ArgumentError>("{}: a model may have {} at most", name, format_bytes(most_bytes));
-  state_.reset(new ModelState{normalize_text(std::move(text)), std::move(name)});
+  state_ = std::make_shared<ModelState>();
+  state_->text = normalize_text(std::move(text)), state_->name = std::move(name);
   state_->read();
   state_->default_selection = state_->system->default_selection;
 }
@@ -96,20 +96,6 @@ Result Model::simulate(const Options& options, const Sweep& sweep, const Device&
 
 Result Model::simulate(const Options& options, const Sweep& sweep) const {
   return simulate(options, sweep, Device::best({.float64 = options.dtype == DType::Float64}));
-}
-
-Table Table::load(const std::string& path, std::vector<std::string> columns, const LoadOptions& options) {
-  io::TableHeading heading;
-  io::HostArray array = io::read_array(path, options, &heading);
-  if (columns.empty()) columns = heading.names;
-  if (columns.empty()) fail<FileError>("'{}' has no header that names each of its columns", path);
-  const auto width = std::ssize(columns);
-  if (array.shape.size() == 1 && (heading.columns > 0 ? std::cmp_equal(heading.columns, width) : width == 1))
-    array.shape = {array.shape[0] / width, width};
-  if (array.shape.size() != 2 || array.shape[1] != width)
-    fail<FileError>("'{}' has the shape {}, but {} named", path, format_shape(array.shape),
-                    format_count(width, "column"));
-  return {std::move(columns), io::to_device(array, Device("cpu"))};
 }
 
 }  // namespace kernsmith::ode

@@ -12,7 +12,7 @@ constexpr std::array<std::array<std::string_view, 2>, 8> status_words{{
     {"not_finite", "a value or a rate became infinite or NaN"},
     {"step_too_small", "the step fell below what the time can resolve, as it does before a value blows up"},
     {"too_many_steps", "it needed more than max_steps"},
-    {"endless_events", "events set each other off without end"},
+    {"endless_events", "events set each other off without end, or piled up at one time"},
     {"constraint_broken", "a constraint of the model did not hold"},
     {"negative_rate", "a reaction had a negative rate"},
     {"bad_count", "a count of molecules was negative or not a whole number"},

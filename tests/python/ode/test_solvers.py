@@ -107,6 +107,37 @@ def test_a_ball_bounces_and_a_pulse_is_not_missed(device):
     np.testing.assert_allclose(np.asarray(result)[0], [[0.75, 0, 0], [0.25, 1, 0], [0.0625, 2, 1]], atol=1e-8)
 
 
+def test_a_saturated_enzyme_stops_at_zero(device):
+    model = Model("S -> P; V * S / (K + S)\nS = 1; P = 0; V = 1; K = 1\nx' = -1 - 1 / (5 + x^2); x = 0.5")
+    grid = {"V": np.linspace(2, 50, 30), "K": [1e-9, 1e-6, 1e-3]}
+    s, p, x = np.asarray(model.simulate(times=[1], grid=grid, device=device))[:, 0].T
+    np.testing.assert_allclose([s, p - 1], 0, atol=1e-9)
+    assert (x < -0.6).all()
+
+
+def test_no_dose_or_pulse_of_a_long_run_is_lost():
+    model = Model("""
+        when t % 0.1 == 0: doses += 1
+        when t == 0: doses += 500
+        when sin(2 * pi * t / 2.4) > 0: days += 1
+        noon' = where(sin(2 * pi * t / 2.4) > 0.9, 1, 0)
+        light' = max(0, sin(2 * pi * t / 2.4))
+        flash' = where(abs(t - 53) < 0.005, 100, 0)
+        clock' = 1; window' = where(clock > 50.01 and clock < 50.02, 100, 0)
+        doses = 0; days = 0; noon = 0; light = 0; flash = 0; clock = 0; window = 0
+    """)
+    result = model.simulate(times=[875.95], select="doses days noon light flash window", rtol=1e-9, device="cpu")
+    expected = [9260, 365, 876 * np.arccos(0.9) / np.pi, 876 / np.pi, 1, 1]
+    np.testing.assert_allclose(np.asarray(result)[0, 0], expected, rtol=1e-6)
+
+
+def test_events_that_pile_up_end_the_run():
+    model = Model("h' = v; v' = -9.81; h = 1; v = 0; e = 1\nwhen h < 0: v = -e * v")
+    with pytest.warns(ks.KernsmithWarning, match="3 with endless_events"):
+        result = model.simulate(times=[0.3, 20], grid={"e": [0.2, 0.5, 0.8, 1]}, device="cpu")
+    assert 0 < result["h"][3, 1] < 1
+
+
 def test_a_failure_spoils_no_other_run():
     model = Model("x' = a * x^2 + sqrt(b) * 0.5; x = 1; a = 0; b = 0\nz' = w * cos(w * t); z = 0; w = 0")
     table = {"a": [-1, 1, 0, 0, -1], "b": [0, 0, -1, 0, 0], "w": [0, 0, 0, 1e5, 0]}
@@ -136,7 +167,9 @@ def test_gillespie_gives_poisson_counts_whatever_the_batch(device):
 
 
 def test_euler_maruyama_has_the_right_variances(device):
-    model = Model("u' = -2 * u + 3 * xi; u = 0\ng' = g * xi_2 / 2; g = 1\nA <-> B; 3 * A - B\nA = 400; B = 0")
+    model = Model(
+        "u' = -2 * u + 3 * xi; u = 0\ng' = g * xi_2 / 2; g = 1\nA <-> B; 3 * A - 0.5 * B - B / 2\nA = 400; B = 0"
+    )
     settings = {"times": [2], "dt": 0.005, "repeats": 10_000, "select": "u g A"}
     u, g, a = np.asarray(model.simulate(**settings, device=device))[:, 0].T
     np.testing.assert_allclose(

@@ -94,7 +94,7 @@ def test_the_command_writes_one_run(decay):
 
 def test_the_command_sweeps_a_spreadsheets_table(decay):
     (decay.path / "runs.csv").write_bytes('\ufeff"k";"x"\r\n0,5;2\r\n1,5;3\r\n'.encode())
-    decay.write("data.csv", "time,x\n0,2\n1,nan\n2,1\n")
+    decay.write("data.csv", ",x,Time\n0,1,2\n1,2,0\n2,nan,1\n")
     decay.run("kernsmith ode decay.txt --table runs.csv --data data.csv --save v.npy --save-runs r.csv --plot p.svg")
     expected = np.array([[2], [3]]) * np.exp(-np.outer([0.5, 1.5], [0, 1, 2]))
     np.testing.assert_allclose(np.load(decay.path / "v.npy")[:, :, 0], expected, rtol=1e-5)
@@ -102,6 +102,9 @@ def test_the_command_sweeps_a_spreadsheets_table(decay):
     assert header == "run,k,x,status,steps,distance"
     np.testing.assert_allclose(rows[:, -1], np.hypot(expected[:, 0] - 2, expected[:, 2] - 1), rtol=1e-5)
     assert "median" in (decay.path / "p.svg").read_text()
+    assert decay.run("kernsmith ode decay.txt --table r.csv --columns x,k --data data.csv").stdout.startswith("run,x,k")
+    again = ks.ode.Model(DECAY).simulate(2, 2, table=decay.path / "r.csv", columns="x k", device="cpu")
+    np.testing.assert_allclose(again["x"], expected, rtol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +116,8 @@ def test_the_command_sweeps_a_spreadsheets_table(decay):
         ("--until 1 --method rk4", 2, "there is no method"),
         ("--until 1 --save o.png", 1, "expected .npy"),
         ("--until 1 --save no/o.csv", 1, "no/o.csv"),
-        ("--until 1 --save o.csv --save-runs ./o.csv", 1, "two outputs"),
+        ("--until 1 --save o.csv --save-runs ./o.csv", 2, "two outputs"),
+        ("--until 1 --save decay.txt", 2, "also an input"),
         ("--until 1 q=1", 1, "has no 'q'"),
         ("--until 1 k=inf", 1, "not_finite"),
     ],
@@ -171,7 +175,7 @@ def test_a_killed_sweep_resumes_with_other_ranks(clock, mpirun):
     assert files_of(clock, "resumed") == files_of(clock, "whole")
     assert clock.json(line)["resumed"] == 3000
     assert files_of(clock, "resumed") == files_of(clock, "whole")
-    (clock.path / "resumed.csv").unlink()
+    (clock.path / "resumed.csv").write_bytes(files_of(clock, "whole")[0][:-2] + b"x\n")
     assert "remove the checkpoint" in clock.run(line, 1).stderr
 
 

@@ -11,7 +11,8 @@ struct Table {
   std::vector<std::string> columns;
   Array values;  ///< Rows by columns, on any device.
 
-  /// A text table whose header names its columns, or any array file if `columns` does. Throws FileError.
+  /// A text table with a header, from which `columns` may choose; or any array file whose columns they name.
+  /// Throws FileError.
   static Table load(const std::string& path, std::vector<std::string> columns = {}, const LoadOptions& options = {});
 };
 

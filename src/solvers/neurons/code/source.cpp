@@ -68,6 +68,7 @@ class KernelWriter {
     parameters_ +=
         fmt::format(",\n    const int* __restrict__ slots{0}, real* samples{0}, int every{0}, long long cells{0}", n);
     std::vector<formula::Store> stores;
+    stores.reserve(monitor.variables.size());
     for (const std::string& variable : monitor.variables)
       stores.push_back({fmt::format("out[{} * cells{}]", stores.size(), n), scope_.name(variable)->term});
     records_ += fmt::format(

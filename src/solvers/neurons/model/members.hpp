@@ -30,7 +30,7 @@ struct Members : Owned {
   bool are_synapses;
 
   /// Throws ArgumentError if a constant has the name of a variable.
-  Members(std::string title, std::vector<Declaration> declared, Constants given, std::int64_t size, bool synapses);
+  Members(std::string_view title, std::vector<Declaration> declared, Constants given, std::int64_t size, bool synapses);
 
   /// Null if there is none.
   const Declaration* find(std::string_view variable) const;

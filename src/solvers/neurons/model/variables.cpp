@@ -40,7 +40,7 @@ std::unique_lock<std::recursive_mutex> take_turn() {
   return std::unique_lock(mutex);
 }
 
-Members::Members(std::string title, std::vector<Declaration> declared, Constants given, std::int64_t size,
+Members::Members(std::string_view title, std::vector<Declaration> declared, Constants given, std::int64_t size,
                  bool synapses)
     : name(printable(title)), declarations(std::move(declared)), constants(std::move(given)), are_synapses(synapses) {
   const auto rest = std::ranges::stable_partition(declarations, &Declaration::has_column);
@@ -80,6 +80,7 @@ Dimension Variables::dimension_of(const std::string& name) const {
   const std::map<std::string, Dimension> all = variables();
   if (const auto found = all.find(name); found != all.end()) return found->second;
   std::vector<std::string> names;
+  names.reserve(all.size());
   for (const auto& [known, dimension] : all) names.push_back(known);
   names.resize(std::min<std::size_t>(names.size(), 40));
   fail<ArgumentError>("{} has no variable '{:.60}'; it has {}", members_->name, printable(name), join(names, ", "));

@@ -130,7 +130,7 @@ Network::Network(const std::vector<Part>& parts, const NetworkOptions& options) 
   solvers::check_precision(options.dtype, device);
   const auto turn = take_turn();
   static std::uint64_t networks = 0;
-  state_.reset(new NetworkState{device, options.dtype, {++networks, options.dt}});
+  state_ = std::make_shared<NetworkState>(NetworkState{device, options.dtype, {++networks, options.dt}});
   state_->extend(parts);
 }
 

@@ -9,6 +9,7 @@ namespace kernsmith::neurons {
 
 void Population::compile() {
   std::vector<SynapsesState*> synapses;
+  synapses.reserve(incoming.size());
   for (const Wiring* wiring : incoming) synapses.push_back(&wiring->synapses());
   std::vector<StateRecord*> monitors;
   for (const std::shared_ptr<StateRecord>& monitor : state_monitors) {

@@ -16,7 +16,13 @@ Directions directions_of(Term rate, const std::set<Term>& varying, int depth = 0
   const Op op = rate.op();
   const Directions whole{rate, rate.graph().constant(0)};
   if (!varying.contains(rate) || depth > 8) return whole;
-  if (op == Op::Subtract) return {rate[0], rate[1]};
+  if (op == Op::Add || op == Op::Subtract) {
+    // Within a side, as in k * (total - B), a difference is no second reaction.
+    const bool is_sum = rate[0].op() == Op::Add || rate[0].op() == Op::Subtract;
+    const Directions first = is_sum ? directions_of(rate[0], varying, depth + 1) : Directions{rate[0], whole.backward};
+    return op == Op::Add ? Directions{first.forward + rate[1], first.backward}
+                         : Directions{first.forward, first.backward + rate[1]};
+  }
   if (op == Op::Negative) {
     const Directions inner = directions_of(rate[0], varying, depth + 1);
     return {inner.backward, inner.forward};

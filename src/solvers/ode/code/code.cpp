@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "solvers/common/programs.hpp"
 #include "solvers/ode/code/jacobian.hpp"
+#include "solvers/ode/code/jumps.hpp"
 
 namespace kernsmith::ode {
 namespace {
@@ -17,7 +18,7 @@ using formula::Store;
 constexpr std::size_t most_small_states = 24, most_small_operations = 1200;
 constexpr double most_small_products = 2000;
 // A Jacobian with more entries would take minutes to compile, and is found by differences.
-constexpr std::size_t most_symbolic_entries = 20'000;
+constexpr std::size_t most_symbolic_entries = 5000;
 
 constexpr std::string_view at_a_point = "real t, const KS_REALS y, const KS_REALS p";
 
@@ -61,15 +62,15 @@ class Generator {
     for (const Happening& happening : problem_.happenings) timed.push_back(happening.trigger);
     Code code{.method = request_.method, .table = sparsity_.table()};
     code.is_timed = !system_.source.empty() || formula::depends_on(timed, {problem_.time});
-    code.saved = 6 + states + events + std::ssize(problem_.kept);
+    code.saved = 6 + states + 3 * events + std::ssize(problem_.kept);
     const auto entries = std::ssize(sparsity_.columns), channels = std::ssize(propensities_);
-    code.work = !is_large()
-                    ? 0
-                    : 14 * states + std::ssize(constants_) + events + entries + channels + std::ssize(problem_.noises);
+    code.work = !is_large() ? 0
+                            : 14 * states + std::ssize(constants_) + 3 * events + entries + channels +
+                                  std::ssize(problem_.noises);
     code.model = formula::emit_prelude(request_.dtype == DType::Float64, false) + sizes(code.work) +
                  solvers::source_files({"common/philox.h", "ode/kernels/status.h", "ode/kernels/storage.h"}) +
                  (system_.source.empty() ? "" : quoted_source(system_.source, name)) + "#line 1 \"<generated>\"\n" +
-                 starts() + rates() + reactions() + events_text() +
+                 starts() + rates() + reactions() + events_text() + abrupt() +
                  at_point("ks_read", "KS_GLOBAL real* out", stores_of(problem_.readings, "out[{}]")) +
                  at_point("ks_floors", "KS_REALS out", stores_of(problem_.floors, "KS_AT(out, {})"));
     if (!has_differences_)
@@ -82,7 +83,7 @@ class Generator {
   void linearize() {
     has_differences_ = !system_.source.empty();
     sparsity_ = order_states(problem_, has_differences_);
-    if (!has_differences_ && sparsity_.columns.size() > most_symbolic_entries)
+    if (!has_differences_ && sparsity_.nonzeros > most_symbolic_entries)
       sparsity_ = order_states(problem_, has_differences_ = true);
     if (!has_differences_) jacobian_ = jacobian_stores(problem_, sparsity_);
   }
@@ -164,12 +165,21 @@ class Generator {
     if (request_.method == Method::EulerMaruyama)
       return at_point("ks_noisy_rates", "const KS_REALS noises, KS_REALS out", stores);
     if (system_.source.empty()) return at_point("ks_rates", "KS_REALS out", stores);
+    // An index that is a little too large reads NaN, and fails the run.
     return function(
         "ks_rates", fmt::format("{}, KS_REALS out", at_a_point),
-        fmt::format("  KS_FEW(states, KS_STATES);\n  KS_FEW(rates, KS_STATES);\n  KS_FEW(given, {});\n{}"
+        fmt::format("  real states[KS_STATES + 4], rates[KS_STATES + 4], given[{0} + 4];\n{1}"
+                    "  KS_EACH(i, 4) states[KS_STATES + i] = given[{0} + i] = (real)NAN;\n"
                     "  KS_EACH(i, KS_STATES) states[i] = KS_AT(y, i), rates[i] = (real)NAN;\n"
                     "  rhs(t, states, given, rates);\n  KS_EACH(i, KS_STATES) KS_AT(out, i) = rates[i];\n",
                     problem_.arguments.size(), formula::emit(stores_of(problem_.arguments, "given[{}]"), places_)));
+  }
+
+  std::string abrupt() const {
+    const std::vector<bool> all = abrupt_states(problem_);
+    std::string test = system_.source.empty() ? "false" : "true";
+    for (std::size_t i = 0; i < all.size(); ++i) test += all[i] ? fmt::format(" || i == {}", i) : "";
+    return fmt::format("KS_INLINE bool ks_is_abrupt(int i) {{ return {}; }}\n", test);
   }
 
   std::string reactions() const {
@@ -200,9 +210,8 @@ class Generator {
       };
       note_places(places, each.held, "held[{}]", held);
       add_case(holds, stores_of(each.values, "held[{}]", held));
-      std::vector<Store> stores;
-      for (std::size_t i = 0; i < each.targets.size(); ++i)
-        stores.push_back({places.at(each.targets[i]), each.results[i]});
+      std::vector<Store> stores(each.targets.size());
+      for (std::size_t i = 0; i < stores.size(); ++i) stores[i] = {places.at(each.targets[i]), each.results[i]};
       add_case(assignments, stores);
       flags +=
           fmt::format("  if (event == {}) return {};\n", triggers.size(),

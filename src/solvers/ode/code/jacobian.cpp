@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/errors.hpp"
 
@@ -54,7 +55,7 @@ std::vector<formula::Store> jacobian_stores(const Problem& problem, const Sparsi
 }
 
 std::string unrolled_elimination(const Sparsity& sparsity) {
-  const auto& [starts, diagonals, columns, products] = sparsity;
+  const std::vector<int>&starts = sparsity.row_starts, &diagonals = sparsity.diagonals, &columns = sparsity.columns;
   const int count = static_cast<int>(diagonals.size());
   std::string factor, forward, backward;
   for (int i = 0; i < count; ++i) {

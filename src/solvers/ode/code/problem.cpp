@@ -5,6 +5,7 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "solvers/ode/code/channels.hpp"
+#include "solvers/ode/code/jumps.hpp"
 
 namespace kernsmith::ode {
 namespace {
@@ -62,34 +63,6 @@ Happening happening_of(const Event& event, const System& system, const Bindings&
   }
   for (const auto& [target, result] : after) happening.targets.push_back(target), happening.results.push_back(result);
   return happening;
-}
-
-// An equality holds for one moment, which lies between the jumps of two inequalities.
-Terms jumps_in(const Terms& terms) {
-  std::set<Term> jumps;
-  for (const Term part : formula::parts_of(terms)) {
-    if (part.op() == Op::Equal) {
-      jumps.insert({apply(Op::Less, part[0], part[1]), apply(Op::LessEqual, part[0], part[1])});
-    } else if (formula::is_stepwise(part.op()) && part.op() < Op::And) {
-      jumps.insert(part);
-    }
-  }
-  return {jumps.begin(), jumps.end()};
-}
-
-void find_jumps(Problem& problem) {
-  Terms triggers;
-  for (const Happening& happening : problem.happenings) triggers.push_back(happening.trigger);
-  for (const Term jump : jumps_in(triggers)) {
-    if (formula::depends_on({jump}, problem.states)) problem.roots.push_back(jump);
-  }
-  triggers.insert(triggers.end(), problem.rates.begin(), problem.rates.end());
-  const Terms jumps = jumps_in(triggers);
-  const std::set<Term> timed = formula::dependents(jumps, {problem.time});
-  const std::set<Term> moved = formula::dependents(jumps, problem.states);
-  for (const Term jump : jumps) {
-    if (timed.contains(jump) && !moved.contains(jump)) problem.clocks.push_back(jump);
-  }
 }
 
 // Amounts in moles may all be far below any fixed tolerance.
@@ -181,7 +154,7 @@ Problem::Problem(System& system, const Request& request) : time(system.time), no
   for (const std::string& name : request.selection) readings.push_back(system.entry(name).reading);
   for (Terms* terms : {&rates, &readings, &arguments, &floors}) *terms = substitute(*terms, meanings);
   for (const Event& event : system.events) happenings.push_back(happening_of(event, system, meanings));
-  find_jumps(*this);
+  find_jumps(request, *this);
   if (request.method == Method::Gillespie || request.method == Method::EulerMaruyama)
     find_channels(system, meanings, request.method, *this);
 

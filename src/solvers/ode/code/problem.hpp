@@ -52,7 +52,7 @@ struct Problem {
   Terms noises;
   std::vector<Channel> channels;  ///< For the methods with noise.
   std::vector<Happening> happenings;
-  /// Comparisons and roundings, whose jumps no step may pass: those in the time alone, and the triggers' others.
+  /// Comparisons and roundings, whose jumps no step may pass: those in the time alone, and those in the states.
   Terms clocks;
   Terms roots;
   /// What a hand-written right-hand side gets as its parameters.

@@ -67,6 +67,7 @@ Sparsity order_states(Problem& problem, bool is_dense) {
   const std::size_t count = problem.states.size();
   std::vector<Row> rows = is_dense ? std::vector(count, ~Row()) : jacobian_pattern(problem);
   Sparsity sparsity;
+  for (const Row& row : rows) sparsity.nonzeros += row.count();
   const std::vector<int> order = eliminate(rows, is_dense, sparsity.products);
   for (Terms* terms : {&problem.states, &problem.starts, &problem.rates, &problem.floors}) {
     const Terms before = *terms;

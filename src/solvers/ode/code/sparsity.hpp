@@ -11,6 +11,7 @@ struct Sparsity {
   std::vector<int> columns;
   /// Products in one factorization.
   double products = 0;
+  std::size_t nonzeros = 0;  ///< Of the Jacobian alone.
 
   int place(int row, int column) const;
   /// The three lists in their order, for a kernel.

@@ -10,7 +10,21 @@ KS_INLINE real ks_first_step(ks_step* s, const ks_run* r, real span) {
   return fmax(fmin(KS_C(0.05) * size / speed, KS_C(0.001) * span), 16 * KS_EPSILON * fabs(r->t) + KS_TINY);
 }
 
-// The first time in the step at which a comparison in a trigger has jumped; infinite if none does.
+// Whether the step took a state below 0 though its rate there would have held it. With a rate such as -S / (K + S) and
+// a small K, all stages agree on going straight through, and the error shows nothing.
+KS_INLINE bool ks_broke_through(ks_step* s, const ks_run* r, real end) {
+#define KS_HAS_SUNK (ks_is_abrupt(i) && KS_AT(r->y, i) >= 0 && KS_AT(s->next, i) < -s->atol * KS_AT(s->floors, i))
+  bool any = false;
+  KS_EACH(i, KS_STATES) any = any | KS_HAS_SUNK;
+  if (!any) return false;
+  KS_EACH(i, KS_STATES) KS_AT(s->u, i) = KS_HAS_SUNK ? 0 : KS_AT(s->next, i);
+  ks_rates(end, s->u, r->p, KS_STAGE(7));
+  any = false;
+  KS_EACH(i, KS_STATES) any = any | (KS_HAS_SUNK && KS_K(7) >= 0);
+  return any;
+}
+
+// The first time in the step at which a comparison of the states has jumped; infinite if none does.
 KS_INLINE real ks_find_root(ks_step* s, const ks_run* r, real end) {
 #if KS_ROOTS
   KS_FEW(before, KS_ROOTS);
@@ -82,7 +96,9 @@ KS_INLINE void ks_advance(ks_run* r, int budget, real rtol, real atol, real long
     bool is_at_root = false;
     if (end > r->t) {
       s.h = end - r->t;
-      const real square = ks_attempt(&s, r, end);
+      real square = ks_attempt(&s, r, end);
+      const bool wants_other = KS_SWITCHES && square <= 1 && ks_wants_other_method(&s, r, last - end);
+      if (square <= 1 && ks_broke_through(&s, r, end)) square = 1000;
       const float error = 0.5f * __log2f((float)square);
       if (!(square <= 1)) {
         r->h = s.h * (real)fmaxf(0.9f * exp2f(-0.2f * error), 0.2f), most_growth = 1;
@@ -92,7 +108,7 @@ KS_INLINE void ks_advance(ks_run* r, int budget, real rtol, real atol, real long
       }
       r->h = s.h * (real)fminf(0.9f * exp2f(KS_DAMPING * r->last_error - KS_GAIN * error), most_growth);
       r->last_error = fmaxf(error, -13.0f), most_growth = KS_MOST_GROWTH;
-      if (KS_SWITCHES && ks_wants_other_method(&s, r, last - end)) {
+      if (wants_other) {
         r->status = KS_WAITS + KS_WAITS_STIFF - KS_MINE, r->score = 0;
         if (KS_MINE == KS_WAITS_STIFF && r->patience < 1 << 20) r->patience *= 2;
       }

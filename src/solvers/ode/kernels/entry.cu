@@ -9,12 +9,12 @@ __global__ void __launch_bounds__(KS_BLOCK) ks_ode(KS_PARAMETERS) {
   r.spare = work + (long long)(index / KS_STRIDE) * KS_STRIDE * KS_WORK + index % KS_STRIDE;
   KS_PLACE(r.y, KS_STATES, r.spare);
   KS_PLACE(r.p, KS_CONSTANTS, r.spare);
-  KS_PLACE(r.was_true, KS_EVENTS, r.spare);
+  KS_PLACE(r.marks, 3 * KS_EVENTS, r.spare);
 
   ks_start(start, inputs + (long long)index * KS_INPUTS, r.y, r.p);
   if (is_fresh) {
     r.t = start, r.h = 0, r.last_error = 0, r.output = 0, r.score = 0, r.patience = 4, r.steps = 0;
-    KS_EACH(k, KS_EVENTS) KS_AT(r.was_true, k) = ks_truth(ks_event_flags(k) & KS_STARTS_TRUE);
+    KS_EACH(k, 3 * KS_EVENTS) KS_AT(r.marks, k) = ks_truth(k < KS_EVENTS && (ks_event_flags(k) & KS_STARTS_TRUE));
     if (!ks_all_finite(r.y)) r.status = KS_NOT_FINITE;
   } else {
     ks_restore(&r, saved + index, count);

@@ -55,6 +55,16 @@ KS_INLINE int ks_choose_event(const ks_run* r, const real* pending, int round) {
   return chosen;
 }
 
+// An event that comes again and again with next to no time between, like the last bounces of a ball, has no end.
+KS_INLINE void ks_note_firing(ks_run* r, int k) {
+  const real gap = r->t - KS_AT(r->marks, KS_EVENTS + k);
+  if (gap == 0) return;
+  const bool is_crowded = gap < (KS_DOUBLE ? 1e7f : 16.0f) * KS_EPSILON * fabs(r->t);
+  KS_AT(r->marks, KS_EVENTS + k) = r->t;
+  KS_AT(r->marks, 2 * KS_EVENTS + k) = is_crowded ? KS_AT(r->marks, 2 * KS_EVENTS + k) + 1 : 0;
+  if (KS_AT(r->marks, 2 * KS_EVENTS + k) == 4) r->status = KS_ENDLESS_EVENTS;
+}
+
 // All that happens at this moment, with what it sets off in turn.
 KS_INLINE void ks_handle_events(ks_run* r) {
   KS_FEW(pending, KS_EVENTS);
@@ -69,13 +79,13 @@ KS_INLINE void ks_handle_events(ks_run* r) {
       const int flags = ks_event_flags(k);
       if (flags & KS_IS_CONSTRAINT) {
         is_broken = is_broken | (triggers[k] != 0);
-      } else if (triggers[k] != 0 && KS_AT(r->was_true, k) == 0) {
+      } else if (triggers[k] != 0 && KS_AT(r->marks, k) == 0) {
         pending[k] += 1;
         if (flags & KS_HOLDS_EARLY) ks_hold(k, r->t, r->y, r->p, held);
       } else if (triggers[k] == 0 && !(flags & KS_IS_PERSISTENT)) {
         pending[k] = 0;
       }
-      KS_AT(r->was_true, k) = ks_truth(triggers[k] != 0);
+      KS_AT(r->marks, k) = ks_truth(triggers[k] != 0);
     }
     const int chosen = ks_choose_event(r, pending, round);
     if (chosen < 0) {
@@ -84,7 +94,7 @@ KS_INLINE void ks_handle_events(ks_run* r) {
       return;
     }
     if (round == KS_MOST_EVENTS_AT_ONCE) r->status = KS_ENDLESS_EVENTS;
-    KS_EACH(k, KS_EVENTS) pending[k] -= ks_truth(k == chosen);
+    KS_EACH(k, KS_EVENTS) if (k == chosen) pending[k] -= 1, ks_note_firing(r, k);
     if (!(ks_event_flags(chosen) & KS_HOLDS_EARLY)) ks_hold(chosen, r->t, r->y, r->p, held);
     ks_assign(chosen, r->t, r->y, r->p, held);
     ks_derive(r->p);

@@ -4,10 +4,15 @@
 // All entries, by forward differences.
 KS_INLINE void ks_linearize(ks_step* s, const ks_run* r) {
   const real nudge = sqrt(KS_EPSILON), later = r->t + nudge * fmax(fabs(r->t) * nudge * 16, s->h);
-  KS_EACH(i, KS_STATES) KS_AT(s->u, i) = KS_AT(r->y, i), KS_K(1) = 0;
+  real speed = 0;
+  KS_EACH(i, KS_STATES) {
+    KS_AT(s->u, i) = KS_AT(r->y, i), KS_K(1) = 0;
+    speed = fmax(speed, fabs(KS_AT(s->f, i)) * ks_weight(s, i, KS_AT(r->y, i), KS_AT(r->y, i)));
+  }
   KS_EACH(j, KS_STATES) {
-    const real y = KS_AT(r->y, j), size = fmax(fabs(y), s->atol * KS_AT(s->floors, j) / s->rtol);
-    KS_AT(s->u, j) = y + nudge * size;
+    // Small beside the state, but large enough that the rates' rounding does not show over one step.
+    const real y = KS_AT(r->y, j), tolerance = 1 / ks_weight(s, j, y, y);
+    KS_AT(s->u, j) = y + nudge * fmax(fabs(y), tolerance) + fmin(100 * KS_EPSILON * s->h * speed, (real)1) * tolerance;
     const real inverse = 1 / (KS_AT(s->u, j) - y);
     ks_rates(r->t, s->u, r->p, KS_STAGE(0));
     KS_AT(s->u, j) = y;

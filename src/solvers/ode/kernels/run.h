@@ -9,7 +9,8 @@
 typedef struct {
   KS_VECTOR(y, KS_STATES);
   KS_VECTOR(p, KS_CONSTANTS);
-  KS_VECTOR(was_true, KS_EVENTS);
+  // For each event: whether its trigger was true; when it last happened; and how often it has just happened.
+  KS_VECTOR(marks, 3 * KS_EVENTS);
   real t, h;
   real due;  // The time of the next output.
   float last_error;
@@ -46,16 +47,16 @@ KS_INLINE void ks_save(const ks_run* r, KS_GLOBAL real* saved, int count) {
   KS_SAVED(0) = r->t, KS_SAVED(1) = r->h, KS_SAVED(2) = (real)r->last_error;
   KS_SAVED(3) = (real)r->output, KS_SAVED(4) = (real)r->score, KS_SAVED(5) = (real)r->patience;
   KS_EACH(i, KS_STATES) KS_SAVED(6 + i) = KS_AT(r->y, i);
-  KS_EACH(i, KS_EVENTS) KS_SAVED(6 + KS_STATES + i) = KS_AT(r->was_true, i);
-  KS_EACH(i, KS_SAVED_CONSTANTS) KS_SAVED(6 + KS_STATES + KS_EVENTS + i) = KS_AT(r->p, i);
+  KS_EACH(i, 3 * KS_EVENTS) KS_SAVED(6 + KS_STATES + i) = KS_AT(r->marks, i);
+  KS_EACH(i, KS_SAVED_CONSTANTS) KS_SAVED(6 + KS_STATES + 3 * KS_EVENTS + i) = KS_AT(r->p, i);
 }
 
 KS_INLINE void ks_restore(ks_run* r, KS_GLOBAL const real* saved, int count) {
   r->t = KS_SAVED(0), r->h = KS_SAVED(1), r->last_error = (float)KS_SAVED(2);
   r->output = (int)KS_SAVED(3), r->score = (int)KS_SAVED(4), r->patience = (int)KS_SAVED(5);
   KS_EACH(i, KS_STATES) KS_AT(r->y, i) = KS_SAVED(6 + i);
-  KS_EACH(i, KS_EVENTS) KS_AT(r->was_true, i) = KS_SAVED(6 + KS_STATES + i);
-  KS_EACH(i, KS_SAVED_CONSTANTS) KS_AT(r->p, i) = KS_SAVED(6 + KS_STATES + KS_EVENTS + i);
+  KS_EACH(i, 3 * KS_EVENTS) KS_AT(r->marks, i) = KS_SAVED(6 + KS_STATES + i);
+  KS_EACH(i, KS_SAVED_CONSTANTS) KS_AT(r->p, i) = KS_SAVED(6 + KS_STATES + 3 * KS_EVENTS + i);
 }
 
 KS_INLINE bool ks_all_finite(const KS_REALS y) {

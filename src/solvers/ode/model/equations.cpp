@@ -106,7 +106,7 @@ class EquationReader {
       const std::string_view piece = trim(side.substr(at, end - at));
       const std::size_t digits = std::min(piece.find_first_not_of("0123456789."), piece.size());
       double count = 1;
-      if (digits > 0 && std::from_chars(piece.data(), piece.data() + digits, count).ptr != piece.data() + digits)
+      if (digits > 0 && std::from_chars(piece.begin(), piece.begin() + digits, count).ptr != piece.begin() + digits)
         fail<ArgumentError>("'{:.60}' is not a count and a name", printable(piece));
       const std::string_view name = trim(piece.substr(digits));
       Role& own = role(digits > 0 && name.starts_with('*') ? name.substr(1) : name);
@@ -133,7 +133,8 @@ class EquationReader {
   void read_event(std::string_view line) {
     const std::size_t colon = line.find(':');
     if (colon == std::string_view::npos) fail<ArgumentError>("an event needs a colon, as in when x > 1: x = 0");
-    Event event{.trigger = term(line.substr(0, colon)), .is_true_before_start = false};
+    Event event{
+        .trigger = term(line.substr(0, colon)), .is_true_before_start = false, .takes_values_when_triggered = false};
     const std::string_view text = trim(line.substr(colon + 1));
     for (const Expression& statement : formula::parse(text)) {
       if (statement.kind != Expression::Kind::Assignment || statement.operands[0].kind != Expression::Kind::Name)

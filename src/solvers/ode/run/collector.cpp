@@ -46,7 +46,7 @@ Collector::Collector(const Job& job, const std::string& fingerprint, const Devic
   resumed_ = tally_.done;
   for (const std::size_t i : {0, 1}) {
     const std::string& path = i == 0 ? options.save : options.save_runs;
-    if (!path.empty() && is_resumable) files_[i].emplace(path, tally_.lengths[i], tally_.done == job.runs());
+    if (!path.empty() && is_resumable) files_[i].emplace(path, tally_.files[i], tally_.done == job.runs());
     if (!path.empty() && !is_resumable) files_[i].emplace(path);
   }
   // Only with the first runs, so that a failure before them prints nothing. A checkpoint is tried out at once.
@@ -77,7 +77,7 @@ void Collector::add(const Batch& batch, const std::array<std::string, 2>& file_p
     if (!files_[i]) continue;
     files_[i]->append(std::exchange(heads_[i], {}));
     files_[i]->append(file_parts[i]);
-    tally_.lengths[i] = files_[i]->secure();
+    tally_.files[i] = files_[i]->secure();
   }
   if (!job_.options.checkpoint.empty()) tally_.save(job_.options.checkpoint);
 }

@@ -56,6 +56,8 @@ std::vector<double> weights_of(const Options& options, std::size_t selected) {
     if (std::isinf(data[i])) fail<ArgumentError>("the data has an infinite number");
     weights[i] = 1 / scale;
   }
+  if (!data.empty() && std::ranges::count(weights, 0) == std::ssize(weights))
+    fail<ArgumentError>("all of the data is NaN");
   return weights;
 }
 

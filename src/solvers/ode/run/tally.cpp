@@ -14,7 +14,8 @@ static constexpr ArchiveFormat sweep_checkpoint{"kernsmith ode checkpoint", 1};
 // This order is the format. A change needs a new version, and must still read the old.
 template <class A>
 static void fields(A& archive, Tally& x) {
-  archive(x.fingerprint, x.done, x.lengths, x.counts, x.moments, x.samples);
+  archive(x.fingerprint, x.done, x.files[0].length, x.files[0].ending, x.files[1].length, x.files[1].ending, x.counts,
+          x.moments, x.samples);
 }
 
 void Tally::add(const Batch& batch, std::int64_t cells) {
@@ -80,7 +81,7 @@ std::optional<Tally> Tally::load(const Job& job, const std::string& fingerprint)
         "the checkpoint '{}' is of another model, sweep or settings; remove it to start again, or name another", path);
   }
   const bool has_moments = job.options.statistics && tally.done > 0;
-  if (tally.done < 0 || tally.done > job.runs() || std::min(tally.lengths[0], tally.lengths[1]) < 0 ||
+  if (tally.done < 0 || tally.done > job.runs() || std::min(tally.files[0].length, tally.files[1].length) < 0 ||
       std::ssize(tally.moments) != (has_moments ? 5 * job.cells : 0))
     reader.refuse("it has an impossible count");
   return tally;

@@ -2,7 +2,7 @@
 
 #include <kernsmith/solvers/ode/result.hpp>
 
-#include "solvers/ode/run/solver.hpp"
+#include "solvers/ode/run/files.hpp"
 
 namespace kernsmith::ode {
 
@@ -10,7 +10,7 @@ namespace kernsmith::ode {
 struct Tally {
   std::string fingerprint;
   std::int64_t done = 0;
-  std::array<std::int64_t, 2> lengths = {};  ///< Of the two files.
+  std::array<FileMark, 2> files = {};
   std::array<std::int64_t, status_count> counts = {};
   std::vector<double> moments = {};  ///< As one chunk of a Batch.
   std::vector<double> samples = {};
