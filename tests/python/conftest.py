@@ -18,6 +18,10 @@ BUILD = Path(os.environ.get("KERNSMITH_BUILD_DIR", ROOT / "build")).resolve()
 sys.path.insert(0, str(BUILD / "python"))
 os.environ["KERNSMITH_CACHE_DIR"] = str(BUILD / "test-cache")
 os.environ.pop("KERNSMITH_DEVICE", None)
+IS_LARGE = os.environ.get("KERNSMITH_TEST_LARGE") == "1"
+if not IS_LARGE:
+    # PoCL otherwise compiles a kernel again for each size of block. The C++ tests leave that on.
+    os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
 # A shell's background job ignores Ctrl-C, and so would every process of the tests that press it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -59,6 +63,19 @@ def _environment():
 
 
 DEVICES = _devices()
+
+
+def pytest_collection_modifyitems(items):
+    """OpenCL for CPUs compiles slowly, so of a `sampled` test it gets only the cases that the mark names."""
+    for item in items:
+        mark = item.get_closest_marker("sampled")
+        if IS_LARGE or mark is None:
+            continue
+        given = item.callspec.params
+        info = given["form"][0] if "form" in given else given["device_info"]
+        is_slow = info is not None and info["id"].startswith("opencl") and not info["is_gpu"]
+        if is_slow and any(given[name] not in kept for name, kept in mark.kwargs.items()):
+            item.add_marker(pytest.mark.skip(reason="slow on OpenCL for CPUs; set KERNSMITH_TEST_LARGE=1"))
 
 
 @pytest.fixture(scope="session", params=DEVICES)
@@ -110,7 +127,7 @@ class Workspace:
 
     def reuse_objects(self):
         """Spares a CMake build of the project the minutes of compiling, unless KERNSMITH_TEST_LARGE=1."""
-        if os.environ.get("KERNSMITH_TEST_LARGE") != "1":
+        if not IS_LARGE:
             self.write("reuse", REUSE.replace("BUILD", str(BUILD)))
             (self.path / "reuse").chmod(0o755)
             self.env["CMAKE_CXX_COMPILER_LAUNCHER"] = str(self.path / "reuse")

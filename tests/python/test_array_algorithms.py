@@ -39,6 +39,7 @@ def test_extremes_take_nan_and_the_first_place(forms, random):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.sampled(dtype=["bool", "int8", "uint64", "float16", "complex64"])
 def test_reductions_of_each_type(ks, random, dtype):
     x = sample(random, (7, 90), dtype)
     functions = [
@@ -108,6 +109,7 @@ def test_sorts_of_any_size_and_axis(forms, random):
 
 
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint16", "int32", "uint64", "float16", "float64", "complex64"])
+@pytest.mark.sampled(dtype=["int8", "uint64", "float16"])
 def test_sorts_of_each_type(ks, random, dtype):
     for size in (100, 5000):
         x = sample(random, size, dtype)
@@ -135,6 +137,7 @@ def test_counts(forms, random):
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "int16"])
+@pytest.mark.sampled(dtype=["float32", "int16"])
 def test_histograms_have_numpys_edges(ks, random, dtype):
     x = sample(random, 20_000, dtype)
     for bins in ["", ", 37", ", 7, (-0.3, 1.1)"] + [", 15626"] * (dtype != "float16"):

@@ -72,6 +72,7 @@ def test_result_types_and_refusals(start_engine):
 
 
 @pytest.mark.parametrize("dtype", ["bool", *INTEGERS, *REALS])
+@pytest.mark.sampled(dtype=["bool", "int8", "int32", "uint64", "float16", "float32"])
 def test_arithmetic_at_the_edges(ks, dtype):
     x = edge_values(dtype)
     formulas = [
@@ -115,6 +116,7 @@ def test_complex_functions(ks, random, dtype):
 
 @pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning")
 @pytest.mark.parametrize("source", DTYPES)
+@pytest.mark.sampled(source=["bool", "int8", "uint64", "float16", "float64", "complex64"])
 def test_conversions(ks, source):
     x = (
         edge_values(source)

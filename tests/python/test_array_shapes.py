@@ -15,6 +15,7 @@ def strided(random, name, shape):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.sampled(seed=range(3))
 def test_any_strides_and_broadcasts(forms, seed):
     random = np.random.default_rng(seed)
     shape = random.choice([1, 2, 3, 17, 70], random.integers(1, 4)).tolist() + [1] * (seed == 3) + [5] * (seed % 2)
