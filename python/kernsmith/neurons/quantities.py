@@ -18,14 +18,14 @@ KEEPING = {"add", "subtract", "negative", "positive", "absolute", "minimum", "ma
 COMPARING = {"less", "less_equal", "greater", "greater_equal", "equal", "not_equal", "floor_divide", "arctan2"}
 POWERS = {"sqrt": 0.5, "square": 2, "reciprocal": -1, "sign": 0, "isfinite": 0, "isnan": 0, "isinf": 0}
 METHODS = {"min", "max", "mean", "std", "sum", "copy", "ravel", "reshape", "T"}
+OF_THE_FIRST = """
+    min max amin amax ptp mean average median std sum cumsum diff sort unique percentile quantile nanmin nanmax
+    nanmean nanmedian nanstd nansum concatenate stack hstack vstack copy ravel reshape transpose squeeze roll flip
+    repeat tile take delete zeros_like var nanvar
+"""
 # NumPy's functions whose result has the unit of the arguments at these positions.
 FUNCTIONS = {
-    **dict.fromkeys(
-        "min max amin amax ptp mean average median std sum cumsum diff sort unique percentile quantile nanmin nanmax "
-        "nanmean nanmedian nanstd nansum concatenate stack hstack vstack copy ravel reshape transpose squeeze roll flip "
-        "repeat tile take delete zeros_like var nanvar".split(),
-        (0,),
-    ),
+    **dict.fromkeys(OF_THE_FIRST.split(), (0,)),
     **{"append": (0, 1), "linspace": (0, 1), "clip": (0, 1, 2), "where": (1, 2), "interp": (2,)},
 }
 

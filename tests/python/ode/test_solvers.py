@@ -131,8 +131,16 @@ def test_no_dose_or_pulse_of_a_long_run_is_lost():
     np.testing.assert_allclose(np.asarray(result)[0, 0], expected, rtol=1e-6)
 
 
-def test_events_that_pile_up_end_the_run():
-    model = Model("h' = v; v' = -9.81; h = 1; v = 0; e = 1\nwhen h < 0: v = -e * v")
+def test_events_that_pile_up_at_a_limit_let_the_run_go_on():
+    # Each gap is half the last. From t = 1 on the reset leaves x above y, so that the trigger stays true.
+    model = Model("x' = 1; y' = -1; x = 0; y = 1\nwhen x > y: x = 0")
+    result = model.simulate(times=[0.6, 3], device="cpu")
+    np.testing.assert_allclose(np.asarray(result)[0], [[0.1, 0.4], [2, -2]], atol=1e-9)
+
+
+@pytest.mark.parametrize("bounce", ["v = -e * v", "v = -e * v; h = 0"])
+def test_events_that_pile_up_end_the_run(bounce):
+    model = Model(f"h' = v; v' = -9.81; h = 1; v = 0; e = 1\nwhen h < 0: {bounce}")
     with pytest.warns(ks.KernsmithWarning, match="3 with endless_events"):
         result = model.simulate(times=[0.3, 20], grid={"e": [0.2, 0.5, 0.8, 1]}, device="cpu")
     assert 0 < result["h"][3, 1] < 1

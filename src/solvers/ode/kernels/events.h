@@ -55,14 +55,15 @@ KS_INLINE int ks_choose_event(const ks_run* r, const real* pending, int round) {
   return chosen;
 }
 
-// An event that comes again and again with next to no time between, like the last bounces of a ball, has no end.
-KS_INLINE void ks_note_firing(ks_run* r, int k) {
+// An event that comes again and again with next to no time between, like the last bounces of a ball, has no end. One
+// that leaves its trigger true is soon missed, and the ball falls through. One that resets it may yet reach a limit.
+KS_INLINE void ks_note_firing(ks_run* r, int k, bool is_still_true) {
   const real gap = r->t - KS_AT(r->marks, KS_EVENTS + k);
   if (gap == 0) return;
   const bool is_crowded = gap < (KS_DOUBLE ? 1e7f : 16.0f) * KS_EPSILON * fabs(r->t);
   KS_AT(r->marks, KS_EVENTS + k) = r->t;
-  KS_AT(r->marks, 2 * KS_EVENTS + k) = is_crowded ? KS_AT(r->marks, 2 * KS_EVENTS + k) + 1 : 0;
-  if (KS_AT(r->marks, 2 * KS_EVENTS + k) == 4) r->status = KS_ENDLESS_EVENTS;
+  KS_AT(r->marks, 2 * KS_EVENTS + k) = is_crowded ? KS_AT(r->marks, 2 * KS_EVENTS + k) + (is_still_true ? 250 : 1) : 0;
+  if (KS_AT(r->marks, 2 * KS_EVENTS + k) >= 1000) r->status = KS_ENDLESS_EVENTS;
 }
 
 // All that happens at this moment, with what it sets off in turn.
@@ -72,8 +73,9 @@ KS_INLINE void ks_handle_events(ks_run* r) {
   KS_FEW(held, KS_HELD);
   KS_EACH(k, KS_EVENTS) pending[k] = 0;
   KS_EACH(k, KS_HELD) held[k] = 0;
-  for (int round = 0; r->status < 0; ++round) {
+  for (int round = 0, chosen = -1; r->status < 0; ++round) {
     ks_triggers(r->t, r->y, r->p, triggers);
+    KS_EACH(k, KS_EVENTS) if (k == chosen) ks_note_firing(r, k, triggers[k] != 0);
     bool is_broken = false;
     KS_EACH(k, KS_EVENTS) {
       const int flags = ks_event_flags(k);
@@ -87,14 +89,14 @@ KS_INLINE void ks_handle_events(ks_run* r) {
       }
       KS_AT(r->marks, k) = ks_truth(triggers[k] != 0);
     }
-    const int chosen = ks_choose_event(r, pending, round);
+    chosen = ks_choose_event(r, pending, round);
     if (chosen < 0) {
       if (is_broken) r->status = KS_CONSTRAINT_BROKEN;
       if (round > 0 && !ks_all_finite(r->y)) r->status = KS_NOT_FINITE;
       return;
     }
     if (round == KS_MOST_EVENTS_AT_ONCE) r->status = KS_ENDLESS_EVENTS;
-    KS_EACH(k, KS_EVENTS) if (k == chosen) pending[k] -= 1, ks_note_firing(r, k);
+    KS_EACH(k, KS_EVENTS) pending[k] -= ks_truth(k == chosen);
     if (!(ks_event_flags(chosen) & KS_HOLDS_EARLY)) ks_hold(chosen, r->t, r->y, r->p, held);
     ks_assign(chosen, r->t, r->y, r->p, held);
     ks_derive(r->p);
