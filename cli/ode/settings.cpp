@@ -125,6 +125,7 @@ ode::Options parse_ode_options(const OdeFlags& flags) {
                        .summaries = flags.summaries,
                        .statistics = !flags.plot.empty() || !flags.statistics.empty(),
                        .keep_values = false,
+                       .keep_runs = false,
                        .save = flags.save,
                        .save_runs = flags.save_runs,
                        .checkpoint = flags.checkpoint};

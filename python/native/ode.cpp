@@ -31,7 +31,7 @@ ode::Options ode_options_of(nb::handle given) {
 #define KS_TAKE(name) read_into(options.name, given, #name)
   KS_TAKE(select), KS_TAKE(start), KS_TAKE(dtype), KS_TAKE(rtol), KS_TAKE(atol), KS_TAKE(dt), KS_TAKE(max_steps);
   KS_TAKE(seed), KS_TAKE(summaries), KS_TAKE(statistics), KS_TAKE(keep_values), KS_TAKE(save), KS_TAKE(save_runs);
-  KS_TAKE(checkpoint), KS_TAKE(batch);
+  KS_TAKE(keep_runs), KS_TAKE(checkpoint), KS_TAKE(batch);
 #undef KS_TAKE
   options.progress = [progress = nb::handle(given["progress"])](std::int64_t done, std::int64_t all) {
     const Locked locked;

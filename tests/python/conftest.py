@@ -114,7 +114,7 @@ class Workspace:
 
     def start(self, line, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen(shlex.split(line), cwd=self.path, env=self.env, **pipes, **options)
+        return subprocess.Popen(shlex.split(line), cwd=self.path, env=self.env, **(pipes | options))
 
     def run(self, line, status=0, **options):
         process = self.start(line, **options)

@@ -65,6 +65,7 @@ class Model:
         summaries: bool = False,
         statistics: bool = False,
         keep_values: bool = True,
+        keep_runs: bool = True,
         save: Text = "",
         save_runs: Text = "",
         checkpoint: Text = "",
@@ -106,7 +107,7 @@ class Model:
             "sigma": None if sigma is None else numbers(sigma, "sigma"), "summaries": summaries,
             "statistics": statistics, "keep_values": keep_values, "save": save or "", "save_runs": save_runs or "",
             "checkpoint": checkpoint or "", "batch": batch, "dtype": dtype, "device": device, "comm": comm,
-            "progress": progress,
+            "keep_runs": keep_runs, "progress": progress,
         }  # fmt: skip
         native = self._native.simulate(given)
         if failures := native.describe_failures():

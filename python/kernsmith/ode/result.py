@@ -79,7 +79,9 @@ class Result:
         if array is None:
             if not self.runs:
                 raise ArgumentError(f"only rank 0 has the {what}")
-            raise ArgumentError(f"the result has no {what}: {why}`save_runs` and `checkpoint` leave them to a file")
+            raise ArgumentError(
+                f"the result has no {what}: {why}`save_runs`, `checkpoint` and `keep_runs=False` leave them out"
+            )
         return array
 
     @property

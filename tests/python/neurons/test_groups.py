@@ -172,7 +172,9 @@ def test_parts_join_a_network_that_runs_in_odd_pieces():
     for _ in range(16):
         network.run(0.25 * ms)
     network.add(states)
-    network.run(2 * ms)
+    calls = []
+    network.run(2 * ms, progress=lambda *call: calls.append(call))
+    assert calls[-1] == (20, 20)
     np.testing.assert_allclose(states.t / ms, np.arange(40, 60) / 10)
     assert states.x.T.tolist() == [[0, 0, 0]] * 11 + [[0, 5, 7]] * 9
     assert cells.x["i > 0"].tolist() == [5, 7]

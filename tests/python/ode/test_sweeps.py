@@ -1,7 +1,10 @@
 import concurrent.futures
 import os
 import pickle
+import pty
 import queue
+import re
+import select
 import shutil
 import signal
 import time
@@ -58,6 +61,24 @@ def test_reductions_match_numpy_and_leave_out_failures(device, random):
     assert len(ElementTree.fromstring(result.plot(title="<&>")).findall(".//{*}polygon")) == 4
 
 
+def test_progress_counts_up_to_all_runs():
+    calls = []
+    ks.ode.Model(DECAY).simulate(1, 2, repeats=1000, batch=300, device="cpu", progress=lambda *call: calls.append(call))
+    done, totals = zip(*calls, strict=True)
+    assert set(totals) == {1000}
+    assert list(done) == sorted(done)
+    assert done[0] <= 300
+    assert done[-1] == 1000
+
+
+def test_statistics_alone_need_nothing_for_each_run():
+    model, sweep = ks.ode.Model(DECAY), {"grid": {"k": [1, 2]}, "device": "cpu"}
+    result = model.simulate(1, 1, statistics=True, keep_values=False, keep_runs=False, **sweep)
+    np.testing.assert_allclose(result.statistics.mean[1, 0], np.exp([-1, -2]).mean(), rtol=1e-5)
+    with pytest.raises(ks.ArgumentError, match="keep_runs=False"):
+        _ = result.status
+
+
 def test_a_model_pickles_and_knows_its_symbols():
     model = pickle.loads(pickle.dumps(ks.ode.Model("x' = -f; x = 2 * k; k = 3; f = k * x")))
     assert [(s.name, s.kind, s.value, s.is_settable) for s in model.symbols.values()] == [
@@ -105,6 +126,23 @@ def test_the_command_sweeps_a_spreadsheets_table(decay):
     assert decay.run("kernsmith ode decay.txt --table r.csv --columns x,k --data data.csv").stdout.startswith("run,x,k")
     again = ks.ode.Model(DECAY).simulate(2, 2, table=decay.path / "r.csv", columns="x k", device="cpu")
     np.testing.assert_allclose(again["x"], expected, rtol=1e-5)
+
+
+def test_a_long_sweep_shows_a_bar_until_ctrl_c(decay):
+    ours, theirs = pty.openpty()
+    line = "kernsmith ode decay.txt --until 1 --repeats 1e11 --statistics s.csv --device cpu"
+    with open(ours, "rb", buffering=0) as terminal, decay.start(line, stderr=theirs) as process:
+        os.close(theirs)
+        shown = b""
+        try:
+            while b" runs" not in shown and select.select([terminal], [], [], 120)[0]:
+                shown += terminal.read(4096)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(120) == 1
+        finally:
+            process.kill()
+    assert re.match(rb"\r\[-{20}\] \d+ of 100000000000 runs", shown)
+    assert not (decay.path / "s.csv").exists()
 
 
 @pytest.mark.parametrize(

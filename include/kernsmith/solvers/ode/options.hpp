@@ -63,6 +63,8 @@ struct Options {
   bool statistics = false;
   /// False leaves the values out of the result, as `save` does.
   bool keep_values = true;
+  /// False leaves out all else that there is for each run, as `save_runs` does.
+  bool keep_runs = true;
 
   /// The values go here as they come: a .npy, or a table (.csv, .tsv, .txt) with a header. "-" prints a table.
   std::string save = {};

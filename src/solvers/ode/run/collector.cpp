@@ -21,7 +21,7 @@ Device home_of_result(const Job& job, const Device& device) {
   }
   fail<OutOfMemoryError>(
       "the results of {} runs take {}, which fits neither the device nor the host; stream them to "
-      "files, or keep only statistics",
+      "files, or keep only statistics, with keep_values and keep_runs off",
       job.runs(), format_bytes(static_cast<std::uint64_t>(std::min(bytes, 0x1p63))));
 }
 

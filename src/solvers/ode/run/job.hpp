@@ -39,7 +39,7 @@ struct Job {
   Job(const System& system, const Options& given, const Sweep& runs);
 
   std::int64_t runs() const { return inputs.runs; }
-  bool keeps_runs() const { return options.save_runs.empty() && options.checkpoint.empty(); }
+  bool keeps_runs() const { return options.keep_runs && options.save_runs.empty() && options.checkpoint.empty(); }
   bool keeps_values() const { return options.keep_values && options.save.empty() && options.checkpoint.empty(); }
 
   /// Changes with whatever would change the results, apart from the device.
