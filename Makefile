@@ -60,7 +60,7 @@ bench: python
 .venv/has-%: requirements-%.txt
 	@$(call needs,$*)
 	@python3 -m venv .venv
-	.venv/bin/pip install -q --disable-pip-version-check -r $<
+	.venv/bin/pip install -q --no-compile --disable-pip-version-check -r $<
 	@touch $@
 
 lint-tools: .venv/has-lint

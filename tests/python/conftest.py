@@ -16,9 +16,10 @@ BUILD = Path(os.environ.get("KERNSMITH_BUILD_DIR", ROOT / "build")).resolve()
 
 # The tests of the package import it from the build folder, and share that folder's cache.
 sys.path.insert(0, str(BUILD / "python"))
-os.environ["KERNSMITH_CACHE_DIR"] = str(BUILD / "test-cache")
-os.environ.pop("KERNSMITH_DEVICE", None)
 IS_LARGE = os.environ.get("KERNSMITH_TEST_LARGE") == "1"
+# The large suite must not find the quick one's unoptimized kernels.
+CACHE = os.environ["KERNSMITH_CACHE_DIR"] = str(BUILD / ("test-cache-large" if IS_LARGE else "test-cache"))
+os.environ.pop("KERNSMITH_DEVICE", None)
 if not IS_LARGE:
     # PoCL otherwise compiles a kernel again for each size of block. The C++ tests leave that on.
     os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
@@ -76,6 +77,14 @@ def pytest_collection_modifyitems(items):
         is_slow = info is not None and info["id"].startswith("opencl") and not info["is_gpu"]
         if is_slow and any(given[name] not in kept for name, kept in mark.kwargs.items()):
             item.add_marker(pytest.mark.skip(reason="slow on OpenCL for CPUs; set KERNSMITH_TEST_LARGE=1"))
+
+
+@pytest.fixture(autouse=True)
+def _spare_pocls_optimizer(request, monkeypatch):
+    """It takes up to five times as long as the rest of a compile. The quick suite does without it for the kernels of
+    GPUs, which PoCL's users never get, and for the engine's sweeps through every type."""
+    if not IS_LARGE and ("as-gpu" in request.node.name or "start_engine" in request.fixturenames):
+        monkeypatch.setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable")
 
 
 @pytest.fixture(scope="session", params=DEVICES)
@@ -147,7 +156,7 @@ def python(work):
     if not (BUILD / "python").is_dir():
         pytest.skip("the Python package is not built")
     work.env["PYTHONPATH"] = os.pathsep.join([str(BUILD / "python"), *filter(None, [os.environ.get("PYTHONPATH")])])
-    work.env["KERNSMITH_CACHE_DIR"] = str(BUILD / "test-cache")
+    work.env["KERNSMITH_CACHE_DIR"] = CACHE
     return work
 
 
@@ -180,7 +189,7 @@ def start_engine(tmp_path):
     engines = []
 
     def start(device, **settings):
-        environment = {**_environment(), "KERNSMITH_CACHE_DIR": str(BUILD / "test-cache"), **settings}
+        environment = {**_environment(), "KERNSMITH_CACHE_DIR": CACHE, **settings}
         engines.append(Engine(BUILD / "bin/test_evaluate", device, tmp_path, environment))
         return engines[-1]
 

@@ -41,6 +41,7 @@ def compare(found, expected):
 
 
 @pytest.mark.parametrize("name", [name for name in scenarios.EXACT if name != "wired"])
+@pytest.mark.sampled(name=list(scenarios.EXACT)[::2])
 def test_cells_spike_when_brians_do(brians, device, name):
     compare(scenarios.EXACT[name](ours(device)), brians[name])
 

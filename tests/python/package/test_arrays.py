@@ -36,6 +36,7 @@ xp.round(x * 9, 1); np.round(n * 7, -1); divmod(x, 0.3)[1]; np.reshape(x, -1); n
 """
 
 
+@pytest.mark.sampled(device_info=[])
 def test_expressions_give_what_numpy_gives(device, random):
     host = {"x": random.random((4, 5), "f"), "y": random.random((4, 5), "f"), "n": random.integers(0, 9, (4, 5), "i")}
     arrays = {name: ks.asarray(each, device=device) for name, each in host.items()}
@@ -65,6 +66,7 @@ def test_every_type_and_layout_comes_back(device, random, dtype):
         assert_array_equal(back, each)
 
 
+@pytest.mark.sampled(device_info=[])
 def test_random_writes(device, random):
     host = random.integers(0, 9, (6, 7))
     x = ks.asarray(host, device=device)

@@ -1,5 +1,6 @@
 """pip installs the package from a folder, a wheel and a git URL, and it then works with no checkout."""
 
+import os
 import shutil
 import sys
 
@@ -26,7 +27,7 @@ USE = """if True:
 
 
 @pytest.mark.parametrize("way", ["folder", "wheel", "git URL"])
-def test_pip_installs_it(work, root, bin_dir, way):
+def test_pip_installs_it(work, root, way):
     pip = f"{sys.executable} -m pip --disable-pip-version-check --retries 1"
     if work.run(f"{pip} download -q --no-deps -d fetched scikit-build-core", None).returncode != 0:
         pytest.skip("pip cannot fetch the build's requirements")
@@ -47,7 +48,7 @@ def test_pip_installs_it(work, root, bin_dir, way):
     work.run(f"{install} {wheel if way == 'wheel' else './origin' if way == 'folder' else f'git+file://{origin}'}")
     shutil.rmtree(origin)
     work.write("use.py", USE)
-    work.env["KERNSMITH_CACHE_DIR"] = str(bin_dir.parent / "test-cache")
+    work.env["KERNSMITH_CACHE_DIR"] = os.environ["KERNSMITH_CACHE_DIR"]
     assert work.run("home/bin/python -m kernsmith.pycuda --device cpu use.py").stdout == "{'B': 3}\n"
     for command in ("home/bin/kernsmith", "home/bin/python -m kernsmith"):
         assert work.run(f"{command} eval 6*7 --device cpu").stdout.strip() == "42"

@@ -29,6 +29,7 @@ def error_of(case, device, dtype):
 
 
 @pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.sampled(dtype=["float32"])
 def test_every_case_meets_its_tolerance(reference, device, dtype):
     errors = {case["name"]: (error_of(case, device, dtype), case["rtol"]) for case in reference["cases"]}
     assert len(errors) == 115
