@@ -56,6 +56,7 @@ bench: python
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/spiking.py
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/ode.py
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/neurons.py
+	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/neighbors.py
 
 .venv/has-%: requirements-%.txt
 	@$(call needs,$*)

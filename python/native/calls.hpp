@@ -158,5 +158,6 @@ void bind_scattering(nb::module_& module);
 void bind_spiking(nb::module_& module);
 void bind_ode(nb::module_& module);
 void bind_neurons(nb::module_& module);
+void bind_neighbors(nb::module_& module);
 
 }  // namespace kernsmith::python

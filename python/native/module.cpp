@@ -20,4 +20,5 @@ NB_MODULE(_core, module) {
   bind_spiking(module);
   bind_ode(module);
   bind_neurons(module);
+  bind_neighbors(module);
 }

@@ -1,18 +1,17 @@
 #pragma once
 
 #include <kernsmith/math.hpp>
+#include <kernsmith/plan.hpp>
 #include <kernsmith/reductions.hpp>
-
-#include "runtime/plan/recording.hpp"
 
 namespace kernsmith::detail {
 
 /// For a check of values that would wait for the device. If a plan is being recorded, this returns true, and makes its
 /// runs end in an ArgumentError if any element of `bad` was true in a step.
 inline bool checks_in_plan(const Array& bad, std::string message) {
-  Recording* recording = Recording::current();
-  if (recording != nullptr) Array(recording->add_alarm(std::move(message))) |= any(bad);
-  return recording != nullptr;
+  if (!Plan::is_recording()) return false;
+  Array(Plan::alarm([message = std::move(message)](std::int64_t) { return message; })) |= any(bad);
+  return true;
 }
 
 }  // namespace kernsmith::detail

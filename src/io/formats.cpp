@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <filesystem>
 #include <new>
 
 #include "base/text.hpp"
@@ -97,6 +98,19 @@ HostArray read_array(const std::string& path, const LoadOptions& options, TableH
       offset += count;
     };
     return read_npy(read, file.size(), options.dtype);
+  });
+}
+
+std::optional<PickledMember> read_pickled(const std::string& path, const std::string& name) {
+  const Location location(path);
+  // A pipe can be read only once.
+  if (std::error_code error; !std::filesystem::is_regular_file(location.file, error)) return std::nullopt;
+  return naming_the_file("read", location.file, [&]() -> std::optional<PickledMember> {
+    const InputFile file(location.file);
+    if (identify(file.head(signature_bytes)) != Format::Npz) return std::nullopt;
+    std::optional<std::vector<char>> bytes = read_npz_pickle(file, name);
+    if (!bytes) return std::nullopt;
+    return PickledMember{Pickle(std::move(*bytes)), location.member};
   });
 }
 

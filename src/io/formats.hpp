@@ -6,12 +6,21 @@
 #include <vector>
 
 #include "io/host_array.hpp"
+#include "io/pickle.hpp"
 
 namespace kernsmith::io {
 
 /// Reads a .npy, .npz, PNG or text table, told apart by content. "FILE.npz:NAME" picks one array of an archive.
 /// A text table also fills in `heading`. Throws FileError.
 HostArray read_array(const std::string& path, const LoadOptions& options = {}, TableHeading* heading = nullptr);
+
+/// A dict that numpy.savez has put into an archive, and what follows "FILE.npz:" in the path.
+struct PickledMember {
+  Pickle pickle;
+  std::string picked;
+};
+/// Unset unless the file is an archive whose member `name` holds Python objects. Throws FileError.
+std::optional<PickledMember> read_pickled(const std::string& path, const std::string& name);
 
 /// Writes the format that the suffix names, whole or not at all. "FILE.npz:NAME" names the archive's one array.
 /// Throws FileError.

@@ -12,7 +12,7 @@ namespace kernsmith::io {
 namespace {
 
 /// Takes the header's bytes off `left`.
-NpyHeader read_header(const ReadNext& read, std::uint64_t& left) {
+std::string read_header(const ReadNext& read, std::uint64_t& left) {
   const auto take = [&](std::size_t count) {
     if (count > left) throw Refusal("it is truncated inside the .npy header");
     std::string bytes(count, '\0');
@@ -28,7 +28,7 @@ NpyHeader read_header(const ReadNext& read, std::uint64_t& left) {
     length |= std::size_t{static_cast<unsigned char>(take(1)[0])} << shift;
   }
   if (length > 1 << 20) fail<Refusal>("the .npy header is damaged: it claims to be {} long", format_bytes(length));
-  return parse_npy_header(take(length));
+  return take(length);
 }
 
 template <class Word, class Swap>
@@ -93,7 +93,7 @@ HostArray to_c_order(HostArray array, Shape extents, std::size_t item_size) {
 }  // namespace
 
 HostArray read_npy(const ReadNext& read, std::uint64_t size, std::optional<DType> wanted) {
-  const NpyHeader header = read_header(read, size);
+  const NpyHeader header = parse_npy_header(read_header(read, size));
   const std::string_view type = header.record ? "records" : name_of(header.dtype);
   const auto bytes = byte_count(header.shape, header.item_size);
   if (!bytes) fail<Refusal>("its shape {} is impossibly large", format_shape(header.shape));
@@ -120,6 +120,13 @@ HostArray read_npy(const ReadNext& read, std::uint64_t size, std::optional<DType
   }
   if (header.fortran_order) return to_c_order(std::move(array), header.shape, header.item_size);
   return array;
+}
+
+std::optional<std::vector<char>> read_npy_pickle(const ReadNext& read, std::uint64_t size) {
+  const bool holds_objects = read_header(read, size).find("'|O") != std::string::npos;
+  std::vector<char> bytes(size);
+  read(bytes.data(), bytes.size());
+  return holds_objects ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 void write_npy(const std::string& path, const HostArray& array) {

@@ -71,6 +71,45 @@ zip_stat_t find_member(zip_t* archive, const std::string& wanted) {
   return found;
 }
 
+Archive open_whole_archive(const InputFile& file) {
+  Archive archive = open_archive(file);
+  if (!archive) throw Refusal("it is a truncated or damaged zip archive");
+  return archive;
+}
+
+/// `use` gets a ReadNext and the size, and must read all of it.
+template <class Use>
+auto read_member(const InputFile& file, zip_t* archive, const std::string& name, const Use& use) {
+  const zip_stat_t status = find_member(archive, name);
+  if (status.comp_method != ZIP_CM_STORE && status.comp_method != ZIP_CM_DEFLATE) {
+    fail<Refusal>("'{}' is compressed with zip method {}; expected stored or deflated", status.name,
+                  status.comp_method);
+  }
+  const std::uint64_t ratio = status.comp_method == ZIP_CM_STORE ? 1 : max_deflate_ratio;
+  if (status.comp_size > file.size() || status.size / ratio > status.comp_size) {
+    fail<Refusal>("the archive is damaged: it is too small for the {} of '{}'", format_bytes(status.size), status.name);
+  }
+  const Member member(zip_fopen_index(archive, status.index, 0), zip_fclose);
+  if (!member) fail<Refusal>("'{}' cannot be opened: {}", status.name, zip_strerror(archive));
+
+  const auto read_some = [&](void* destination, std::size_t count) {
+    const zip_int64_t got = zip_fread(member.get(), destination, std::min(count, chunk_size));
+    if (got < 0) fail<Refusal>("'{}' is damaged: {}", status.name, zip_file_strerror(member.get()));
+    return got;
+  };
+  const auto read = [&](void* destination, std::size_t count) {
+    for (std::size_t done = 0, got = 0; done < count; done += got) {
+      got = read_some(static_cast<char*>(destination) + done, count - done);
+      if (got == 0) fail<Refusal>("'{}' is truncated", status.name);
+    }
+  };
+  auto content = use(read, status.size);
+  // libzip compares the checksum only on reaching the end.
+  char extra = 0;
+  if (read_some(&extra, 1) != 0) fail<Refusal>("'{}' is longer than the archive says", status.name);
+  return content;
+}
+
 void add_member(zip_t* archive, const std::string& name, std::string_view header, std::string_view elements) {
   const auto fragment = [](std::string_view bytes) {
     return zip_buffer_fragment_t{reinterpret_cast<zip_uint8_t*>(const_cast<char*>(bytes.data())), bytes.size()};
@@ -97,36 +136,14 @@ void copy_to_file(zip_source_t* source, OutputFile& file) {
 void require_npz_support() {}
 
 HostArray read_npz(const InputFile& file, const std::string& name, std::optional<DType> wanted) {
-  const Archive archive = open_archive(file);
-  if (!archive) throw Refusal("it is a truncated or damaged zip archive");
-  const zip_stat_t status = find_member(archive.get(), name);
-  if (status.comp_method != ZIP_CM_STORE && status.comp_method != ZIP_CM_DEFLATE) {
-    fail<Refusal>("'{}' is compressed with zip method {}; expected stored or deflated", status.name,
-                  status.comp_method);
-  }
-  const std::uint64_t ratio = status.comp_method == ZIP_CM_STORE ? 1 : max_deflate_ratio;
-  if (status.comp_size > file.size() || status.size / ratio > status.comp_size) {
-    fail<Refusal>("the archive is damaged: it is too small for the {} of '{}'", format_bytes(status.size), status.name);
-  }
-  const Member member(zip_fopen_index(archive.get(), status.index, 0), zip_fclose);
-  if (!member) fail<Refusal>("'{}' cannot be opened: {}", status.name, zip_strerror(archive.get()));
+  return read_member(file, open_whole_archive(file).get(), name,
+                     [&](const ReadNext& read, std::uint64_t size) { return read_npy(read, size, wanted); });
+}
 
-  const auto read_some = [&](void* destination, std::size_t count) {
-    const zip_int64_t got = zip_fread(member.get(), destination, std::min(count, chunk_size));
-    if (got < 0) fail<Refusal>("'{}' is damaged: {}", status.name, zip_file_strerror(member.get()));
-    return got;
-  };
-  const auto read = [&](void* destination, std::size_t count) {
-    for (std::size_t done = 0, got = 0; done < count; done += got) {
-      got = read_some(static_cast<char*>(destination) + done, count - done);
-      if (got == 0) fail<Refusal>("'{}' is truncated", status.name);
-    }
-  };
-  HostArray array = read_npy(read, status.size, wanted);
-  // libzip compares the checksum only on reaching the end.
-  char extra = 0;
-  if (read_some(&extra, 1) != 0) fail<Refusal>("'{}' is longer than the archive says", status.name);
-  return array;
+std::optional<std::vector<char>> read_npz_pickle(const InputFile& file, const std::string& name) {
+  const Archive archive = open_whole_archive(file);
+  if (zip_name_locate(archive.get(), (name + ".npy").c_str(), 0) < 0) return std::nullopt;
+  return read_member(file, archive.get(), name, read_npy_pickle);
 }
 
 void write_npz(const std::string& path, const std::vector<NamedArray>& arrays) {
@@ -165,6 +182,11 @@ void require_npz_support() {
 }
 
 HostArray read_npz(const InputFile&, const std::string&, std::optional<DType>) {
+  require_npz_support();
+  return {};
+}
+
+std::optional<std::vector<char>> read_npz_pickle(const InputFile&, const std::string&) {
   require_npz_support();
   return {};
 }

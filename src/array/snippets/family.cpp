@@ -56,10 +56,15 @@ std::string c_name(DType dtype, Language language) {
 std::string verbatim(const source::Rendered& part) {
   std::string text = "{% raw %}\n";
   source::LineOrigin next{-1, 0};
+  // A value of several lines that names its own origin keeps it.
+  source::LineOrigin named{-1, 0};
   for (std::size_t begin = 0, line = 0; begin < part.text.size(); ++line, ++next.line) {
     const std::size_t end = std::min(part.text.find('\n', begin), part.text.size());
     const source::LineOrigin origin = part.lines[line];
-    if ((origin.file != next.file || origin.line != next.line) && !text.ends_with("\\\n")) {
+    if (std::string_view(part.text).substr(begin).starts_with("#line ")) named = origin;
+    if (origin.file == named.file && origin.line == named.line) {
+      next.file = -1;
+    } else if ((origin.file != next.file || origin.line != next.line) && !text.ends_with("\\\n")) {
       text += fmt::format("#line {} {}\n", origin.line, source::quote(part.files[origin.file]));
       next = origin;
     }

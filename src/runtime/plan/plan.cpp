@@ -151,6 +151,13 @@ void Plan::record(const std::function<void()>& step) const {
   for (const auto& probe : plan.probes) warn_if_constant(plan, *probe);
 }
 
+bool Plan::is_recording() { return Recording::current() != nullptr; }
+
+View Plan::alarm(std::function<std::string(std::int64_t)> describe) {
+  if (!is_recording()) fail<ArgumentError>("an alarm can be made only while a plan is recorded");
+  return Recording::current()->add_alarm(std::move(describe));
+}
+
 void Plan::host(std::function<void()> action, const std::string& label) const {
   Recording* recording = Recording::current();
   if (recording == nullptr || &recording->plan != state_.get())

@@ -122,11 +122,11 @@ void Recording::finish() {
   is_finished_ = true;
 }
 
-View Recording::add_alarm(std::string message) {
+View Recording::add_alarm(std::function<std::string(std::int64_t)> describe) {
   const Unrecorded at_once;
-  const View flag(Buffer(1, Device(device)), DType::Bool, {});
-  Device(device).queue().fill(flag, false);
-  return alarms.emplace_back(Alarm{flag, std::move(message)}).flag;
+  const View code(Buffer(sizeof(std::int64_t), Device(device)), DType::Int64, {});
+  Device(device).queue().fill(code, 0);
+  return alarms.emplace_back(Alarm{code, std::move(describe)}).code;
 }
 
 void refuse_recorded_scalar(const Argument& number, std::string_view operation) {

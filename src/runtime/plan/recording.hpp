@@ -26,10 +26,10 @@ struct NestedRun {
 
 using Step = std::variant<Recorded, HostStep, NestedRun>;
 
-/// A bool on the device that the steps set if they meet a bad value, since they cannot throw.
+/// See Plan::alarm.
 struct Alarm {
-  View flag;
-  std::string message;
+  View code;
+  std::function<std::string(std::int64_t)> describe;
 };
 
 /// While it lives, it takes the commands of this thread.
@@ -53,8 +53,8 @@ class Recording {
   void settle() { settle_before(nullptr); }
   void finish();
 
-  /// A new flag, which is false.
-  View add_alarm(std::string message);
+  /// The alarm's code, which is 0.
+  View add_alarm(std::function<std::string(std::int64_t)> describe);
 
   /// `label` after the names of the sections that were opened within the recording.
   std::string in_sections(std::string_view label) const;

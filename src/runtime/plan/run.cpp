@@ -16,11 +16,12 @@ constexpr std::int64_t longest_stride = 1 << 20;
 void raise_alarms_of(const PlanState& plan) {
   const Queue queue = Device(plan.device).queue();
   for (const Alarm& alarm : plan.alarms) {
-    bool is_set = false;
-    queue.download(&is_set, 1, alarm.flag);
-    if (!is_set) continue;
-    queue.fill(alarm.flag, false);
-    fail<ArgumentError>("in a step of the plan '{}', {}", plan.options.name, alarm.message);
+    std::int64_t code = 0;
+    queue.download(&code, sizeof code, alarm.code);
+    if (code == 0) continue;
+    // What follows from one fault must not be reported by the next run.
+    for (const Alarm& each : plan.alarms) queue.fill(each.code, 0);
+    fail<ArgumentError>("in a step of the plan '{}', {}", plan.options.name, alarm.describe(code));
   }
 }
 

@@ -1,0 +1,71 @@
+// A set of particles lies along a space-filling curve, in leaves of 32. A leaf is four rows of 32 numbers: x, y, z and
+// the size w, which times the set's scale is the particle's reach, and is negative where there is no particle. Above
+// the leaves stands a tree in which a node has 32 children. A node is eight such rows, with a column for each child:
+// its least and greatest x, y and z, and its greatest and least w. Level 0 holds the boxes of the leaves.
+#define KS_LEAF 128
+#define KS_NODE 256
+#define KS_LEVELS 6
+#define KS_AXES(axis) _Pragma("unroll") for (int axis = 0; axis < KS_DIM; ++axis)
+
+typedef struct {
+  int count;
+  const real* leaves;
+  const real* nodes;
+  const real* given;  // The leaves before they were wrapped into a periodic box.
+  const int* order;   // The caller's number for each place.
+  ks_exact scale;
+} ks_set;
+
+typedef struct {
+  real low[3], high[3];
+  real reach, least_reach;
+} ks_box;
+
+// How many nodes a level has.
+inline int ks_nodes_in(int count, int level) { return (int)((long long)(count - 1) >> (5 * level + 10)) + 1; }
+
+// Row `row` of the particle at `place`.
+inline long long ks_in_leaves(int place, int row) { return (long long)(place >> 5) * KS_LEAF + row * 32 + (place & 31); }
+
+inline ks_box ks_child_box(const real* node, int child, real scale) {
+  ks_box box;
+  KS_AXES(axis) box.low[axis] = node[axis * 32 + child], box.high[axis] = node[(3 + axis) * 32 + child];
+  box.reach = node[6 * 32 + child] < 0 ? -1 : scale * node[6 * 32 + child];
+  box.least_reach = node[7 * 32 + child] < 0 ? -1 : scale * node[7 * 32 + child];
+  return box;
+}
+
+inline ks_box ks_point_box(const real* leaf, int lane, real scale) {
+  ks_box box;
+  KS_AXES(axis) box.low[axis] = box.high[axis] = leaf[axis * 32 + lane];
+  box.reach = box.least_reach = leaf[3 * 32 + lane] < 0 ? -1 : scale * leaf[3 * 32 + lane];
+  return box;
+}
+
+// Where a walk through the tree stands.
+typedef struct {
+  int level, start, node;  // `start` is the level's first node.
+  unsigned left;           // The children that are still to be visited.
+} ks_cursor;
+
+inline ks_cursor ks_root(int count) {
+  ks_cursor at = {0, 0, 0, 0};
+  for (; ks_nodes_in(count, at.level) > 1; ++at.level) at.start += ks_nodes_in(count, at.level);
+  return at;
+}
+
+inline ks_cursor ks_down(ks_cursor at, int count, int child) {
+  --at.level;
+  at.start -= ks_nodes_in(count, at.level);
+  at.node = at.node * 32 + child;
+  return at;
+}
+
+inline ks_cursor ks_up(ks_cursor at, int count) {
+  at.start += ks_nodes_in(count, at.level);
+  ++at.level;
+  at.node >>= 5;
+  return at;
+}
+
+inline const real* ks_node_at(ks_set set, ks_cursor at) { return set.nodes + (long long)(at.start + at.node) * KS_NODE; }
