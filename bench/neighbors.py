@@ -2,7 +2,6 @@
 
 import argparse
 import importlib.util
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -110,7 +109,7 @@ def with_pysph(points: Any, radius: float, pairs: int) -> dict[str, float]:
     from pysph.base import nnps
     from pysph.base.utils import get_particle_array
 
-    nnps.set_number_of_threads(len(os.sched_getaffinity(0)))
+    print(f"PySPH has {nnps.get_number_of_threads()} threads")
     x, y, z = points.T.astype(float)
     particles = get_particle_array(name="all", x=x, y=y, z=z, h=np.full(len(x), radius / 2))
     times = {}

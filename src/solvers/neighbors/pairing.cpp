@@ -14,8 +14,7 @@ Tree query_tree(const Tree& sources, const Queries& asking) {
   if (const auto* set = std::get_if<Index>(&asking.data())) return tree_of(*set);
   const auto* given = std::get_if<Array>(&asking.data());
   if (given == nullptr) return sources;
-  Rules rules = sources.rules;
-  rules.reach = Rules::Reach::None, rules.scale = 0, rules.h_unit = 0;
+  const Rules rules = sources.rules.without_reach();
   const Array points = take_points(*given, rules, "queries");
   Tree tree(rules, points.shape()[0]);
   try {

@@ -50,6 +50,11 @@ ReachLimits reach_limits(DType dtype) {
                                  : ReachLimits{1e-15, 1e18, "must lie between 1e-15 and 1e18 in float32"};
 }
 
+// The scale is not 0, since kernels go by the sign of a reach.
+Rules Rules::without_reach() const {
+  return {device, dtype, dimensions, Reach::None, dtype == DType::Float64 ? 1e-300 : 1e-30, 0, periods};
+}
+
 Rules make_rules(const Array& points, const Options& options) {
   const Device device = points.device();
   const bool is_single = points.dtype() == DType::Float32 || points.dtype() == DType::Float16;
@@ -57,7 +62,7 @@ Rules make_rules(const Array& points, const Options& options) {
   solvers::check_precision(dtype, device);
   const ReachLimits limits = reach_limits(dtype);
   const int dimensions = dimensions_of(points, "points");
-  Rules rules{device, dtype, dimensions, Rules::Reach::None, 0, 0, periods_of(options.box, dimensions, limits)};
+  Rules rules = Rules{device, dtype, dimensions, {}, 0, 0, periods_of(options.box, dimensions, limits)}.without_reach();
   if (options.radius && options.h) fail<ArgumentError>("give either a radius or h, not both");
   if (!(options.radius_scale >= 1e-6 && options.radius_scale <= 1e6))
     fail<ArgumentError>("radius_scale is {}; it must lie between 1e-6 and 1e6", options.radius_scale);

@@ -17,6 +17,8 @@ struct Rules {
   double h_unit;  ///< Its h is this times w.
   std::array<double, 3> periods;
 
+  /// The same space for a set with no reach.
+  Rules without_reach() const;
   bool is_periodic() const { return periods != std::array<double, 3>{}; }
 };
 

@@ -21,6 +21,7 @@ typedef struct {
   real x[KS_DIM][KS_ROOM];
   real bounds[KS_VARIED ? KS_ROOM : 1];
   int places[KS_ROOM];
+  int hits[KS_ROOM + 8];
 } ks_store;
 
 #define KS_COORDINATE(store, slot, axis) (store)->x[axis][slot]
@@ -64,7 +65,7 @@ inline int ks_gather(ks_store* store, int used, int leaf, ks_box box, ks_space s
   return used + __popc(near);
 #else
   unsigned near = 0;
-  for (int k = 0; k < 32; ++k) near |= (unsigned)ks_may_meet(space, box, ks_point_box(from, k, (real)set.scale)) << k;
+  for (int k = 0; k < 32; ++k) near |= ks_may_meet(space, box, ks_point_box(from, k, (real)set.scale)) << k;
   for (; near != 0; near &= near - 1, ++used) {
     const int k = KS_FIRST(near);
     KS_AXES(axis) store->x[axis][used] = from[axis * 32 + k];
@@ -77,7 +78,12 @@ inline int ks_gather(ks_store* store, int used, int leaf, ks_box box, ks_space s
 
 // Fills the last batch up, so that all that it reads is defined.
 inline void ks_pad(ks_store* store, int used) {
-  for (int slot = used + (KS_GPU ? threadIdx.x % 32 : 0); slot < (used + 31) / 32 * 32; slot += KS_GPU ? 32 : 1) {
+#if KS_GPU
+  const int slot = used + threadIdx.x % 32;
+  if (slot < (used + 31) / 32 * 32) {
+#else
+  for (int slot = used; slot % 32 != 0; ++slot) {
+#endif
     KS_AXES(axis) KS_COORDINATE(store, slot, axis) = 0;
     KS_BOUND(store, slot) = 0;
   }
@@ -106,17 +112,17 @@ inline unsigned ks_test_batch(const ks_store* store, int first, int used, ks_que
 #pragma unroll
   for (int k = 0; k < 32; ++k) {
     const real excess = ks_excess(store, first + k, query, space, &margin);
-    mask = mask << 1 | (unsigned)KS_HIGH_WORD(excess) >> 31;
+    mask = mask << 1 | KS_SIGN_BIT(excess);
     least = fmin(least, KS_VARIED ? margin : fabs(excess));
   }
   const bool has_doubt = least < (KS_VARIED ? 0 : query.bound * query.doubt);
   if (used - first < 32) mask &= ~(~0u >> (used - first));
   if (query.box.reach < 0) mask = 0;
 #else
-  int has_doubt = 0;
+  unsigned has_doubt = 0;
   for (int k = 0; k < 32; ++k) {
-    mask |= (unsigned)(ks_excess(store, first + k, query, space, &margin) < 0) << k;
-    has_doubt |= margin < 0;
+    mask |= KS_SIGN_BIT(ks_excess(store, first + k, query, space, &margin)) << k;
+    has_doubt |= KS_SIGN_BIT(margin);
   }
   if (used - first < 32) mask &= (1u << (used - first)) - 1;
 #endif
@@ -140,4 +146,26 @@ inline bool ks_refill(ks_store* store, int* used, ks_walk* walk, unsigned* stack
   }
   ks_pad(store, *used);
   return leaf >= 0;
+}
+
+// On a CPU: lists the slots of the query's neighbors in `hits`, and returns how many there are. Bits are taken eight at
+// a time, there or not, since a branch for each would be mispredicted.
+inline int ks_find_neighbors(ks_store* store, int used, ks_query query, ks_space space, ks_set queries, ks_set set) {
+  unsigned masks[KS_ROOM / 32];
+  int firsts[KS_ROOM / 32], batches = 0, count = 0;
+  for (int first = 0; first < used; first += 32) {
+    const unsigned mask = ks_test_batch(store, first, used, query, space, queries, set);
+    masks[batches] = mask, firsts[batches] = first;
+    batches += !KS_COUNTS && mask != 0;
+    if (KS_COUNTS) count += __popc(mask);
+  }
+  for (int batch = 0; batch < batches; ++batch) {
+    unsigned mask = masks[batch];
+    int at = count;
+    count += __popc(mask);
+    do {
+      for (int k = 0; k < 8; ++k, mask &= mask - 1) store->hits[at++] = firsts[batch] + KS_FIRST(mask | 1u << 31);
+    } while (at < count);
+  }
+  return count;
 }

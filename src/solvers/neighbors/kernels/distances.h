@@ -10,9 +10,11 @@ typedef struct {
 #if KS_GPU
 #define KS_MIN(a, b) fmin((real)(a), (real)(b))
 #define KS_MAX(a, b) fmax((real)(a), (real)(b))
+#define KS_POSITIVE(x) KS_MAX(x, 0)
 #else
 #define KS_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KS_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KS_POSITIVE(x) KS_MAX(x, KS_SMALLEST)
 #endif
 
 inline ks_space ks_make_space(ks_exact x, ks_exact y, ks_exact z) {
@@ -56,19 +58,20 @@ inline real ks_gap(ks_space space, ks_box a, ks_box b) {
     real gap = KS_MAX(a.low[axis] - b.high[axis], b.low[axis] - a.high[axis]);
     const real around = space.period[axis] - KS_MAX(a.high[axis] - b.low[axis], b.high[axis] - a.low[axis]);
     if (KS_PERIODIC) gap = KS_MIN(gap, around);
-    gap = KS_MAX(gap, 0);
+    gap = KS_POSITIVE(gap);
     sum += gap * gap;
   }
   return sum;
 }
 
-// Whether a particle of one box may be in reach of one of the other.
-inline bool ks_may_meet(ks_space space, ks_box a, ks_box b) {
-  return (a.reach >= 0) & (b.reach >= 0) & (ks_gap(space, a, b) < ks_bound(space, KS_MAX(a.reach, b.reach)));
+// 1 if a particle of `other` may be in reach of one in `box`. A CPU vectorizes signs where it would not comparisons.
+inline unsigned ks_may_meet(ks_space space, ks_box box, ks_box other) {
+  const real excess = ks_gap(space, box, other) - ks_bound(space, KS_MAX(box.reach, other.reach));
+  return KS_SIGN_BIT(KS_MAX(excess, -other.reach));
 }
 
-// Whether `full` lacks no particle, and each of them surely is in reach of all in `box`.
-inline bool ks_all_meet(ks_space space, ks_box box, ks_box full) {
+// 1 if `full` lacks no particle, and each of them surely is in reach of all in `box`.
+inline unsigned ks_all_meet(ks_space space, ks_box box, ks_box full) {
   real sum = 0;
   KS_AXES(axis) {
     real span = KS_MAX(box.high[axis] - full.low[axis], full.high[axis] - box.low[axis]);
@@ -76,7 +79,8 @@ inline bool ks_all_meet(ks_space space, ks_box box, ks_box full) {
     sum += span * span;
   }
   const real reach = KS_MAX(box.least_reach, full.least_reach) - space.slack;
-  return (full.least_reach >= 0) & (reach > 0) & (sum < reach * reach * (1 - 8 * KS_EPSILON));
+  const real excess = sum - reach * fabs(reach) * (1 - 8 * KS_EPSILON);
+  return KS_SIGN_BIT(KS_MAX(excess, -full.least_reach));
 }
 
 // The formula: each operation is rounded, in this order.

@@ -7,7 +7,7 @@ typedef double4 real4;
 #define KS_EPSILON DBL_EPSILON
 #define KS_SMALLEST DBL_MIN
 #define KS_LARGEST DBL_MAX
-#define KS_HIGH_WORD(x) (__double_as_longlong(x) >> 32)
+#define KS_SIGN_BIT(x) (unsigned)((unsigned long long)__double_as_longlong(x) >> 63)
 #else
 typedef float real;
 typedef float2 real2;
@@ -16,7 +16,7 @@ typedef float4 real4;
 #define KS_EPSILON FLT_EPSILON
 #define KS_SMALLEST FLT_MIN
 #define KS_LARGEST FLT_MAX
-#define KS_HIGH_WORD(x) __float_as_int(x)
+#define KS_SIGN_BIT(x) (__float_as_uint(x) >> 31)
 #endif
 
 #if KS_HAS_DOUBLE

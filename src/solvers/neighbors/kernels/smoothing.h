@@ -6,11 +6,14 @@
 inline real ks_per_volume(real h) { return KS_BY_DIM(1 / h, 1 / h * (1 / h), 1 / h * (1 / h) * (1 / h)); }
 inline real ks_per_area(real h) { return 1 / h * (1 / h); }
 
+// Every particle meets itself, and a GPU takes a slow path for the root of 0.
+inline real ks_root_of(real x) { return KS_GPU ? sqrt(x > 0 ? x : 1) * (x > 0) : sqrt(x); }
+
 inline real ks_square(real x) { return x * x; }
 inline real ks_cube(real x) { return x * x * x; }
 inline real ks_fourth(real x) { return ks_square(x * x); }
 inline real ks_fifth(real x) { return ks_fourth(x) * x; }
-inline real ks_short_of(real edge, real q) { return KS_MAX(edge - q, 0); }
+inline real ks_short_of(real edge, real q) { return KS_GPU ? KS_MAX(edge - q, 0) : (edge - q + fabs(edge - q)) / 2; }
 
 #define KS_CUBIC KS_BY_DIM(1.0 / 6, 5 / (14 * M_PI), 1 / (4 * M_PI))
 

@@ -30,15 +30,15 @@ inline long long ks_in_leaves(int place, int row) { return (long long)(place >> 
 inline ks_box ks_child_box(const real* node, int child, real scale) {
   ks_box box;
   KS_AXES(axis) box.low[axis] = node[axis * 32 + child], box.high[axis] = node[(3 + axis) * 32 + child];
-  box.reach = node[6 * 32 + child] < 0 ? -1 : scale * node[6 * 32 + child];
-  box.least_reach = node[7 * 32 + child] < 0 ? -1 : scale * node[7 * 32 + child];
+  box.reach = scale * node[6 * 32 + child];
+  box.least_reach = scale * node[7 * 32 + child];
   return box;
 }
 
 inline ks_box ks_point_box(const real* leaf, int lane, real scale) {
   ks_box box;
   KS_AXES(axis) box.low[axis] = box.high[axis] = leaf[axis * 32 + lane];
-  box.reach = box.least_reach = leaf[3 * 32 + lane] < 0 ? -1 : scale * leaf[3 * 32 + lane];
+  box.reach = box.least_reach = scale * leaf[3 * 32 + lane];
   return box;
 }
 

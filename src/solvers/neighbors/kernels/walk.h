@@ -46,12 +46,12 @@ inline void ks_enter(ks_walk* walk, ks_space space, ks_set set, unsigned* urn) {
   unsigned near = 0, whole = 0;
   for (int k = 0; k < 32; ++k) {
     const ks_box child = ks_child_box(node, k, (real)set.scale);
-    near |= (unsigned)ks_may_meet(space, box, child) << k;
-    if (KS_COUNTS) whole |= (unsigned)ks_all_meet(space, box, child) << k;
+    near |= ks_may_meet(space, box, child) << k;
+    if (KS_COUNTS) whole |= ks_all_meet(space, box, child) << k;
   }
 #endif
   walk->taken_whole += __popc(whole) << (5 * walk->at.level + 5);
-  walk->at.left = near & ~whole;
+  walk->at.left = box.reach < 0 ? 0 : near & ~whole;
 }
 
 inline ks_walk ks_start_walk(ks_box box, ks_space space, ks_set set, unsigned* urn) {
@@ -80,7 +80,7 @@ inline int ks_next_leaf(ks_walk* walk, unsigned* stack, ks_box own, ks_space spa
     walk->at.left &= walk->at.left - 1;
     if (KS_GPU && walk->is_spread) {
       const ks_box box = ks_child_box(ks_node_at(set, walk->at), child, (real)set.scale);
-      if (ks_vote(ks_may_meet(space, own, box), urn) == 0) continue;
+      if (ks_vote(own.reach >= 0 && ks_may_meet(space, own, box), urn) == 0) continue;
     }
     if (walk->at.level == 0) {
       leaf = walk->at.node * 32 + child;

@@ -59,7 +59,7 @@ Values offered_variables(const PairCode& code, const Pairing& pairing) {
                                         {"dy", "ks_d[1]"},
                                         {"dz", "ks_d[2]"},
                                         {"r2", "ks_r2"},
-                                        {"r", "sqrt(ks_r2)"},
+                                        {"r", "ks_root_of(ks_r2)"},
                                         {"h_j", h_j},
                                         {"h_ij", i_has_h && j_has_h ? "(ks_h_i + ks_h_j) / 2" : h_j}});
   Value::Mapping of_query = offer(code, {{"h_i", i_has_h ? "ks_h_i" : "ks_h_j"}});
