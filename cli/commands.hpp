@@ -156,6 +156,20 @@ struct NeuronsFlags {
   std::string plot;
 };
 
+struct NeighborsFlags {
+  std::string file, queries, columns;
+  std::optional<double> radius;
+  std::string h;
+  double radius_scale = 2;
+  std::string box;
+  bool sorted = false;
+  std::optional<std::int64_t> nearest;
+  std::vector<std::string> saves;
+  std::string device, dtype;
+  TableFlags tables;
+};
+
+void run_neighbors(const NeighborsFlags& flags, bool json);
 void run_ode(const OdeFlags& flags, bool json);
 void run_neurons(const NeuronsFlags& flags, bool json);
 void run_spiking(const SpikingFlags& flags, bool json);

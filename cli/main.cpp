@@ -175,6 +175,11 @@ int main(int argc, char** argv) {
       add_work("neurons", "Simulate groups of neurons from their equations", [&] { cli::run_neurons(neurons, json); }),
       neurons);
 
+  cli::NeighborsFlags neighbors;
+  add_neighbors_flags(
+      add_work("neighbors", "Find the neighbors of particles", [&] { cli::run_neighbors(neighbors, json); }),
+      neighbors);
+
   parent = app.add_subcommand("scatter", "Small-angle scattering: models and fits")->require_subcommand(1);
   cli::ScatterFlags scatter;
   CLI::App& models = *add_command("models", "List the models, or one model's parameters").callback([&] {

@@ -122,4 +122,25 @@ inline void add_neurons_flags(CLI::App& command, NeuronsFlags& flags) {
   add_seed_flag(command, flags.seed, "Of connections, initial values and noise; by default 0");
 }
 
+inline void add_neighbors_flags(CLI::App& command, NeighborsFlags& flags) {
+  const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
+    return command.add_option(name, value, help)->type_name(type);
+  };
+  add("FILE", flags.file, "", "A .npy, a table or PySPH's .npz, of which FILE.npz:fluid,wall picks sets")->required();
+  add("--radius", flags.radius, "R", "Neighbors are strictly closer than this; by default the file's h decides");
+  add("--h", flags.h, "H", "A number, or a file with one for each particle")->excludes("--radius");
+  add("--radius-scale", flags.radius_scale, "S", "How many times its h a particle reaches; by default 2")
+      ->excludes("--radius");
+  add("--nearest", flags.nearest, "K", "Find the K nearest instead")->excludes("--radius", "--h", "--radius-scale");
+  add("--queries", flags.queries, "FILE", "Whose neighbors are wanted; by default the particles' own");
+  add("--box", flags.box, "L[,L,L]", "The period of each axis; 0 leaves it open");
+  add("--columns", flags.columns, "NAMES", "What the columns are, such as -,x,y,h");
+  command.add_flag("--sorted", flags.sorted, "Put each list in ascending order");
+  add_list(command, "--save", flags.saves, "WHAT=FILE",
+           "Write offsets, indices, counts or distances; - prints them, and FILE.npz alone takes all");
+  add_device_flag(command, flags.device);
+  add("--dtype", flags.dtype, "T", "float32 or float64; by default the file's");
+  add_table_flags(command, flags.tables);
+}
+
 }  // namespace kernsmith::cli

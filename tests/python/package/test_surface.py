@@ -39,7 +39,7 @@ def test_the_stubs_have_every_compiled_name():
         "README.md",
         *(
             f"docs/{name}.md"
-            for name in "python pycuda scattering scattering-fits nengo ode ode-sweeps neurons".split()
+            for name in "python pycuda scattering scattering-fits nengo ode ode-sweeps neurons neighbors pair-sums".split()
         ),
     ],
 )
