@@ -52,7 +52,7 @@ std::optional<Array> lengths_of(const NeighborsFlags& flags, const neighbors::Pa
   LoadOptions options = parse_load_options(flags.tables);
   options.dtype = DType::Float64;
   const Array lengths = load(flags.h, Device("cpu"), options);
-  return lengths.astype(particles.points.dtype()).to(device);
+  return lengths.astype(particles.points.dtype()).copy(device);
 }
 
 struct Sets {
@@ -72,8 +72,8 @@ Sets read_sets(const NeighborsFlags& flags) {
   const Device device = open_device(flags.device, is_double);
   const auto place = [&](neighbors::Particles& set) {
     if (is_double) set.points = set.points.astype(DType::Float64);
-    set.points = set.points.to(device);
-    if (set.h) set.h = set.h->to(device);
+    set.points = set.points.copy(device);
+    if (set.h) set.h = set.h->copy(device);
   };
   place(sets.particles);
   if (sets.queries) place(*sets.queries);
@@ -110,7 +110,7 @@ Results search_sets(const NeighborsFlags& flags, const Sets& sets, bool makes_li
 // The counts, or the distances to the last of the nearest.
 std::vector<double> figure_of_each_query(const Results& results) {
   const Array figures = results.contains("counts") ? results.at("counts") : results.at("distances").slice(1, -1, {});
-  return ascontiguousarray(figures).to(Device("cpu")).astype(DType::Float64).to_vector<double>();
+  return ascontiguousarray(figures).copy(Device("cpu")).astype(DType::Float64).to_vector<double>();
 }
 
 Json summarize_search(const Sets& sets, const Results& results) {
