@@ -86,7 +86,7 @@ def main() -> None:
     print(f"{water.sum()} particles of water on {x.device.id}\n    T  front  measured")
     for frame, time in enumerate(sorted([*np.arange(0, 4.5, 0.25), *MEASURED])):
         index.update(x)
-        plan.run(round(time / 2**0.5 / dt) - plan.steps)
+        plan.run(round(time / 2**0.5 / dt) - plan.steps())
         places = np.asarray(x)[water]
         draw(flags.frames / f"{frame:02}.png", places, np.hypot(*np.asarray(v)[water].T), flags.across)
         if time in MEASURED:
