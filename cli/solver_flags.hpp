@@ -126,6 +126,8 @@ inline void add_neighbors_flags(CLI::App& command, NeighborsFlags& flags) {
   const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
     return command.add_option(name, value, help)->type_name(type);
   };
+  // Some versions of CLI11 take -h and --h for one name.
+  command.set_help_flag("--help", "Print this help message and exit");
   add("FILE", flags.file, "", "A .npy, a table or PySPH's .npz, of which FILE.npz:fluid,wall picks sets")->required();
   add("--radius", flags.radius, "R", "Neighbors are strictly closer than this; by default the file's h decides");
   add("--h", flags.h, "H", "A number, or a file with one for each particle")->excludes("--radius");

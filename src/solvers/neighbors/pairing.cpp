@@ -63,9 +63,11 @@ Values Pairing::walk_values(bool only_counts) const {
   const bool is_gpu = solvers::takes_gpu_form(rules.device);
   Values values = space_values();
   values.insert({{"KS_VARIED", int{rules.reach == Rules::Reach::Varied}},
+                 {"KS_QUERIES_VARIED", int{queries.rules.reach == Rules::Reach::Varied}},
+                 {"KS_PLENTY", tuned("KS_PLENTY", 768)},
                  {"KS_COUNTS", int{only_counts}},
                  {"KS_ROOM", !is_gpu       ? 4096
-                             : only_counts ? tuned("KS_COUNT_ROOM", 128)
+                             : only_counts ? tuned("KS_COUNT_ROOM", 256)
                                            : tuned("KS_ROOM", 256)},
                  {"block_size", is_gpu ? 32 * leaves_in_block() : 1}});
   return values;

@@ -54,10 +54,11 @@ void fill_tree(const Tree& tree, const Array& points, const std::optional<Array>
       Geometry{.threads = tree.order.size()}, points, h ? Argument(*h) : nullptr, tree.order, tree.count,
       rules.dimensions, rules.scale, limits.least, limits.greatest, rules.periods[0], rules.periods[1], rules.periods[2],
       tree.leaves, rules.is_periodic() ? Argument(tree.given) : nullptr, fault);
-  const FamilyKernel nodes = built_in("nodes", {}, rules.dtype, rules.device);
+  const int rows = rules.reach == Rules::Reach::Varied ? 14 : 8;
+  const FamilyKernel nodes = built_in("nodes", {{"rows", rows}}, rules.dtype, rules.device);
   for (const Tree::Level& level : tree.levels)
-    nodes(Geometry{.threads = level.nodes * std::int64_t{256}}, tree.leaves, tree.nodes, level.from, level.below,
-          level.to);
+    nodes(Geometry{.threads = level.nodes * std::int64_t{32} * rows}, tree.leaves, tree.nodes, level.from, level.below,
+          level.to, rules.scale);
 }
 
 }  // namespace
@@ -69,7 +70,7 @@ Tree::Tree(const Rules& given_rules, std::int64_t particles)
       order(empty({groups_of_32(count) * 32}, DType::Int32, rules.device)),
       leaves(empty({groups_of_32(count), 4, 32}, rules.dtype, rules.device)),
       given(rules.is_periodic() ? empty_like(leaves) : leaves),
-      nodes(empty({levels.back().to + 1, 8, 32}, rules.dtype, rules.device)) {
+      nodes(empty({levels.back().to + 1, 14, 32}, rules.dtype, rules.device)) {
   const Queue queue = rules.device.queue();
   queue.fill(order.slice(0, count, {}), INT_MAX);
   if (count == 0) queue.fill(leaves, -1), queue.fill(nodes, -1);

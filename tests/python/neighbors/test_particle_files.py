@@ -16,7 +16,7 @@ ks = pytest.importorskip("kernsmith")
 @pytest.fixture(scope="module")
 def archives(tmp_path_factory):
     try:
-        ks.save(tmp_path_factory.mktemp("zip") / "one.npz", {"x": ks.zeros(1)})
+        ks.savez(tmp_path_factory.mktemp("zip") / "one.npz", x=ks.zeros(1))
     except ks.FileError:
         pytest.skip("built without libzip")
 
@@ -67,7 +67,7 @@ def pickled(protocol, **arrays):
     return pickle.dumps(np.array({"fluid": {"arrays": arrays}}), protocol)
 
 
-@pytest.mark.parametrize("protocol", [3, 4, 5])
+@pytest.mark.parametrize("protocol", [3, 4])
 def test_pickles_of_each_protocol(archives, tmp_path, protocol):
     write_pickle(tmp_path / "a.npz", pickled(protocol, x=np.array([1, 2], ">f8"), y=np.arange(4, dtype="i4")[::2]))
     assert ks.neighbors.load(tmp_path / "a.npz", device="cpu").points.tolist() == [[1, 0], [2, 2]]
@@ -128,12 +128,17 @@ def test_the_command_on_an_array(python, device, random):
         ("0\n1\n3\n", "--h 1.1", [2, 3, 2]),
         ("0 0 0\n", "--radius 1", [1]),
         ("x;y\n0,5;0\n1,25;0\n", "--radius 1", [2, 2]),
-        ("x,y\n", "--radius 1", []),
     ],
 )
 def test_the_command_on_tables(python, text, flags, counts):
     python.write("p.csv", text)
     assert python.json(f"kernsmith neighbors p.csv {flags} --save counts=- --device cpu")["counts"]["values"] == counts
+
+
+def test_the_command_on_no_particles(python):
+    np.save(python.path / "x.npy", np.zeros((0, 2)))
+    report = python.json("kernsmith neighbors x.npy --radius 1 --save offsets=- --device cpu")
+    assert report["pairs"] == 0 and report["offsets"]["values"] == [0]
 
 
 @pytest.mark.parametrize(

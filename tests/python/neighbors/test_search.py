@@ -99,6 +99,14 @@ def test_random_problems(where, random, dimensions, dtype, is_periodic, has_h):
     assert pairs > 2000
 
 
+def test_a_few_that_reach_just_past_a_row_of_others(where, random):
+    points = (lattice(12) / 8 + [1000, -0.7, 0]).astype("f")
+    points = np.r_[points, np.float32(points[900] + 0.06 + 1e-3 * random.normal(size=(1000, 3)))]
+    h = np.full(len(points), 1e-4, "f")
+    h[random.choice(12**3, 60)] = np.nextafter(np.float32(random.integers(1, 6, 60) / 16), np.float32(1))
+    assert check(points, where, h=h, box=(1.5, None, 1.5)).sum() > 10 * len(points)
+
+
 @pytest.mark.parametrize(("k", "box"), [(7, None), (100, (1, None, 0.5))])
 @pytest.mark.sampled(k=[7])
 def test_the_nearest(device, random, k, box):

@@ -53,7 +53,7 @@ inline int ks_gather(ks_store* store, int used, int leaf, ks_box box, ks_space s
 #if KS_GPU
   const int lane = threadIdx.x % 32;
   const ks_box point = ks_point_box(from, lane, (real)set.scale);
-  const bool is_near = ks_may_meet(space, box, point);
+  const bool is_near = ks_may_meet(space, box, KS_QUERIES_VARIED, point, false);
   const unsigned near = ks_vote(is_near, urn);
   if (is_near) {
     const int slot = used + __popc(near & ((1u << lane) - 1));
@@ -65,7 +65,8 @@ inline int ks_gather(ks_store* store, int used, int leaf, ks_box box, ks_space s
   return used + __popc(near);
 #else
   unsigned near = 0;
-  for (int k = 0; k < 32; ++k) near |= ks_may_meet(space, box, ks_point_box(from, k, (real)set.scale)) << k;
+  for (int k = 0; k < 32; ++k)
+    near |= ks_may_meet(space, box, KS_QUERIES_VARIED, ks_point_box(from, k, (real)set.scale), false) << k;
   for (; near != 0; near &= near - 1, ++used) {
     const int k = KS_FIRST(near);
     KS_AXES(axis) store->x[axis][used] = from[axis * 32 + k];

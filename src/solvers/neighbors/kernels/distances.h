@@ -64,9 +64,30 @@ inline real ks_gap(ks_space space, ks_box a, ks_box b) {
   return sum;
 }
 
-// 1 if a particle of `other` may be in reach of one in `box`. A CPU vectorizes signs where it would not comparisons.
-inline unsigned ks_may_meet(ks_space space, ks_box box, ks_box other) {
-  const real excess = ks_gap(space, box, other) - ks_bound(space, KS_MAX(box.reach, other.reach));
+// Negative if `box` touches the zone of `owner`.
+inline real ks_beyond_zone(ks_space space, ks_box box, ks_box owner) {
+  real most = -1;
+  KS_AXES(axis) {
+    real gap = KS_MAX(box.low[axis] - owner.zone_high[axis], owner.zone_low[axis] - box.high[axis]);
+    const real span = KS_MAX(box.high[axis] - owner.zone_low[axis], owner.zone_high[axis] - box.low[axis]);
+    if (KS_PERIODIC) gap = KS_MIN(gap, space.period[axis] - span);
+    most = KS_MAX(most, gap);
+  }
+  return most - (KS_SMALLEST + 2 * space.slack);
+}
+
+// 1 if a particle of `other` may be in reach of one in `box`. The flags say whose zone to look at. A CPU vectorizes
+// signs where it would not comparisons.
+inline unsigned ks_may_meet(ks_space space, ks_box box, bool has_zone, ks_box other, bool other_has_zone) {
+  const real gap = ks_gap(space, box, other);
+  real excess = gap - ks_bound(space, KS_MAX(box.reach, other.reach));
+  if (has_zone || other_has_zone) {
+    real reaching = gap - ks_bound(space, box.reach), reached = gap - ks_bound(space, other.reach);
+    const real outside = ks_beyond_zone(space, other, box), other_outside = ks_beyond_zone(space, box, other);
+    if (has_zone) reaching = KS_MAX(reaching, outside);
+    if (other_has_zone) reached = KS_MAX(reached, other_outside);
+    excess = KS_MIN(reaching, reached);
+  }
   return KS_SIGN_BIT(KS_MAX(excess, -other.reach));
 }
 

@@ -39,14 +39,14 @@ inline void ks_enter(ks_walk* walk, ks_space space, ks_set set, unsigned* urn) {
   const real* node = ks_node_at(set, walk->at);
   const ks_box box = walk->box;
 #if KS_GPU
-  const ks_box child = ks_child_box(node, threadIdx.x % 32, (real)set.scale);
-  const unsigned near = ks_vote(ks_may_meet(space, box, child), urn);
+  const ks_box child = ks_child_box(node, threadIdx.x % 32, (real)set.scale, KS_VARIED);
+  const unsigned near = ks_vote(ks_may_meet(space, box, KS_QUERIES_VARIED, child, KS_VARIED), urn);
   const unsigned whole = KS_COUNTS ? ks_vote(ks_all_meet(space, box, child), urn) : 0;
 #else
   unsigned near = 0, whole = 0;
   for (int k = 0; k < 32; ++k) {
-    const ks_box child = ks_child_box(node, k, (real)set.scale);
-    near |= ks_may_meet(space, box, child) << k;
+    const ks_box child = ks_child_box(node, k, (real)set.scale, KS_VARIED);
+    near |= ks_may_meet(space, box, KS_QUERIES_VARIED, child, KS_VARIED) << k;
     if (KS_COUNTS) whole |= ks_all_meet(space, box, child) << k;
   }
 #endif
@@ -79,8 +79,8 @@ inline int ks_next_leaf(ks_walk* walk, unsigned* stack, ks_box own, ks_space spa
     const int child = __ffs(walk->at.left) - 1;
     walk->at.left &= walk->at.left - 1;
     if (KS_GPU && walk->is_spread) {
-      const ks_box box = ks_child_box(ks_node_at(set, walk->at), child, (real)set.scale);
-      if (ks_vote(own.reach >= 0 && ks_may_meet(space, own, box), urn) == 0) continue;
+      const ks_box box = ks_child_box(ks_node_at(set, walk->at), child, (real)set.scale, KS_VARIED);
+      if (ks_vote(own.reach >= 0 && ks_may_meet(space, own, false, box, KS_VARIED), urn) == 0) continue;
     }
     if (walk->at.level == 0) {
       leaf = walk->at.node * 32 + child;
