@@ -82,8 +82,11 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True)
 def _spare_pocls_optimizer(request, monkeypatch):
     """It takes up to five times as long as the rest of a compile. The quick suite does without it for the kernels of
-    GPUs, which PoCL's users never get, and for the engine's sweeps through every type."""
-    if not IS_LARGE and ("as-gpu" in request.node.name or "start_engine" in request.fixturenames):
+    GPUs, which PoCL's users never get, and for the engine's sweeps through every type. On the neighbor search's
+    kernels for GPUs, that of PoCL 3 crashes."""
+    is_as_gpu = "as-gpu" in request.node.name
+    is_spared = not IS_LARGE and (is_as_gpu or "start_engine" in request.fixturenames)
+    if is_spared or (is_as_gpu and request.path.parent.name == "neighbors"):
         monkeypatch.setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable")
 
 
