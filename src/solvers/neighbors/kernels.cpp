@@ -4,12 +4,23 @@
 #include "solvers/common/programs.hpp"
 
 namespace kernsmith::neighbors::detail {
+namespace {
+
+bool host_has_avx() {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx");
+#else
+  return false;
+#endif
+}
+
+}  // namespace
 
 const std::string& family_source() {
   static const std::string source = [] {
     const std::string folder = "neighbors/kernels/";
     std::string text = "{% macro preamble() %}{% raw %}\n";
-    for (const char* header : {"numbers.h", "rank.h", "tree.h", "distances.h", "walk.h", "candidates.h", "heap.h"})
+    for (const char* header : {"numbers.h", "host.h", "rank.h", "tree.h", "distances.h", "walk.h", "candidates.h", "heap.h"})
       text += solvers::source_files({folder + header});
     text += "{% endraw %}\n{{ preamble_of_user() if smoothing is defined }}\n{% endmacro %}\n";
     for (const char* part : {"order", "tree", "search", "lists", "nearest", "pairs"})
@@ -23,6 +34,7 @@ Values device_values(DType dtype, const Device& device) {
   const bool is_gpu = solvers::takes_gpu_form(device);
   return {{"KS_DOUBLE", int{dtype == DType::Float64}},
           {"KS_HAS_DOUBLE", int{device.info().has_double}},
+          {"KS_HAS_AVX", int{host_has_avx()}},
           {"KS_GPU", int{is_gpu}},
           {"KS_WARPS", int{is_gpu && device.info().has_warps}}};
 }

@@ -53,7 +53,7 @@ inline int ks_gather(ks_store* store, int used, int leaf, ks_box box, ks_space s
 #if KS_GPU
   const int lane = threadIdx.x % 32;
   const ks_box point = ks_point_box(from, lane, (real)set.scale);
-  const bool is_near = ks_may_meet(space, box, KS_QUERIES_VARIED, point, false);
+  const bool is_near = KS_SIGN_BIT(ks_least_miss(space, box, KS_QUERIES_VARIED, point, false));
   const unsigned near = ks_vote(is_near, urn);
   if (is_near) {
     const int slot = used + __popc(near & ((1u << lane) - 1));
@@ -64,10 +64,11 @@ inline int ks_gather(ks_store* store, int used, int leaf, ks_box box, ks_space s
   }
   return used + __popc(near);
 #else
-  unsigned near = 0;
+  for (int k = 0; !KS_COUNTS && k < 32; k += 16) KS_FETCH(set.order + leaf * 32 + k, 0);
+  real misses[32];
   for (int k = 0; k < 32; ++k)
-    near |= ks_may_meet(space, box, KS_QUERIES_VARIED, ks_point_box(from, k, (real)set.scale), false) << k;
-  for (; near != 0; near &= near - 1, ++used) {
+    misses[k] = ks_least_miss(space, box, KS_QUERIES_VARIED, ks_point_box(from, k, (real)set.scale), false);
+  for (unsigned near = ks_signs(misses); near != 0; near &= near - 1, ++used) {
     const int k = KS_FIRST(near);
     KS_AXES(axis) store->x[axis][used] = from[axis * 32 + k];
     if (KS_VARIED) store->bounds[used] = ks_bound(space, (real)set.scale * from[3 * 32 + k]);
@@ -120,11 +121,10 @@ inline unsigned ks_test_batch(const ks_store* store, int first, int used, ks_que
   if (used - first < 32) mask &= ~(~0u >> (used - first));
   if (query.box.reach < 0) mask = 0;
 #else
-  unsigned has_doubt = 0;
-  for (int k = 0; k < 32; ++k) {
-    mask |= KS_SIGN_BIT(ks_excess(store, first + k, query, space, &margin)) << k;
-    has_doubt |= KS_SIGN_BIT(margin);
-  }
+  real excesses[32], margins[32];
+  for (int k = 0; k < 32; ++k) excesses[k] = ks_excess(store, first + k, query, space, &margins[k]);
+  mask = ks_signs(excesses);
+  const bool has_doubt = ks_signs(margins) != 0;
   if (used - first < 32) mask &= (1u << (used - first)) - 1;
 #endif
   for (unsigned rest = has_doubt ? mask : 0; rest != 0;) {

@@ -76,9 +76,8 @@ inline real ks_beyond_zone(ks_space space, ks_box box, ks_box owner) {
   return most - (KS_SMALLEST + 2 * space.slack);
 }
 
-// 1 if a particle of `other` may be in reach of one in `box`. The flags say whose zone to look at. A CPU vectorizes
-// signs where it would not comparisons.
-inline unsigned ks_may_meet(ks_space space, ks_box box, bool has_zone, ks_box other, bool other_has_zone) {
+// Negative if a particle of `other` may be in reach of one in `box`. The flags say whose zone to look at.
+inline real ks_least_miss(ks_space space, ks_box box, bool has_zone, ks_box other, bool other_has_zone) {
   const real gap = ks_gap(space, box, other);
   real excess = gap - ks_bound(space, KS_MAX(box.reach, other.reach));
   if (has_zone || other_has_zone) {
@@ -88,11 +87,11 @@ inline unsigned ks_may_meet(ks_space space, ks_box box, bool has_zone, ks_box ot
     if (other_has_zone) reached = KS_MAX(reached, other_outside);
     excess = KS_MIN(reaching, reached);
   }
-  return KS_SIGN_BIT(KS_MAX(excess, -other.reach));
+  return KS_MAX(excess, -other.reach);
 }
 
-// 1 if `full` lacks no particle, and each of them surely is in reach of all in `box`.
-inline unsigned ks_all_meet(ks_space space, ks_box box, ks_box full) {
+// Negative if `full` lacks no particle, and each of them surely is in reach of all in `box`.
+inline real ks_greatest_miss(ks_space space, ks_box box, ks_box full) {
   real sum = 0;
   KS_AXES(axis) {
     real span = KS_MAX(box.high[axis] - full.low[axis], full.high[axis] - box.low[axis]);
@@ -101,7 +100,7 @@ inline unsigned ks_all_meet(ks_space space, ks_box box, ks_box full) {
   }
   const real reach = KS_MAX(box.least_reach, full.least_reach) - space.slack;
   const real excess = sum - reach * fabs(reach) * (1 - 8 * KS_EPSILON);
-  return KS_SIGN_BIT(KS_MAX(excess, -full.least_reach));
+  return KS_MAX(excess, -full.least_reach);
 }
 
 // The formula: each operation is rounded, in this order.

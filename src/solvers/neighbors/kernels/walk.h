@@ -40,15 +40,16 @@ inline void ks_enter(ks_walk* walk, ks_space space, ks_set set, unsigned* urn) {
   const ks_box box = walk->box;
 #if KS_GPU
   const ks_box child = ks_child_box(node, threadIdx.x % 32, (real)set.scale, KS_VARIED);
-  const unsigned near = ks_vote(ks_may_meet(space, box, KS_QUERIES_VARIED, child, KS_VARIED), urn);
-  const unsigned whole = KS_COUNTS ? ks_vote(ks_all_meet(space, box, child), urn) : 0;
+  const unsigned near = ks_vote(KS_SIGN_BIT(ks_least_miss(space, box, KS_QUERIES_VARIED, child, KS_VARIED)), urn);
+  const unsigned whole = KS_COUNTS ? ks_vote(KS_SIGN_BIT(ks_greatest_miss(space, box, child)), urn) : 0;
 #else
-  unsigned near = 0, whole = 0;
+  real least[32], greatest[32];
   for (int k = 0; k < 32; ++k) {
     const ks_box child = ks_child_box(node, k, (real)set.scale, KS_VARIED);
-    near |= ks_may_meet(space, box, KS_QUERIES_VARIED, child, KS_VARIED) << k;
-    if (KS_COUNTS) whole |= ks_all_meet(space, box, child) << k;
+    least[k] = ks_least_miss(space, box, KS_QUERIES_VARIED, child, KS_VARIED);
+    greatest[k] = ks_greatest_miss(space, box, child);
   }
+  const unsigned near = ks_signs(least), whole = KS_COUNTS ? ks_signs(greatest) : 0;
 #endif
   walk->taken_whole += __popc(whole) << (5 * walk->at.level + 5);
   walk->at.left = box.reach < 0 ? 0 : near & ~whole;
@@ -80,7 +81,7 @@ inline int ks_next_leaf(ks_walk* walk, unsigned* stack, ks_box own, ks_space spa
     walk->at.left &= walk->at.left - 1;
     if (KS_GPU && walk->is_spread) {
       const ks_box box = ks_child_box(ks_node_at(set, walk->at), child, (real)set.scale, KS_VARIED);
-      if (ks_vote(own.reach >= 0 && ks_may_meet(space, own, false, box, KS_VARIED), urn) == 0) continue;
+      if (ks_vote(own.reach >= 0 && KS_SIGN_BIT(ks_least_miss(space, own, false, box, KS_VARIED)), urn) == 0) continue;
     }
     if (walk->at.level == 0) {
       leaf = walk->at.node * 32 + child;
