@@ -109,14 +109,14 @@ def test_a_few_that_reach_just_past_a_row_of_others(where, random):
 
 @pytest.mark.parametrize(("k", "box"), [(7, None), (100, (1, None, 0.5))])
 @pytest.mark.sampled(k=[7])
-def test_the_nearest(device, random, k, box):
+def test_the_nearest(where, random, k, box):
     cloud = random.random((1200, 3))
     for points in (cloud, lattice(8) / 4, np.ones((200, 3)), np.r_[cloud, [[0, 1e30, 0]]], cloud[:k]):
         points = points.astype("f")
         for queries in (None, random.normal(size=(40, 3)).astype("f") * 5):
             squared = squared_distances(points if queries is None else queries, points, box)
             expected = np.argsort(squared, kind="stable")[:, :k]
-            distances, indices = nb.nearest(points, k, queries=queries, box=box, device=device)
+            distances, indices = nb.nearest(points, k, queries=queries, box=box, device=where)
             np.testing.assert_array_equal(indices, expected)
             np.testing.assert_array_equal(distances, np.sqrt(np.take_along_axis(squared, expected, 1)).astype("f"))
 
