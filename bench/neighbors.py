@@ -161,6 +161,8 @@ def main() -> None:
             print(f"{name:60} {time * 1e3:8.1f} ms")
     if device.id != "cpu":
         seconds, _ = measure("uniform, on cpu", points, reach, ks.Device("cpu"))
+    in_order = points[np.asarray(ks.neighbors.Index(points, **reach).order())]
+    measure("in order, on cpu", in_order, reach, ks.Device("cpu"))
     peers = with_scipy(points, reach["radius"], pairs)
     if importlib.util.find_spec("pysph"):
         peers |= with_pysph(points, reach["radius"], pairs)

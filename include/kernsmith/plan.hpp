@@ -68,8 +68,9 @@ class Plan {
   /// Whether this thread is inside `record`, of any plan.
   static bool is_recording();
 
-  /// Inside `record`, for steps that meet bad data and cannot throw: an int64 with no axes that holds 0. If a step leaves
-  /// another number there, the run throws ArgumentError with `describe(number)`, within about 10 ms or at its end.
+  /// Inside `record`, for steps that meet bad data and cannot throw: an int64 with no axes that holds 0. If a step
+  /// leaves another number there, the run throws ArgumentError with `describe(number)`, within about 10 ms or at its
+  /// end.
   static View alarm(std::function<std::string(std::int64_t)> describe);
 
   /// How many steps are done, as a read-only int64 array with no axes. During the first step it holds 0.

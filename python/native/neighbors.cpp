@@ -59,8 +59,9 @@ void bind_neighbor_index(nb::module_& module) {
       .def(
           "nearest",
           [](const Set& self, const Anything& k, const Anything& given) {
-            const auto found = without_lock(
-                [&, count = read<std::int64_t>(k), queries = queries_of(given)] { return self.nearest(count, queries); });
+            const auto found = without_lock([&, count = read<std::int64_t>(k), queries = queries_of(given)] {
+              return self.nearest(count, queries);
+            });
             return both(found.distances, found.indices);
           },
           "k"_a.none(), "queries"_a.none())
@@ -96,7 +97,8 @@ void bind_neighbors(nb::module_& module) {
       "load_particles",
       [](const std::string& path, const Where& device, const std::vector<std::string>& columns,
          const std::optional<DType>& dtype) {
-        const auto particles = without_lock([&] { return neighbors::load_particles(path, device, {columns, {dtype}}); });
+        const auto particles =
+            without_lock([&] { return neighbors::load_particles(path, device, {columns, {dtype}}); });
         nb::dict sets;
         for (const auto& [name, size] : particles.sets) sets[nb::cast(name)] = size;
         return Anything(nb::make_tuple(wrap(particles.points), particles.h ? wrap(*particles.h) : nb::none(), sets));

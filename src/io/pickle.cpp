@@ -181,7 +181,8 @@ std::optional<HostArray> Pickle::as_row(const Object& object) const {
   const Object& shape = item(state, 1);
   const Object& type = item(state, 2);
   const Object& elements = item(state, 4);
-  const auto* known = std::ranges::find(row_types, item(item(type, 1), 0).text, &std::pair<std::string_view, DType>::first);
+  const auto* known =
+      std::ranges::find(row_types, item(item(type, 1), 0).text, &std::pair<std::string_view, DType>::first);
   if (item(object, 0).text != "_reconstruct" || known == std::end(row_types) || shape.items.size() != 1 ||
       elements.kind != Object::Text)
     return std::nullopt;

@@ -47,8 +47,12 @@ Index::Index(const Array& points, const Options& options) {
   update(taken, options.h);
 }
 
-void Index::update(const Array& points, const std::optional<Array>& h) const { move_particles(*state_, points, h, true); }
-void Index::refit(const Array& points, const std::optional<Array>& h) const { move_particles(*state_, points, h, false); }
+void Index::update(const Array& points, const std::optional<Array>& h) const {
+  move_particles(*state_, points, h, true);
+}
+void Index::refit(const Array& points, const std::optional<Array>& h) const {
+  move_particles(*state_, points, h, false);
+}
 
 Array Index::order() const {
   const detail::Tree tree = detail::tree_of(*this);

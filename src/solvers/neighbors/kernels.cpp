@@ -20,7 +20,8 @@ const std::string& family_source() {
   static const std::string source = [] {
     const std::string folder = "neighbors/kernels/";
     std::string text = "{% macro preamble() %}{% raw %}\n";
-    for (const char* header : {"numbers.h", "host.h", "rank.h", "tree.h", "distances.h", "walk.h", "candidates.h", "heap.h", "nearest.h"})
+    for (const char* header :
+         {"numbers.h", "host.h", "rank.h", "tree.h", "distances.h", "walk.h", "candidates.h", "heap.h", "nearest.h"})
       text += solvers::source_files({folder + header});
     text += "{% endraw %}\n{{ preamble_of_user() if smoothing is defined }}\n{% endmacro %}\n";
     for (const char* part : {"order", "tree", "search", "lists", "nearest", "pairs"})

@@ -33,14 +33,10 @@ std::string describe_space(const Rules& rules) {
                      rules.is_periodic() ? "the box (" + join(periods, ", ") + ")" : "no box");
 }
 
-int tuned(const char* name, int usual) {
-  const std::string text = environment(name);
-  return text.empty() ? usual : std::stoi(text);
-}
-
 }  // namespace
 
-Pairing::Pairing(const Index& set, const Queries& asking) : sources(tree_of(set)), queries(query_tree(sources, asking)) {
+Pairing::Pairing(const Index& set, const Queries& asking)
+    : sources(tree_of(set)), queries(query_tree(sources, asking)) {
   const Rules& a = sources.rules;
   const Rules& b = queries.rules;
   if (a.device != b.device || a.dtype != b.dtype || a.dimensions != b.dimensions || a.periods != b.periods)
@@ -53,10 +49,10 @@ Values Pairing::space_values() const {
 
 int Pairing::leaves_in_block() const {
   const Device& device = sources.rules.device;
-  return solvers::takes_gpu_form(device) && device.info().has_warps ? tuned("KS_TEAMS", 2) : 1;
+  return solvers::takes_gpu_form(device) && device.info().has_warps ? 2 : 1;
 }
 
-Values Pairing::walk_values(bool only_counts) const {
+Values Pairing::walk_values(Use use) const {
   const Rules& rules = sources.rules;
   if (rules.reach == Rules::Reach::None && queries.rules.reach == Rules::Reach::None)
     fail<ArgumentError>("a search needs a radius or h");
@@ -64,11 +60,10 @@ Values Pairing::walk_values(bool only_counts) const {
   Values values = space_values();
   values.insert({{"KS_VARIED", int{rules.reach == Rules::Reach::Varied}},
                  {"KS_QUERIES_VARIED", int{queries.rules.reach == Rules::Reach::Varied}},
-                 {"KS_PLENTY", tuned("KS_PLENTY", 768)},
-                 {"KS_COUNTS", int{only_counts}},
-                 {"KS_ROOM", !is_gpu       ? 4096
-                             : only_counts ? tuned("KS_COUNT_ROOM", 256)
-                                           : tuned("KS_ROOM", 256)},
+                 {"KS_COUNTS", int{use == Use::Counts}},
+                 {"KS_ROOM", !is_gpu             ? 4096
+                             : use == Use::Lists ? 192
+                                                 : 256},
                  {"block_size", is_gpu ? 32 * leaves_in_block() : 1}});
   return values;
 }
@@ -76,7 +71,8 @@ Values Pairing::walk_values(bool only_counts) const {
 void Pairing::launch(const FamilyKernel& kernel, std::vector<Argument> arguments, int leaves,
                      std::string_view label) const {
   for (const Tree* tree : {&queries, &sources})
-    arguments.insert(arguments.end(), {tree->count, tree->leaves, tree->nodes, tree->given, tree->order, tree->rules.scale});
+    arguments.insert(arguments.end(),
+                     {tree->count, tree->leaves, tree->nodes, tree->given, tree->order, tree->rules.scale});
   arguments.insert(arguments.end(), sources.rules.periods.begin(), sources.rules.periods.end());
   arguments.emplace_back(0);
   const int all = (queries.count + 31) / 32;

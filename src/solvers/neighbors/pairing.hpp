@@ -11,8 +11,9 @@ struct Pairing {
   /// Throws ArgumentError if the two do not fit together.
   Pairing(const Index& set, const Queries& asking);
 
+  enum class Use : std::uint8_t { Counts, Lists, Sums };
   /// For a kernel in which a leaf of queries walks together. Throws ArgumentError if neither set has a reach.
-  Values walk_values(bool only_counts) const;
+  Values walk_values(Use use) const;
   /// For any kernel.
   Values space_values() const;
 

@@ -21,7 +21,8 @@ struct Columns {
 
 template <class... Args>
 [[noreturn]] void refuse_file(const std::string& path, fmt::format_string<Args...> format, Args&&... args) {
-  fail<FileError>("cannot read particles from '{}': {}", path, printable(fmt::format(format, std::forward<Args>(args)...)));
+  fail<FileError>("cannot read particles from '{}': {}", path,
+                  printable(fmt::format(format, std::forward<Args>(args)...)));
 }
 
 bool is_column_name(std::string_view name) { return name == "x" || name == "y" || name == "z" || name == "h"; }

@@ -16,7 +16,7 @@ using detail::Pairing;
 
 void count_into(const Array& counts, const Pairing& pairing) {
   const detail::Rules& rules = pairing.sources.rules;
-  pairing.launch(built_in("counts", pairing.walk_values(true), rules.dtype, rules.device), {counts},
+  pairing.launch(built_in("counts", pairing.walk_values(Pairing::Use::Counts), rules.dtype, rules.device), {counts},
                  pairing.leaves_in_block());
 }
 
@@ -46,7 +46,7 @@ void sort_rows(const Lists& lists) {
 void fill_lists(const Lists& lists, const Pairing& pairing, bool sorted) {
   if (lists.indices.size() == 0) return;
   const detail::Rules& rules = pairing.sources.rules;
-  pairing.launch(built_in("lists", pairing.walk_values(false), rules.dtype, rules.device),
+  pairing.launch(built_in("lists", pairing.walk_values(Pairing::Use::Lists), rules.dtype, rules.device),
                  {lists.offsets, lists.indices}, pairing.leaves_in_block());
   if (sorted) sort_rows(lists);
 }
@@ -126,7 +126,8 @@ Nearest Index::nearest(std::int64_t k, const Queries& queries) const {
   const std::int64_t rows = pairing.queries.count;
   if (k < 1 || (k > tree.count && (rows > 0 || k > INT32_MAX)))
     fail<ArgumentError>("k is {}; it must lie between 1 and the number of particles, {}", k, tree.count);
-  const int heap = k <= 16 ? 16 : k <= 64 ? 64 : 0;
+  const bool is_gpu = solvers::takes_gpu_form(device());
+  const int heap = k > 64 ? 0 : k > 32 || !is_gpu ? 64 : k > 16 ? 32 : 16;
   const DType wide = device().info().has_double ? DType::Float64 : DType::Float32;
   const std::size_t bytes_each = 4 + size_of(dtype()) + (heap == 0 ? size_of(wide) : 0);
   Nearest nearest{allocate_for_pairs(rows * k, {rows, k}, dtype(), bytes_each, device()),
@@ -138,9 +139,10 @@ Nearest Index::nearest(std::int64_t k, const Queries& queries) const {
   for (const detail::Tree::Level& level : tree.levels)
     find_lowest(Geometry{.threads = level.nodes * 32}, tree.order, lowest, level.from, level.below, level.to);
 
-  const int leaves = solvers::takes_gpu_form(device()) ? 2 : 1;
+  const int leaves = is_gpu && heap <= 16 ? 2 : 1;
   Values values = pairing.space_values();
-  values.insert({{"KS_HEAP", heap}, {"block_size", 32 * leaves}});
+  values.insert(
+      {{"KS_HEAP", heap}, {"KS_HEAP_STEP", is_gpu && heap > 0 ? 32 * leaves : 1}, {"block_size", 32 * leaves}});
   const Array spare = empty({heap == 0 ? rows * k : 1}, wide, device());
   pairing.launch(built_in("nearest", values, dtype(), device()), {k, lowest, spare, nearest.distances, nearest.indices},
                  leaves);

@@ -52,8 +52,8 @@ void fill_tree(const Tree& tree, const Array& points, const std::optional<Array>
   const ReachLimits limits = reach_limits(rules.dtype);
   built_in("leaves", {}, rules.dtype, rules.device)(
       Geometry{.threads = tree.order.size()}, points, h ? Argument(*h) : nullptr, tree.order, tree.count,
-      rules.dimensions, rules.scale, limits.least, limits.greatest, rules.periods[0], rules.periods[1], rules.periods[2],
-      tree.leaves, rules.is_periodic() ? Argument(tree.given) : nullptr, fault);
+      rules.dimensions, rules.scale, limits.least, limits.greatest, rules.periods[0], rules.periods[1],
+      rules.periods[2], tree.leaves, rules.is_periodic() ? Argument(tree.given) : nullptr, fault);
   const int rows = rules.reach == Rules::Reach::Varied ? 14 : 8;
   const FamilyKernel nodes = built_in("nodes", {{"rows", rows}}, rules.dtype, rules.device);
   for (const Tree::Level& level : tree.levels)

@@ -107,7 +107,7 @@ def test_a_few_that_reach_just_past_a_row_of_others(where, random):
     assert check(points, where, h=h, box=(1.5, None, 1.5)).sum() > 10 * len(points)
 
 
-@pytest.mark.parametrize(("k", "box"), [(7, None), (100, (1, None, 0.5))])
+@pytest.mark.parametrize(("k", "box"), [(7, None), (40, (1, 1, 1)), (100, (1, None, 0.5))])
 @pytest.mark.sampled(k=[7])
 def test_the_nearest(where, random, k, box):
     cloud = random.random((1200, 3))
@@ -149,9 +149,7 @@ def test_other_types_and_layouts(random):
     assert_lists_are(nb.search(ks.asarray(points.T.copy()).T * 1, 0.3), expected)
     assert_lists_are(nb.search(lattice(4).tolist(), 2), are_neighbors(lattice(4), 2))
     assert_lists_are(nb.search(points[:, 0], 0.1), are_neighbors(points[:, :1], 0.1))
-    assert_lists_are(
-        nb.search(points, h=0.125, box=[(-1, 0), None, 2]), are_neighbors(points, 0.25, box=(1, None, 2))
-    )
+    assert_lists_are(nb.search(points, h=0.125, box=[(-1, 0), None, 2]), are_neighbors(points, 0.25, box=(1, None, 2)))
     # In float32 this query would be on the tie.
     assert nb.count(np.float32([[0, 0, 0]]), 1, queries=[[1 - 1e-12, 0, 0]]).item() == 1
 

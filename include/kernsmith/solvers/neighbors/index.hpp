@@ -42,8 +42,9 @@ class Index {
   /// `points` is n by 1, 2 or 3, in float32 or float64. The index has its own copy of them. Waits for the device.
   explicit Index(const Array& points, const Options& options = {});
 
-  /// Takes new positions, and a new `h`, or else what the last one holds now. With as many particles as before, it keeps
-  /// its memory. Waits for the device, unless a plan is recorded. If it throws, searches do too until an update works.
+  /// Takes new positions, and a new `h`, or else what the last one holds now. With as many particles as before, it
+  /// keeps its memory. Waits for the device, unless a plan is recorded. If it throws, searches do too until an update
+  /// works.
   void update(const Array& points, const std::optional<Array>& h = {}) const;
   /// The same for particles that have moved little: it keeps their order, which is quicker and just as exact.
   void refit(const Array& points, const std::optional<Array>& h = {}) const;
@@ -55,7 +56,8 @@ class Index {
   /// Each list is in ascending order if `sorted`. Throws OutOfMemoryError, with the size, if the lists do not fit.
   Lists search() const;
   Lists search(const Queries& queries, bool sorted = false) const;
-  /// Into lists that exist, whose `indices` may have room to spare. If they lack room it throws; in a plan they are cut.
+  /// Into lists that exist, whose `indices` may have room to spare. If they lack room it throws; in a plan they are
+  /// cut.
   void search_into(const Lists& lists, const Queries& queries, bool sorted = false) const;
 
   /// The `k` nearest to each query, whatever the reach.

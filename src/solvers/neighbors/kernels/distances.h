@@ -2,8 +2,8 @@
 // where that leaves a doubt does the formula in `ks_exact` decide, so the answer is that of the formula alone.
 typedef struct {
   ks_exact exact_period[3];  // 0 for an open axis.
-  real period[3];        // There the greatest number.
-  real slack;            // What wrapping can add to a distance.
+  real period[3];            // There the greatest number.
+  real slack;                // What wrapping can add to a distance.
 } ks_space;
 
 // A CPU has no vector form of fmin and fmax.

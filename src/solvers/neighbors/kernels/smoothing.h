@@ -51,13 +51,13 @@ inline real gaussian(real r, real h) {
 inline real gaussian_gradient(real r, real h) { return -2 * gaussian(r, h) * ks_per_area(h); }
 
 // Wendland's functions are written in u = q / 2 and t = 1 - u, and have forms of their own in one dimension.
-#define KS_WENDLAND(name, factor, line_value, value, line_slope, slope)                       \
-  inline real name(real r, real h) {                                                          \
-    const real u = KS_MIN(r * (1 / h) / 2, 1), t = 1 - u;                                     \
-    return factor * ks_per_volume(h) * (KS_DIM == 1 ? line_value : value);                    \
-  }                                                                                           \
-  inline real name##_gradient(real r, real h) {                                               \
-    const real u = KS_MIN(r * (1 / h) / 2, 1), t = 1 - u;                                     \
+#define KS_WENDLAND(name, factor, line_value, value, line_slope, slope)                          \
+  inline real name(real r, real h) {                                                             \
+    const real u = KS_MIN(r * (1 / h) / 2, 1), t = 1 - u;                                        \
+    return factor * ks_per_volume(h) * (KS_DIM == 1 ? line_value : value);                       \
+  }                                                                                              \
+  inline real name##_gradient(real r, real h) {                                                  \
+    const real u = KS_MIN(r * (1 / h) / 2, 1), t = 1 - u;                                        \
     return -factor / 4 * ks_per_volume(h) * (KS_DIM == 1 ? line_slope : slope) * ks_per_area(h); \
   }
 

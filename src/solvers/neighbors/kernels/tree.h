@@ -27,7 +27,9 @@ typedef struct {
 inline int ks_nodes_in(int count, int level) { return (int)((long long)(count - 1) >> (5 * level + 10)) + 1; }
 
 // Row `row` of the particle at `place`.
-inline long long ks_in_leaves(int place, int row) { return (long long)(place >> 5) * KS_LEAF + row * 32 + (place & 31); }
+inline long long ks_in_leaves(int place, int row) {
+  return (long long)(place >> 5) * KS_LEAF + row * 32 + (place & 31);
+}
 
 inline ks_box ks_child_box(const real* node, int child, real scale, bool has_zones) {
   ks_box box;
@@ -81,4 +83,6 @@ inline ks_cursor ks_up(ks_cursor at, int count) {
   return at;
 }
 
-inline const real* ks_node_at(ks_set set, ks_cursor at) { return set.nodes + (long long)(at.start + at.node) * KS_NODE; }
+inline const real* ks_node_at(ks_set set, ks_cursor at) {
+  return set.nodes + (long long)(at.start + at.node) * KS_NODE;
+}

@@ -90,9 +90,10 @@ void check_word(const Words& words, std::size_t at, Piece piece) {
 void check_for_race(const Words& words, std::size_t at, const Parameter& array) {
   if (!array.is_written || !index_has_j(words, at) || is_atomic_target(words, at)) return;
   if (is_changed(words, at, words.closing(at + 1) + 1))
-    words.refuse(at, fmt::format("'{0}' is written for the neighbor j, which would race. Each pair comes twice, once for "
-                                 "either particle, so write {0}[i]; or use an atomic function",
-                                 array.name));
+    words.refuse(at,
+                 fmt::format("'{0}' is written for the neighbor j, which would race. Each pair comes twice, once for "
+                             "either particle, so write {0}[i]; or use an atomic function",
+                             array.name));
   if (plain_index(words, at) != 'j')
     words.refuse(at, fmt::format("'{0}' can be written, so a neighbor's element can be read only as {0}[j]; make it "
                                  "const, or give it a type such as real3",
@@ -142,9 +143,10 @@ class Reader {
         words.refuse(at, fmt::format("neighbors change '{}' atomically, so this use of it would race", array->name));
       if (index != 'j' && !(index == 'i' && array->is_held())) {
         if (array->is_written && piece == Piece::Before)
-          words.refuse(at, fmt::format("'before' can write only to arrays that are used as x[i] and x[j] alone, and '{}' "
-                                       "is not; set it ahead of the call, or in 'after'",
-                                       array->name));
+          words.refuse(at,
+                       fmt::format("'before' can write only to arrays that are used as x[i] and x[j] alone, and '{}' "
+                                   "is not; set it ahead of the call, or in 'after'",
+                                   array->name));
         continue;
       }
       const std::size_t end = words[at + 3].begin + 1;

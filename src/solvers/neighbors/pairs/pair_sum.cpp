@@ -91,7 +91,8 @@ void check_arrays(const PairCode& code, const std::vector<Parameter>& signature,
   for (std::size_t k = 0; k < arguments.size(); ++k) {
     const PairCode::Parameter& own = code.parameters[k];
     if (!is_array(k) && (own.at_i || own.at_j))
-      fail<ArgumentError>("cannot launch '{}': '{}' needs an array, with an element for each particle", code.name, own.name);
+      fail<ArgumentError>("cannot launch '{}': '{}' needs an array, with an element for each particle", code.name,
+                          own.name);
     if (!is_array(k)) continue;
     const View& view = arguments[k].as_view();
     const Parameter& type = signature[k];
@@ -99,10 +100,10 @@ void check_arrays(const PairCode& code, const std::vector<Parameter>& signature,
     const bool has_lanes = type.lanes != 1 && type.size != 0;
     const auto size = static_cast<std::int64_t>(has_lanes ? type.size : size_of(view.dtype()));
     if (type.dtype && *type.dtype != view.dtype() && !type.is_char)
-      fail<ArgumentError>("cannot launch '{}': '{}' is {}, and got an array of {}", code.name, own.name, type.type_name(),
-                          name_of(view.dtype()));
-    for (const auto& [is_used, index, count] : {std::tuple{own.at_i, 'i', pairing.queries.count},
-                                                std::tuple{own.at_j, 'j', pairing.sources.count}}) {
+      fail<ArgumentError>("cannot launch '{}': '{}' is {}, and got an array of {}", code.name, own.name,
+                          type.type_name(), name_of(view.dtype()));
+    for (const auto& [is_used, index, count] :
+         {std::tuple{own.at_i, 'i', pairing.queries.count}, std::tuple{own.at_j, 'j', pairing.sources.count}}) {
       if (is_used && view.nbytes() != count * size)
         fail<ArgumentError>("cannot launch '{0}': '{1}' has {2} elements, and is used as {1}[{3}] for {4} particles",
                             code.name, own.name, view.nbytes() / size, index, count);
@@ -150,11 +151,17 @@ PairSum::PairSum(const std::string& parameters, const std::string& pair, const P
                                      {"at_i", each.is_held()},
                                      {"at_j", each.at_j}});
   }
-  const Values fixed{{"parameters", list}, {"before", code.before}, {"pair", code.pair}, {"after", code.after},
-                     {"smoothing", smoothing_functions(code)}, {"user_preamble", code.preamble}, {"user_values", Value::Mapping(options.values.begin(), options.values.end())}};
-  const KernelFamily family(
-      detail::family_source(),
-      {.values = fixed, .include_dirs = options.include_dirs, .fast_math = options.fast_math, .name = "<" + code.name + ">"});
+  const Values fixed{{"parameters", list},
+                     {"before", code.before},
+                     {"pair", code.pair},
+                     {"after", code.after},
+                     {"smoothing", smoothing_functions(code)},
+                     {"user_preamble", code.preamble},
+                     {"user_values", Value::Mapping(options.values.begin(), options.values.end())}};
+  const KernelFamily family(detail::family_source(), {.values = fixed,
+                                                      .include_dirs = options.include_dirs,
+                                                      .fast_math = options.fast_math,
+                                                      .name = "<" + code.name + ">"});
   state_ = std::make_shared<detail::PairSumState>(detail::PairSumState{code, family});
 }
 
@@ -168,7 +175,7 @@ void PairSum::launch(const Index& set, const Queries& queries, std::span<const A
                         names.size(), join(names, ", "), arguments.size());
   }
   const Pairing pairing(set, queries);
-  Values values = pairing.walk_values(false);
+  Values values = pairing.walk_values(detail::Pairing::Use::Sums);
   values.merge(detail::device_values(set.dtype(), set.device()));
   values.merge(offered_variables(code, pairing));
   const FamilyKernel kernel = state_->family.kernel("pair_sum", values, set.dtype());

@@ -16,11 +16,12 @@ std::size_t word_length(std::string_view rest) {
     const bool is_number = std::isdigit(static_cast<unsigned char>(rest[0])) != 0;
     while (length < rest.size() && (is_name_character(rest[length]) || (is_number && rest[length] == '.'))) ++length;
   } else if (rest[0] == '"' || rest[0] == '\'') {
-    while (length < rest.size() && rest[length] != rest[0] && rest[length] != '\n') length += rest[length] == '\\' ? 2 : 1;
+    while (length < rest.size() && rest[length] != rest[0] && rest[length] != '\n')
+      length += rest[length] == '\\' ? 2 : 1;
     ++length;
   } else {
-    for (const std::string_view symbol :
-         {"<<=", ">>=", "->", "::", "++", "--", "&&", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^="}) {
+    for (const std::string_view symbol : {"<<=", ">>=", "->", "::", "++", "--", "&&",
+                                          "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^="}) {
       if (rest.starts_with(symbol)) return symbol.size();
     }
   }
