@@ -72,7 +72,7 @@ lint: lint-tools python
 	@clang-format-19 --dry-run --Werror $(sources)
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
-	.venv/bin/mypy $(BUILD)/python/kernsmith python/kernsmith_command.py scripts bench
+	.venv/bin/mypy $(BUILD)/python/kernsmith python/kernsmith_command.py scripts bench examples
 	@$(MAKE) -s tidy
 
 tidy: lint-tools

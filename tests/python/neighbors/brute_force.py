@@ -5,10 +5,14 @@ import numpy as np
 
 def offsets_between(queries, points, box=None):
     """From each point's nearest image to each query."""
-    d = np.asarray(queries, float)[:, None] - np.asarray(points, float)[None]
-    for axis, period in enumerate(box or ()):
-        if period:
-            d[..., axis] -= period * np.rint(d[..., axis] / period)
+    queries, points = np.array(queries, float), np.array(points, float)
+    periods = {axis: period for axis, period in enumerate(box or ()) if period}
+    for axis, period in periods.items():
+        for x in (queries[:, axis], points[:, axis]):
+            x[abs(x) > 2**26 * period] %= period
+    d = queries[:, None] - points[None]
+    for axis, period in periods.items():
+        d[..., axis] -= period * np.rint(d[..., axis] / period)
     return d
 
 

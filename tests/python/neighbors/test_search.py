@@ -48,6 +48,12 @@ def test_ties_on_a_lattice_are_left_out(where, dtype):
     assert 27 < expected.sum(1).max() and expected.sum() < are_neighbors(points, 2.001).sum()
 
 
+def test_ties_between_points_that_have_gone_round_the_box_many_times(random):
+    points = lattice(10, 2) * 0.07 + random.integers(-500, 500, (100, 2)) * 0.7
+    expected = check(points, "cpu", radius=0.14, box=(0.7, 0.7))
+    assert 9 < expected.sum(1).mean() < 13
+
+
 def test_distances_that_float32_cannot_tell_from_the_radius(where, random):
     directions = random.normal(size=(500, 3))
     points = (0.7 * directions / np.linalg.norm(directions, axis=1)[:, None]).astype("f")

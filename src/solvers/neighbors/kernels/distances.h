@@ -3,7 +3,7 @@
 typedef struct {
   ks_exact exact_period[3];  // 0 for an open axis.
   real period[3];            // There the greatest number.
-  real slack;                // What wrapping can add to a distance.
+  real slack;                // What wrapping, and the formula's rounding, can add to a distance.
 } ks_space;
 
 // A CPU has no vector form of fmin and fmax.
@@ -22,7 +22,8 @@ inline ks_space ks_make_space(ks_exact x, ks_exact y, ks_exact z) {
   KS_AXES(axis) {
     const real period = (real)space.exact_period[axis];
     space.period[axis] = period > 0 ? period : KS_LARGEST;
-    if (KS_PERIODIC) space.slack = KS_MAX(space.slack, 6 * KS_EPSILON * period);
+    const real share = 6 * KS_EPSILON + (real)(4 * KS_MOST_PERIODS * KS_EXACT_EPSILON);
+    if (KS_PERIODIC) space.slack = KS_MAX(space.slack, share * period);
   }
   return space;
 }

@@ -21,10 +21,15 @@ typedef float4 real4;
 
 #if KS_HAS_DOUBLE
 typedef double ks_exact;
+#define KS_EXACT_EPSILON DBL_EPSILON
 #define KS_PLUS(a, b) __dadd_rn(a, b)
 #define KS_TIMES(a, b) __dmul_rn(a, b)
 #else
 typedef float ks_exact;
+#define KS_EXACT_EPSILON FLT_EPSILON
 #define KS_PLUS(a, b) __fadd_rn(a, b)
 #define KS_TIMES(a, b) __fmul_rn(a, b)
 #endif
+
+// A coordinate that is more periods out is wrapped even for the exact formula, whose rounding grows with it.
+#define KS_MOST_PERIODS (KS_DOUBLE ? 512 : KS_HAS_DOUBLE ? 1 << 26 : 2)
