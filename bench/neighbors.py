@@ -51,7 +51,7 @@ def check(points: Any, reach: dict[str, Any], lists: Any, masses: Any, density: 
     columns = [points[:, axis].astype(float) for axis in range(3)]
     h = np.asarray(reach["h"], float) if "h" in reach else np.full(len(points), reach["radius"] / 2)
     for i in random.choice(len(points), max(10, CHECKED * 100_000 // len(points))):
-        squared = sum((column - column[i]) ** 2 for column in columns)
+        squared: Any = sum((column - column[i]) ** 2 for column in columns)
         near = np.flatnonzero(squared < (2 * np.maximum(h, h[i])) ** 2)
         assert np.array_equal(np.sort(np.asarray(lists.indices[offsets[i] : offsets[i + 1]])), near)
         mean = (h[near] + h[i]) / 2

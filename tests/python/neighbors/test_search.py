@@ -45,7 +45,7 @@ def test_ties_on_a_lattice_are_left_out(where, dtype):
         assert nb.count(points, radius, device=where)[middle].item() == count
     # Here rounding has moved each tie a little, to either side.
     expected = check(points * points.dtype.type(0.1) - points.dtype.type(0.3), where, radius=0.2)
-    assert 27 < expected.sum(1).max() and expected.sum() < are_neighbors(points, 2.001).sum()
+    assert expected.sum(1).max() > 27 and expected.sum() < are_neighbors(points, 2.001).sum()
 
 
 def test_ties_between_points_that_have_gone_round_the_box_many_times(random):

@@ -39,8 +39,10 @@ def test_the_stubs_have_every_compiled_name():
         "README.md",
         *(
             f"docs/{name}.md"
-            for name in "python pycuda scattering scattering-fits nengo ode ode-sweeps neurons neighbors pair-sums".split()
+            for name in "python pycuda scattering scattering-fits nengo ode ode-sweeps neurons".split()
         ),
+        "docs/neighbors.md",
+        "docs/pair-sums.md",
     ],
 )
 def test_the_manuals_python_runs(python, root, page):
