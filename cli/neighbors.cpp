@@ -85,7 +85,8 @@ Results search_sets(const NeighborsFlags& flags, const Sets& sets, bool makes_li
   const neighbors::Index index(sets.particles.points, options);
   neighbors::Queries queries;
   bool has_reach = options.radius || options.h;
-  if (sets.queries && sets.queries->h && !flags.radius && !flags.nearest) {
+  const bool has_one_reach = flags.radius || parse_real(flags.h);
+  if (sets.queries && sets.queries->h && !has_one_reach && !flags.nearest) {
     options.h = sets.queries->h;
     try {
       queries = neighbors::Index(sets.queries->points, options);

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from .. import _core
-from .._core import Array, Device
+from .._core import Array, Device, Scalar
 from .._interop import asarray, is_foreign
 from ..errors import ArgumentError
 
@@ -85,7 +85,10 @@ class Index:
     ) -> None:
         taken = asarray(points, device=device)
         lengths = None if h is None else on_device(h, taken.device)
-        options = {"radius": radius, "h": lengths, "radius_scale": radius_scale, "box": _periods(box, taken)}
+        periods = _periods(box, taken)
+        options = {"radius": radius, "h": lengths, "radius_scale": radius_scale, "box": periods}
+        if any(isinstance(number, Scalar) for number in (radius, radius_scale, *periods)):
+            raise ArgumentError("an index cannot follow a Scalar as its radius, radius_scale or box; its h can be one")
         self._native = _core.NeighborIndex(taken, options)
 
     def update(self, points: ArrayLike, h: ArrayLike | None = None) -> None:

@@ -1,4 +1,5 @@
 #include <kernsmith/plan.hpp>
+#include <utility>
 
 #include "base/errors.hpp"
 #include "solvers/neighbors/tree.hpp"
@@ -16,9 +17,10 @@ void move_particles(detail::IndexState& state, const Array& given, const std::op
   if (count != tree.count) {
     if (Plan::is_recording())
       fail<ArgumentError>("the index has {} particles and got {}; a plan cannot change that", tree.count, count);
-    tree = detail::Tree(tree.rules, count);
+    std::exchange(tree, detail::Tree(tree.rules, count)).retire();
     reorders = true;
   }
+  tree.guard_plan();
   state.h = current;
   reorders |= !state.failure.empty();
   state.failure = "it was cut short";
@@ -37,6 +39,7 @@ detail::Tree detail::tree_of(const Index& index) {
   IndexState& state = index.state();
   const std::scoped_lock lock(state.mutex);
   if (!state.failure.empty()) fail<ArgumentError>("the index's last update failed: {}", state.failure);
+  state.tree.guard_plan();
   return state.tree;
 }
 

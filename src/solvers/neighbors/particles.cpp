@@ -37,16 +37,38 @@ void add_column(Columns& columns, const std::string& name, const io::HostArray& 
   });
 }
 
-std::vector<std::string> name_columns(const std::string& path, std::size_t width, std::vector<std::string> header) {
-  for (std::string& name : header) {
-    if (name.size() == 1) name[0] = static_cast<char>(std::tolower(static_cast<unsigned char>(name[0])));
+// "X [m]" gives "x".
+std::string without_unit(const std::string& name) {
+  std::string plain(trim(std::string_view(name).substr(0, name.find_first_of("[("))));
+  for (char& c : plain) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return plain;
+}
+
+// As "pos_y" mentions y.
+bool mentions(const std::string& name, const std::string& axis) {
+  return std::ranges::count(split(name, " _.:/-"), axis) > 0;
+}
+
+std::vector<std::string> name_columns(const std::string& path, std::size_t width,
+                                      const std::vector<std::string>& header) {
+  std::vector<std::string> names(header.size());
+  std::ranges::transform(header, names.begin(), without_unit);
+  std::vector<std::string> axes{"x", "y", "z"};
+  const auto refuse = [&] {
+    refuse_file(path, "its header is {}; say which columns are x, y, z and h", join(header, ", ").substr(0, 400));
+  };
+  if (std::ranges::count(names, "x") > 0) {
+    for (const std::string& axis : axes) {
+      const auto may_be_it = [&](const std::string& name) { return mentions(name, axis); };
+      if (std::ranges::count(names, axis) == 0 && std::ranges::any_of(names, may_be_it)) refuse();
+    }
+    return names;
   }
-  if (std::ranges::count(header, "x") > 0) return header;
   if (width > 3) refuse_file(path, "it has {} columns, and no header that names x; say which are x, y, z and h", width);
-  if (std::ranges::any_of(header, is_column_name))
-    refuse_file(path, "its header is {}, without x; say which columns are x, y, z and h", join(header, ", "));
-  const std::vector<std::string> axes{"x", "y", "z"};
-  return {axes.begin(), axes.begin() + static_cast<std::ptrdiff_t>(width)};
+  axes.resize(width);
+  const bool is_lone_title = names.size() == 1 && !is_column_name(names[0]);
+  if (!names.empty() && !is_lone_title && !std::ranges::equal(names, axes, mentions)) refuse();
+  return axes;
 }
 
 Columns read_plain_file(const std::string& path, const ParticleFile& file) {

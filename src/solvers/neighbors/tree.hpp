@@ -22,6 +22,10 @@ struct Tree {
   /// Fills it from contiguous arrays of its type. Throws ArgumentError for a bad particle.
   void build(const Array& points, const std::optional<Array>& h, bool reorders);
 
+  /// A plan that is being recorded will throw once these arrays have been retired.
+  void guard_plan() const;
+  void retire() const;
+
   Rules rules;
   int count;
   std::vector<Level> levels;
@@ -29,8 +33,11 @@ struct Tree {
   Array leaves;
   Array given;
   Array nodes;
+  Array notes;  ///< What its kernels tell the host.
   /// It stays set once 32 bits have proved too few for the order.
   bool has_fine_keys = false;
+  /// Whether a reach was more than half a period, at the last build outside a plan.
+  bool reaches_round = false;
 };
 
 struct IndexState {

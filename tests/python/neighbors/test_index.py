@@ -76,3 +76,39 @@ def test_a_plan_updates_and_searches(device, random):
     x[77:] = np.nan
     with pytest.raises(ks.ArgumentError, match="particle 77 has a coordinate that is NaN"):
         plan.run(2)
+
+
+@pytest.mark.parametrize("use", ["update", "count"])
+def test_a_plan_refuses_an_index_whose_number_of_particles_changed(device, random, use):
+    x = ks.asarray(random.random((100, 3), "f"), device=device)
+    index, plan = nb.Index(x, 0.1), ks.Plan(device)
+    plan.record(lambda: index.update(x) if use == "update" else index.count())
+    index.update(x)
+    plan.run()
+    index.update(x[:50])
+    for _ in range(2):
+        with pytest.raises(ks.ArgumentError, match="had 100 particles when the plan was recorded"):
+            plan.run()
+
+
+def test_a_plan_follows_a_scalar_as_h(random):
+    x, h = ks.asarray(random.random((100, 3), "f")), ks.Scalar(np.float32(0.5))
+    index, counts, plan = nb.Index(x, h=h), ks.zeros(100, "int32"), ks.Plan()
+
+    @plan.record
+    def step():
+        index.refit(x)
+        counts[...] = index.count()
+
+    h.set(0.125)
+    plan.run()
+    np.testing.assert_array_equal(counts, are_neighbors(np.asarray(x), 0.25).sum(1))
+    with pytest.raises(ks.ArgumentError, match="cannot follow a Scalar as its radius"):
+        nb.Index(x, h)
+
+
+def test_the_order_keeps_neighbors_together_that_have_gone_round_the_box(device, random):
+    inside = random.integers(0, 1024, (2000, 3)).astype("f") / 1024
+    outside = inside + random.integers(-20, 20, inside.shape).astype("f")
+    order = np.asarray(nb.Index(outside, box=1, device=device).order())
+    assert np.linalg.norm(np.diff(inside[order], axis=0), axis=1).mean() < 0.12  # At random it is 0.66.

@@ -95,13 +95,14 @@ def test_smoothing_kernels_integrate_to_one_and_have_their_gradients(dimensions)
 def test_a_users_names_come_first():
     work = nb.PairSum(
         "real dx, real* out",
-        "out[i] += gaussian(dx) + r + TWICE;",
+        "out[i] += gaussian(dx) + r + TWICE + place * x;",
         before="const real r = 100;",
-        preamble="__device__ real gaussian(real x) { return -x; }\n#define TWICE (2 * dx)",
+        preamble="__device__ real gaussian(real q) { return -q; }\n#define TWICE (2 * dx)",
+        values={"place": 3, "x": 0.5},
     )
     out = np.zeros(2, "f")
     work(nb.Index(np.float32([[0, 0, 0], [1, 0, 0]]), 2), 7, out)
-    np.testing.assert_array_equal(out, [214, 214])
+    np.testing.assert_array_equal(out, [217, 217])
 
 
 @pytest.mark.parametrize(
@@ -110,6 +111,11 @@ def test_a_users_names_come_first():
         ({"pair": "a[i] += 1;\na[j] -= 1;"}, r"<pair_sum.pair>:2: error: 'a' is written for the neighbor j"),
         ({"pair": "a[3 * i] += a[3 * j];"}, "can be read only as a"),
         ({"pair": "atomicAdd(&a[j], 1); a[i] += 1;"}, "would race"),
+        ({"pair": "int bin = r * 10; a[bin] += 1;"}, "other particles may write the same element of 'a'"),
+        ({"pair": "a[0] = a[0] + m[i];"}, "other particles may write"),
+        ({"pair": "const int kind = m[i]; ++a[kind];"}, "other particles may write"),
+        ({"pair": "", "after": "*a += m[i];"}, "other particles may write"),
+        ({"pair": "a[i / 2] += 1;"}, "other particles may write"),
         ({"pair": "for (int i = 0; i < 3; ++i) a[i] = 0;"}, "'i' is the number of a particle"),
         ({"pair": "if (r == 0) return;"}, "cannot return"),
         ({"pair": "a[i] += (1;"}, r"this \( is not closed"),
@@ -132,9 +138,27 @@ def test_arguments_are_checked():
         ((m[:3], a, b), r"'m' has 3 elements, and is used as m\[j\] for 4 particles"),
         ((m, ks.ones(4, "d"), b), "'a' is float32., and got an array of float64"),
         ((1.0, a, b), "'m' needs an array"),
+        ((ks.ones(8, "f")[::2], a, b), "'m' is not contiguous"),
         ((m, a, a), "'a' is written, and shares memory with 'b'"),
     ]:
         with pytest.raises(ks.ArgumentError, match=f"cannot launch 'sph': .*{message}"):
             work(index, *arguments)
     with pytest.warns(ks.KernsmithWarning, match="quintic_spline reaches 3 h, and the index's radius_scale is 2"):
         work(index, m, a, b)
+    with pytest.warns(ks.KernsmithWarning, match="index's reach is more than half a period"):
+        work(nb.Index(np.zeros((4, 3), "f"), 1, radius_scale=3, box=1.9), m, a, b)
+
+
+def test_histograms_of_all_and_of_each(random):
+    points = random.random((200, 3), "f")
+    work = nb.PairSum(
+        "int* total, int* own, int* visits",
+        "const int bin = r * 10, at = 3 * i + bin; atomicAdd(&total[bin], 1); ++own[at]; atomicAdd(&visits[j], 1);",
+    )
+    index, total, own = nb.Index(points, 0.299), np.zeros(3, "i"), np.zeros((200, 3), "i")
+    work(index, total, own, np.zeros(200, "i"))
+    bins = np.where(are_neighbors(points, 0.299), np.linalg.norm(offsets_between(points, points), axis=-1) // 0.1, -1)
+    np.testing.assert_array_equal(own, (bins[..., None] == np.arange(3)).sum(1))
+    np.testing.assert_array_equal(total, own.sum(0))
+    with pytest.raises(ks.ArgumentError, match=r"'visits' has 3 elements, and is used as visits\[j\] for 200"):
+        work(index, total, own, total.copy())

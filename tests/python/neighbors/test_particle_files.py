@@ -127,6 +127,9 @@ def test_the_command_on_an_array(python, device, random):
         ("7 0 0.6\n8 1 0.1\n9 3 0.1\n", "--columns=-,x,h", [2, 2, 1]),
         ("0\n1\n3\n", "--h 1.1", [2, 3, 2]),
         ("0 0 0\n", "--radius 1", [1]),
+        ("x,y [m],Z (m)\n0,0,0\n0,2,0\n0,0,2\n", "--radius 1", [1, 1, 1]),
+        ("pos_x,pos_y\n0,0\n0,2\n", "--radius 1", [1, 1]),
+        ("x,h\n0,9\n1,9\n3,9\n", "--h 0.6 --queries p.csv", [2, 2, 1]),
         ("x;y\n0,5;0\n1,25;0\n", "--radius 1", [2, 2]),
     ],
 )
@@ -147,6 +150,8 @@ def test_the_command_on_no_particles(python):
         ("0 0\n1 1\n", "", "has no h; give --radius"),
         ("0 0\nnan 1\n", "--radius 1", "particle 1 has a coordinate that is NaN"),
         ("0 0 0 1\n1 1 1 1\n", "--radius 1", "4 columns, and no header"),
+        ("id pos_x pos_y\n0 0 0\n", "--radius 1", "its header is id, pos_x, pos_y; say which"),
+        ("x pos_y\n0 0\n", "--radius 1", "its header is x, pos_y; say which"),
         ("0 0\n1 1\n", "--radius 1 --columns x,y,z", "2 columns, and 3 are named"),
         ("0 0\n1 1\n", "--radius 1 --box 1,1,1", "3 periods"),
         ("0 0\n1 1\n", "--radius 1 --box wide", "--box takes a period"),

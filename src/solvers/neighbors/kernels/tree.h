@@ -26,6 +26,15 @@ typedef struct {
 // How many nodes a level has.
 inline int ks_nodes_in(int count, int level) { return (int)((long long)(count - 1) >> (5 * level + 10)) + 1; }
 
+// The image between 0 and the period, unless that is 0.
+inline real ks_wrapped(ks_exact x, ks_exact period) {
+  if (period > 0 && (x < 0 || x >= period)) {
+    if (fabs(x) >= period) x = fmod(x, period);
+    if (x < 0) x += period;
+  }
+  return (real)x;
+}
+
 // Row `row` of the particle at `place`.
 inline long long ks_in_leaves(int place, int row) {
   return (long long)(place >> 5) * KS_LEAF + row * 32 + (place & 31);

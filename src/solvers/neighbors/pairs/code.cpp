@@ -4,7 +4,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "solvers/neighbors/pairs/words.hpp"
+#include "solvers/neighbors/pairs/uses.hpp"
 
 namespace kernsmith::neighbors::detail {
 namespace {
@@ -39,38 +39,6 @@ std::vector<Parameter> read_parameters(const Words& words) {
   return parameters;
 }
 
-// Whether what stands from `begin` up to `end`, or a member of it, is assigned to.
-bool is_changed(const Words& words, std::size_t begin, std::size_t end) {
-  while (words[end] == "." && words[end + 1].is_name) end += 2;
-  const std::string& next = words[end].text;
-  const bool assigns = next.ends_with('=') && next != "==" && next != "!=" && next != "<=" && next != ">=";
-  return assigns || next == "++" || next == "--" || words[begin - 1] == "++" || words[begin - 1] == "--";
-}
-
-// After a bracket, `&` may follow a cast.
-bool may_give_address(const Words& words, std::size_t at) {
-  return words[at - 1] == "&" && words[at - 2] != "]" && !words[at - 2].is_name;
-}
-
-// 'i' for x[i], 'j' for x[j], and 0 for any other use.
-char plain_index(const Words& words, std::size_t at) {
-  const bool is_plain = words[at + 1] == "[" && words[at + 3] == "]" && (words[at + 2] == "i" || words[at + 2] == "j");
-  return is_plain && !words[at].in_directive && !may_give_address(words, at) ? words[at + 2].text[0] : '\0';
-}
-
-bool is_atomic_target(const Words& words, std::size_t at) {
-  if (words[at - 1] == "&") --at;
-  return words[at - 1] == "(" && words[at - 2].text.starts_with("atomic");
-}
-
-bool index_has_j(const Words& words, std::size_t at) {
-  if (words[at + 1] != "[") return false;
-  for (std::size_t inside = at + 2, end = words.closing(at + 1); inside < end; ++inside) {
-    if (words[inside] == "j" && words.is_variable(inside)) return true;
-  }
-  return false;
-}
-
 enum class Piece { Before, Pair, After };
 
 void check_word(const Words& words, std::size_t at, Piece piece) {
@@ -86,18 +54,16 @@ void check_word(const Words& words, std::size_t at, Piece piece) {
   if (word == "j" && piece != Piece::Pair) words.refuse(at, "there is no neighbor j before or after the pairs");
 }
 
-// Threads of other particles write their elements meanwhile.
-void check_for_race(const Words& words, std::size_t at, const Parameter& array) {
-  if (!array.is_written || !index_has_j(words, at) || is_atomic_target(words, at)) return;
-  if (is_changed(words, at, words.closing(at + 1) + 1))
-    words.refuse(at,
-                 fmt::format("'{0}' is written for the neighbor j, which would race. Each pair comes twice, once for "
-                             "either particle, so write {0}[i]; or use an atomic function",
-                             array.name));
-  if (plain_index(words, at) != 'j')
-    words.refuse(at, fmt::format("'{0}' can be written, so a neighbor's element can be read only as {0}[j]; make it "
-                                 "const, or give it a type such as real3",
-                                 array.name));
+// As in f(r, h), and not f(r, h / 2).
+bool is_called_with_name(const Words& words, std::size_t at) {
+  if (words[at + 1] != "(") return false;
+  const std::size_t end = words.closing(at + 1);
+  return words[end - 1].is_name && words[end - 2] == ",";
+}
+
+void note_length(Parameter& array, char index) {
+  array.is_for_queries |= index == 'i';
+  array.is_for_sources |= index == 'j';
 }
 
 std::string titled(const Words& words, const std::string& code, const std::string& name) {
@@ -114,8 +80,11 @@ class Reader {
       check_word(words, at, piece);
       code_.used.insert(words[at].text);
       Parameter* array = array_at(words, at);
+      if (is_called_with_name(words, at)) code_.called.insert(words[at].text);
+      races_.follow(words, at);
       if (array == nullptr) continue;
-      check_for_race(words, at, *array);
+      if (array->is_written) races_.check(words, at);
+      note_length(*array, particle_index(words, at));
       const char index = plain_index(words, at);
       (index == 'i' ? array->at_i : index == 'j' ? array->at_j : array->elsewhere) = true;
       if (is_atomic_target(words, at) && index_has_j(words, at)) scattered_.insert(array->name);
@@ -165,6 +134,7 @@ class Reader {
   }
 
   PairCode& code_;
+  RaceCheck races_;
   std::set<std::string> scattered_;
 };
 

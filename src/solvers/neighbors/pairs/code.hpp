@@ -15,7 +15,9 @@ struct PairCode {
     bool is_written = false;  ///< It is a pointer without `const`.
     bool at_i = false;        ///< It is used as x[i].
     bool at_j = false;
-    bool elsewhere = false;  ///< It is also used in other ways.
+    bool elsewhere = false;       ///< It is also used in other ways.
+    bool is_for_queries = false;  ///< It is used as x[i] or &x[i].
+    bool is_for_sources = false;
 
     /// Whether x[i] is a register.
     bool is_held() const { return at_i && !(is_written && elsewhere); }
@@ -34,6 +36,8 @@ struct PairCode {
   /// The names that the user has taken, and those that the statements use.
   std::set<std::string, std::less<>> taken;
   std::set<std::string, std::less<>> used;
+  /// The functions whose last argument is one name.
+  std::set<std::string, std::less<>> called;
 };
 
 }  // namespace kernsmith::neighbors::detail

@@ -68,15 +68,22 @@ Values offered_variables(const PairCode& code, const Pairing& pairing) {
 }
 
 void check_support(const PairCode& code, const Pairing& pairing) {
-  if (!code.used.contains("h_i") && !code.used.contains("h_j") && !code.used.contains("h_ij")) return;
+  const bool uses_h = code.used.contains("h_i") || code.used.contains("h_j") || code.used.contains("h_ij");
   for (const Smoothing& each : smoothings) {
     const std::string name = each.name;
-    if (code.taken.contains(name) || (!code.used.contains(name) && !code.used.contains(name + "_gradient"))) continue;
-    for (const Rules* rules : {&pairing.sources.rules, &pairing.queries.rules}) {
-      if (rules->scale >= each.support * rules->h_unit * (1 - 1e-9)) continue;
-      warn(fmt::format("{}: {} reaches {} h, and the index's radius_scale is {:g}, so pairs are missing from the sum",
-                       code.name, name, each.support, rules->scale / rules->h_unit));
-      return;
+    const auto is_among = [&](const auto& names) { return names.contains(name) || names.contains(name + "_gradient"); };
+    if (code.taken.contains(name) || !is_among(code.used)) continue;
+    for (const auto& [tree, whose] :
+         {std::pair{&pairing.sources, "index's"}, std::pair{&pairing.queries, "queries'"}}) {
+      const Rules& rules = tree->rules;
+      if (uses_h && is_among(code.called) && rules.scale < each.support * rules.h_unit * (1 - 1e-9))
+        return warn(fmt::format("{}: {} reaches {} h, and the {} radius_scale is {:g}, so the sum may lack pairs",
+                                code.name, name, each.support, whose, rules.scale / rules.h_unit));
+      if (tree->reaches_round)
+        return warn(
+            fmt::format("{}: the {} reach is more than half a period of the box, and the sum has only the "
+                        "nearest image of each particle",
+                        code.name, whose));
     }
   }
 }
@@ -90,20 +97,24 @@ void check_arrays(const PairCode& code, const std::vector<Parameter>& signature,
   const auto is_array = [&](std::size_t k) { return arguments[k].kind() == Argument::Kind::View; };
   for (std::size_t k = 0; k < arguments.size(); ++k) {
     const PairCode::Parameter& own = code.parameters[k];
-    if (!is_array(k) && (own.at_i || own.at_j))
+    if (!is_array(k) && (own.is_for_queries || own.is_for_sources))
       fail<ArgumentError>("cannot launch '{}': '{}' needs an array, with an element for each particle", code.name,
                           own.name);
     if (!is_array(k)) continue;
     const View& view = arguments[k].as_view();
     const Parameter& type = signature[k];
-    // The launch itself tells of a wrong type.
+    if (const Device& home = pairing.sources.rules.device; view.device() != home)
+      fail<ArgumentError>("cannot launch '{}': '{}' is on {}, and the index is on {}", code.name, own.name,
+                          view.device().id(), home.id());
+    if (!view.is_contiguous())
+      fail<ArgumentError>("cannot launch '{}': '{}' is not contiguous; pass a copy", code.name, own.name);
     const bool has_lanes = type.lanes != 1 && type.size != 0;
     const auto size = static_cast<std::int64_t>(has_lanes ? type.size : size_of(view.dtype()));
     if (type.dtype && *type.dtype != view.dtype() && !type.is_char)
       fail<ArgumentError>("cannot launch '{}': '{}' is {}, and got an array of {}", code.name, own.name,
                           type.type_name(), name_of(view.dtype()));
-    for (const auto& [is_used, index, count] :
-         {std::tuple{own.at_i, 'i', pairing.queries.count}, std::tuple{own.at_j, 'j', pairing.sources.count}}) {
+    for (const auto& [is_used, index, count] : {std::tuple{own.is_for_queries, 'i', pairing.queries.count},
+                                                std::tuple{own.is_for_sources, 'j', pairing.sources.count}}) {
       if (is_used && view.nbytes() != count * size)
         fail<ArgumentError>("cannot launch '{0}': '{1}' has {2} elements, and is used as {1}[{3}] for {4} particles",
                             code.name, own.name, view.nbytes() / size, index, count);
