@@ -57,6 +57,7 @@ bench: python
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/ode.py
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/neurons.py
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/neighbors.py
+	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/imaging.py
 
 .venv/has-%: requirements-%.txt
 	@$(call needs,$*)

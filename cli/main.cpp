@@ -1,5 +1,6 @@
 #include <cstdio>
 
+#include "imaging/imaging_flags.hpp"
 #include "solver_flags.hpp"
 
 namespace {
@@ -179,6 +180,8 @@ int main(int argc, char** argv) {
   add_neighbors_flags(
       add_work("neighbors", "Find the neighbors of particles", [&] { cli::run_neighbors(neighbors, json); }),
       neighbors);
+
+  cli::add_imaging_commands(add_work, json);
 
   parent = app.add_subcommand("scatter", "Small-angle scattering: models and fits")->require_subcommand(1);
   cli::ScatterFlags scatter;

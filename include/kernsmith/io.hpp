@@ -6,8 +6,8 @@
 
 namespace kernsmith {
 
-/// Reads a .npy, .npz, PNG or text table into a contiguous array. "FILE.npz:NAME" picks one array of an archive.
-/// Throws FileError.
+/// Reads a .npy, .npz, PNG, TIFF, BMP, JPEG or text table into a contiguous array. "FILE.npz:NAME" picks one array of
+/// an archive. Throws FileError.
 Array load(const std::string& path, const Device& device = Device::best(), const LoadOptions& options = {});
 
 /// Writes the format that the suffix names, whole or not at all. Throws FileError.

@@ -51,7 +51,7 @@ from .snippets import Elementwise, FamilyKernel, KernelFamily, Reduction, Scan, 
 from .tuning import Tunable, TunedKernel, tune
 
 if TYPE_CHECKING:
-    from . import neighbors, neurons, ode, scattering
+    from . import imaging, neighbors, neurons, ode, scattering
     from .records import (
         CacheInfo, Choice, CompileReport, DeviceInfo, Finding, KernelAttributes, KernelReport, MemoryUse,
         MissingBackend, Parameter, ProfileRow, Trial, TuneProgress,
@@ -73,12 +73,12 @@ __all__ = [  # noqa: RUF022
     "copy_bandwidth", "copysign", "cos", "cosh", "count_nonzero", "cumprod", "cumsum", "devices", "diff", "divide",
     "dot", "e", "empty", "empty_like", "equal", "erf", "erfc", "exp", "exp2", "expand_dims", "expm1", "eye", "fft",
     "flip", "float16", "float32", "float64", "floor", "floor_divide", "fmax", "fmin", "fmod", "from_address",
-    "from_dlpack", "full", "full_like", "greater", "greater_equal", "histogram", "hypot", "imag", "inf", "int16",
-    "int32", "int64", "int8", "invert", "isclose", "isfinite", "isinf", "isnan", "left_shift", "less", "less_equal",
-    "linspace", "load", "log", "log10", "log1p", "log2", "logical_and", "logical_not", "logical_or", "logical_xor",
-    "make_complex", "matmul", "max", "maximum", "mean", "meshgrid", "min", "minimum", "mod", "moveaxis", "multiply",
-    "nan", "negative", "neighbors", "neurons", "newaxis", "nonzero", "not_equal", "ode", "ones", "ones_like",
-    "outer", "pi", "pow", "power",
+    "from_dlpack", "full", "full_like", "greater", "greater_equal", "histogram", "hypot", "imag", "imaging",
+    "inf", "int16", "int32", "int64", "int8", "invert", "isclose", "isfinite", "isinf", "isnan", "left_shift", "less",
+    "less_equal", "linspace", "load", "log", "log10", "log1p", "log2", "logical_and", "logical_not", "logical_or",
+    "logical_xor", "make_complex", "matmul", "max", "maximum", "mean", "meshgrid", "min", "minimum", "mod", "moveaxis",
+    "multiply", "nan", "negative", "neighbors", "neurons", "newaxis", "nonzero", "not_equal", "ode", "ones",
+    "ones_like", "outer", "pi", "pow", "power",
     "prod", "programs_built", "ravel", "real", "reciprocal", "remainder", "reshape", "right_shift", "rint", "roll",
     "round", "save", "savez", "scattering", "searchsorted", "sign", "signbit", "sin", "sinh", "sort", "sqrt",
     "square", "squeeze", "stack", "std", "subtract", "sum", "swapaxes", "take", "take_along_axis", "tan", "tanh",
@@ -93,7 +93,7 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         # Defining the solvers and the records would double the import's time.
-        if name in ("neighbors", "nengo", "neurons", "ode", "scattering"):
+        if name in ("imaging", "neighbors", "nengo", "neurons", "ode", "scattering"):
             return __import__(f"kernsmith.{name}", fromlist=["*"])
         if name not in __all__:
             raise AttributeError(f"module 'kernsmith' has no attribute '{name}'")

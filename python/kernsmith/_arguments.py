@@ -12,7 +12,7 @@ from ._core import Array, Device, Kernel, Queue
 from .errors import ArgumentError
 
 if TYPE_CHECKING:
-    from .hints import DeviceLike, NDArray
+    from .hints import ArrayLike, DeviceLike, NDArray
     from .records import Parameter
 
 Result = TypeVar("Result")
@@ -135,6 +135,15 @@ def device_of(given: Sequence[Any], device: DeviceLike | None) -> Device:
             if isinstance(value, Array) or home.id != "cpu":
                 raise ArgumentError(f"the device is {device}, and an array is on {home}")
     return Device(device)
+
+
+def on_device(values: ArrayLike, device: Device) -> Array:
+    """Data of the host's goes there. An array on another device stays, and is refused when it is used."""
+    if isinstance(values, Array):
+        return values
+    if _interop.is_foreign(values) and (shared := _interop.asarray(values)).device.id != "cpu":
+        return shared
+    return _interop.asarray(values, device=device)
 
 
 def launch_anywhere(

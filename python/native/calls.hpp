@@ -159,5 +159,7 @@ void bind_spiking(nb::module_& module);
 void bind_ode(nb::module_& module);
 void bind_neurons(nb::module_& module);
 void bind_neighbors(nb::module_& module);
+void bind_imaging(nb::module_& module);
+void bind_matching(nb::module_& module);
 
 }  // namespace kernsmith::python

@@ -21,4 +21,6 @@ NB_MODULE(_core, module) {
   bind_ode(module);
   bind_neurons(module);
   bind_neighbors(module);
+  bind_imaging(module);
+  bind_matching(module);
 }

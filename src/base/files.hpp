@@ -49,6 +49,9 @@ class OutputFile {
   void write(std::string_view bytes);
   void commit();
 
+  /// For a writer that seeks.
+  int descriptor() const { return file_.get(); }
+
  private:
   std::string path_;
   std::string destination_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <charconv>
 #include <new>
@@ -55,13 +56,18 @@ std::optional<std::size_t> byte_count(const Shape& shape, std::size_t item_size)
   return empty ? 0 : bytes;
 }
 
-HostArray allocate(DType dtype, Shape shape) {
-  const auto bytes = byte_count(shape, size_of(dtype));
-  if (!bytes) throw std::bad_alloc();
-  HostArray array{.dtype = dtype, .shape = std::move(shape)};
+std::size_t reserve(HostArray& array) {
+  static const auto memory = std::size_t(sysconf(_SC_PHYS_PAGES)) * std::size_t(sysconf(_SC_PAGESIZE));
+  const auto bytes = byte_count(array.shape, size_of(array.dtype));
+  if (!bytes || *bytes > memory) throw std::bad_alloc();
   array.data.reserve(*bytes);
   prefer_huge_pages(array.data.data(), *bytes);
-  array.data.resize(*bytes);
+  return *bytes;
+}
+
+HostArray allocate(DType dtype, Shape shape) {
+  HostArray array{.dtype = dtype, .shape = std::move(shape)};
+  array.data.resize(reserve(array));
   return array;
 }
 

@@ -97,6 +97,9 @@ std::optional<To> narrow(From value) {
 /// The bytes in an array of `shape`; nothing if an extent is negative or the product overflows.
 std::optional<std::size_t> byte_count(const Shape& shape, std::size_t item_size);
 
+/// Makes room for the array's shape without touching it, and returns the bytes. Throws std::bad_alloc.
+std::size_t reserve(HostArray& array);
+
 /// An array of zeros. Throws std::bad_alloc.
 HostArray allocate(DType dtype, Shape shape);
 

@@ -3,31 +3,22 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <new>
 
 #include "base/text.hpp"
 #include "io/elements.hpp"
+#include "io/image/bmp.hpp"
+#include "io/image/jpeg.hpp"
+#include "io/image/png.hpp"
+#include "io/image/tiff.hpp"
 #include "io/input_file.hpp"
 #include "io/npy.hpp"
 #include "io/npz.hpp"
-#include "io/png.hpp"
 #include "io/refusal.hpp"
 #include "io/signatures.hpp"
 #include "io/table/table.hpp"
 
 namespace kernsmith::io {
 namespace {
-
-template <class Work>
-auto naming_the_file(std::string_view operation, const std::string& path, Work work) {
-  try {
-    return work();
-  } catch (const Refusal& refusal) {
-    fail<FileError>("cannot {} '{}': {}", operation, path, refusal.what());
-  } catch (const std::bad_alloc&) {
-    fail<FileError>("cannot {} '{}': the array does not fit in host memory", operation, path);
-  }
-}
 
 std::string lowercase(std::string text) {
   for (char& c : text) c = c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
@@ -54,16 +45,16 @@ Format format_for_writing(const Location& location, DType dtype, const Shape& sh
     require_npz_support();
     return Format::Npz;
   }
-  if (location.has_suffix(".png")) {
-    check_png_writable(dtype, shape);
-    return Format::Png;
-  }
+  if (location.has_suffix(".png")) return check_png_writable(dtype, shape), Format::Png;
+  if (location.has_suffix(".bmp")) return check_bmp_writable(dtype, shape), Format::Bmp;
+  if (location.has_suffix(".jpg") || location.has_suffix(".jpeg")) return check_jpeg_writable(dtype, shape), Format::Jpeg;
+  if (names_tiff(location.file)) return check_tiff_writable(dtype, shape), Format::Tiff;
   for (const std::string_view suffix : {".csv", ".tsv", ".txt", ".dat"}) {
     if (!location.has_suffix(suffix)) continue;
     check_table_writable(shape);
     return Format::Table;
   }
-  throw Refusal("the suffix names no format that can be written; expected .npy, .npz, .png, .csv, .tsv, .txt or .dat");
+  throw Refusal("the suffix names no format that can be written; expected .npy, .npz, .png, .tif, .bmp, .jpg, .csv, " ".tsv, .txt or .dat");
 }
 
 void check_size(const HostArray& array) {
@@ -90,14 +81,12 @@ HostArray read_array(const std::string& path, const LoadOptions& options, TableH
     if (format == Format::Npz) return read_npz(file, location.member, options.dtype);
     if (!location.member.empty()) fail<Refusal>("it is not an archive, so it has no array '{}'", location.member);
     if (format == Format::Png) return convert_image(read_png(file.head(file.size())), options.dtype);
+    if (format == Format::Bmp) return convert_image(read_bmp(file.head(file.size())), options.dtype);
+    if (format == Format::Jpeg) return convert_image(read_jpeg(file.head(file.size())), options.dtype);
+    if (format == Format::Tiff) return convert_image(read_tiff(file), options.dtype);
     if (format == Format::Table)
       return read_table(file.head(file.size()), path, location.has_suffix(".csv"), options, heading);
-    std::uint64_t offset = 0;
-    const auto read = [&](void* destination, std::size_t count) {
-      file.read(offset, destination, count);
-      offset += count;
-    };
-    return read_npy(read, file.size(), options.dtype);
+    return read_npy(reading_from(file, 0), file.size(), options.dtype);
   });
 }
 
@@ -123,6 +112,9 @@ void write_array(const std::string& path, const HostArray& array) {
       case Format::Npz:
         return write_npz(location.file, {{location.member.empty() ? "arr_0" : location.member, &array}});
       case Format::Png: return write_png(path, array);
+      case Format::Bmp: return write_bmp(path, array);
+      case Format::Jpeg: return write_jpeg(path, array);
+      case Format::Tiff: return write_tiff(path, array);
       case Format::Table:
         return write_table(path, array, location.has_suffix(".csv") ? ',' : location.has_suffix(".tsv") ? '\t' : ' ');
     }
@@ -140,6 +132,8 @@ void write_archive(const std::string& path, const std::vector<std::pair<std::str
     write_npz(path, members);
   });
 }
+
+bool names_tiff(const std::string& path) { return lowercase(path).ends_with(".tif") || lowercase(path).ends_with(".tiff"); }
 
 void check_writable(const std::string& path, DType dtype, const Shape& shape) {
   const Location location(path);

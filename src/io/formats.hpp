@@ -10,7 +10,7 @@
 
 namespace kernsmith::io {
 
-/// Reads a .npy, .npz, PNG or text table, told apart by content. "FILE.npz:NAME" picks one array of an archive.
+/// Reads a .npy, .npz, image or text table, told apart by content. "FILE.npz:NAME" picks one array of an archive.
 /// A text table also fills in `heading`. Throws FileError.
 HostArray read_array(const std::string& path, const LoadOptions& options = {}, TableHeading* heading = nullptr);
 
@@ -31,6 +31,9 @@ void write_archive(const std::string& path, const std::vector<std::pair<std::str
 
 /// Throws the FileError that `write_array` would for the suffix, type or shape, so that it can come before the work.
 void check_writable(const std::string& path, DType dtype, const Shape& shape);
+
+/// Whether its suffix is that of a TIFF.
+bool names_tiff(const std::string& path);
 
 /// A line for each row, with the fewest digits that read back to the same values.
 std::string format_table(const HostArray& array, char separator = ' ');

@@ -92,8 +92,15 @@ HostArray to_c_order(HostArray array, Shape extents, std::size_t item_size) {
 
 }  // namespace
 
-HostArray read_npy(const ReadNext& read, std::uint64_t size, std::optional<DType> wanted) {
-  const NpyHeader header = parse_npy_header(read_header(read, size));
+ReadNext reading_from(const InputFile& file, std::uint64_t offset) {
+  return [&file, offset](void* destination, std::size_t count) mutable {
+    file.read(offset, destination, count);
+    offset += count;
+  };
+}
+
+NpyHeader read_npy_header(const ReadNext& read, std::uint64_t size, std::optional<DType> wanted) {
+  NpyHeader header = parse_npy_header(read_header(read, size));
   const std::string_view type = header.record ? "records" : name_of(header.dtype);
   const auto bytes = byte_count(header.shape, header.item_size);
   if (!bytes) fail<Refusal>("its shape {} is impossibly large", format_shape(header.shape));
@@ -108,7 +115,10 @@ HostArray read_npy(const ReadNext& read, std::uint64_t size, std::optional<DType
   if (wanted && *wanted != header.dtype) {
     fail<Refusal>("it holds {0}, and {1} is expected; in NumPy, save a.astype('{1}')", type, name_of(*wanted));
   }
+  return header;
+}
 
+HostArray read_npy_elements(const ReadNext& read, const NpyHeader& header) {
   Shape shape = header.shape;
   if (header.record) shape.push_back(header.item_size);
   HostArray array = allocate(header.dtype, std::move(shape));
@@ -120,6 +130,10 @@ HostArray read_npy(const ReadNext& read, std::uint64_t size, std::optional<DType
   }
   if (header.fortran_order) return to_c_order(std::move(array), header.shape, header.item_size);
   return array;
+}
+
+HostArray read_npy(const ReadNext& read, std::uint64_t size, std::optional<DType> wanted) {
+  return read_npy_elements(read, read_npy_header(read, size, wanted));
 }
 
 std::optional<std::vector<char>> read_npy_pickle(const ReadNext& read, std::uint64_t size) {

@@ -112,10 +112,9 @@ std::string draw_axes(const PlotPanel& panel, const Scale& x, const Scale& y) {
          text_at(-(top + bottom) / 2, 16, "middle", panel.y.label, " transform=\"rotate(-90)\"");
 }
 
-// From dark blue through green to yellow, with a brightness that only rises.
 std::string shade(double part) {
-  return fmt::format("#{:02x}{:02x}{:02x}", std::lround(50 - 170 * part + 370 * part * part * (1.5 - part / 2)),
-                     std::lround(10 + 220 * part), std::lround(90 + 260 * part - 310 * part * part));
+  const auto [red, green, blue] = shade_of(part);
+  return fmt::format("#{:02x}{:02x}{:02x}", red, green, blue);
 }
 
 // One path for each shade keeps the file small.
@@ -125,23 +124,24 @@ std::string draw_cells(const PlotSeries& series, const Scale& x, const Scale& y)
     return logarithm ? std::log(std::max(value, 1e-300)) : value;
   };
   const double side = std::sqrt(static_cast<double>(series.z.size()));
-  const double width = x.length() / side, height = y.length() / side;
+  const auto extent = [&](const Scale& scale) { return scale.length() / (series.cell > 0 ? scale.range() / series.cell : side); };
+  const double width = extent(x), height = extent(y);
   std::array<std::string, 48> paths;
   for (std::size_t i = 0; i < series.z.size(); ++i) {
     const double part = high > low ? (warp(series.z[i]) - warp(low)) / (warp(high) - warp(low)) : 0.5;
     if (std::isnan(part) || !x.shows(series.x[i]) || !y.shows(series.y[i])) continue;
     paths[std::lround(std::clamp(part, 0.0, 1.0) * (paths.size() - 1))] +=
-        fmt::format("M{:.1f} {:.1f}h{:.1f}", x.place(series.x[i]) - width / 2, y.place(series.y[i]), width);
+        fmt::format("M{:.2f} {:.2f}h{:.2f}", x.place(series.x[i]) - width / 2, y.place(series.y[i]), width);
   }
   std::string text = fmt::format("<g stroke-width=\"{:.2f}\" shape-rendering=\"crispEdges\">\n", height);
   for (std::size_t i = 0; i < paths.size(); ++i) {
     const double part = static_cast<double>(i) / (paths.size() - 1);
     text +=
         fmt::format("<path d=\"{}\" stroke=\"{}\"/><path d=\"M{:.1f} {}h1.5\" stroke=\"{}\" stroke-width=\"10\"/>\n",
-                    paths[i], shade(part), right - 110 + 66 * part, top - 12, shade(part));
+                    paths[i], shade(part), right - 130 + 66 * part, top - 12, shade(part));
   }
-  return text + "</g>\n" + text_at(right - 114, top - 8, "end", fmt::format("{:.2g}", low)) +
-         text_at(right - 38, top - 8, "start", fmt::format("{:.2g}", high));
+  return text + "</g>\n" + text_at(right - 134, top - 8, "end", fmt::format("{:.3g}", low)) +
+         text_at(right - 58, top - 8, "start", fmt::format("{:.3g}", high));
 }
 
 std::string draw_errors(const PlotSeries& series, const Scale& x, const Scale& y, std::string_view color) {
@@ -215,7 +215,7 @@ std::string draw_panel(const PlotPanel& panel) {
   }
   xs.insert(xs.end(), panel.x.includes.begin(), panel.x.includes.end());
   ys.insert(ys.end(), panel.y.includes.begin(), panel.y.includes.end());
-  const Scale y(panel.y, ys, bottom, top);
+  const Scale y(panel.y, ys, panel.y.is_reversed ? top : bottom, panel.y.is_reversed ? bottom : top);
   // An image has the same scale on both axes, if that leaves it a shape to look at.
   const double even = Scale(panel.x, xs, left, right).range() / y.range() * y.length();
   const bool is_even = panel.series[0].style == PlotSeries::Cells && even > 60 && even <= right - left;
@@ -238,6 +238,13 @@ std::string draw_panel(const PlotPanel& panel) {
 }
 
 }  // namespace
+
+std::array<std::uint8_t, 3> shade_of(double part) {
+  part = std::clamp(part, 0.0, 1.0);
+  const auto level = [](double value) { return static_cast<std::uint8_t>(std::lround(value)); };
+  return {level(50 - 170 * part + 370 * part * part * (1.5 - part / 2)), level(10 + 220 * part),
+          level(90 + 260 * part - 310 * part * part)};
+}
 
 std::string draw_svg(const std::string& title, const std::vector<PlotPanel>& panels, std::size_t columns) {
   columns = std::clamp<std::size_t>(columns, 1, std::max<std::size_t>(panels.size(), 1));

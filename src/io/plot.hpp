@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -12,6 +14,8 @@ struct PlotAxis {
   std::vector<std::string> categories = {};
   /// Values that it shows even if no point has them.
   std::vector<double> includes = {};
+  /// Values grow downward, as an image's rows do. Only for y.
+  bool is_reversed = false;
 };
 
 /// The values at the ends of a scale of colors. Those beyond take the color of the end.
@@ -20,6 +24,9 @@ struct PlotShades {
   double high = 1;
   bool is_logarithmic = false;
 };
+
+/// Red, green and blue for a `part` of that scale: from dark blue through green to yellow, ever brighter.
+std::array<std::uint8_t, 3> shade_of(double part);
 
 /// A point that is not finite, or not positive on a logarithmic axis, is left out, and breaks a line.
 struct PlotSeries {
@@ -36,6 +43,8 @@ struct PlotSeries {
   std::vector<double> errors = {};  ///< How far each point's bar reaches up and down.
   std::vector<double> z = {};
   PlotShades shades = {};
+  /// The side of a cell. With 0, they make a square that fills the panel.
+  double cell = 0;
 };
 
 struct PlotPanel {

@@ -23,12 +23,8 @@ constexpr std::string_view unpack = "unpack it first";
 
 // Tried only on files that are not text, since a table's header may start with "BM".
 constexpr Signature binary_signatures[] = {
-    {"\xff\xd8\xff", "a JPEG image", as_image},
-    {"II*\0"sv, "a TIFF image", as_image},
-    {"MM\0*"sv, "a TIFF image", as_image},
-    {"II+\0"sv, "a BigTIFF image", as_image},
-    {"MM\0+"sv, "a BigTIFF image", as_image},
-    {"BM", "a BMP image", as_image},
+    {"\0\0\0\x0cjP"sv, "a JPEG 2000 image", "convert it to TIFF, as gdal_translate does"},
+    {"II*\0\x10\0\0\0CR"sv, "a camera's raw file", "develop it, and save it as TIFF"},
     {"GIF8", "a GIF image", as_image},
     {"RIFF", "a RIFF file (WebP, WAV or AVI)", as_array},
     {"\x89HDF", "an HDF5 file", as_array},
@@ -86,7 +82,13 @@ Format identify(std::string_view head) {
   const bool utf16 = head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff") || !missing_utf16_mark(head).empty();
   if (utf16 || std::ranges::none_of(head, is_control)) return Format::Table;
   for (const Signature& signature : binary_signatures) refuse_if_matching(head, signature);
-  throw Refusal("it is binary data of an unknown kind; expected .npy, .npz, PNG or a text table");
+  if (head.starts_with("\xff\xd8\xff")) return Format::Jpeg;
+  if (head.starts_with("BM")) return Format::Bmp;
+  for (const std::string_view start : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
+    if (head.starts_with(start)) return Format::Tiff;
+  }
+  if (head.find("ftyp") == 4) throw Refusal("it is a video (MP4, MOV) or a HEIF image; save its frames as PNG or TIFF");
+  throw Refusal("it is binary data of an unknown kind; expected .npy, .npz, PNG, TIFF, BMP, JPEG or a text table");
 }
 
 }  // namespace kernsmith::io

@@ -5,7 +5,7 @@
 
 namespace kernsmith::io {
 
-enum class Format { Npy, Npz, Png, Table };
+enum class Format { Npy, Npz, Png, Tiff, Bmp, Jpeg, Table };
 
 /// How much of a file `identify` looks at.
 constexpr std::size_t signature_bytes = 1024;

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from .. import _core
+from .._arguments import on_device
 from .._core import Array, Device, Scalar
-from .._interop import asarray, is_foreign
+from .._interop import asarray
 from ..errors import ArgumentError
 
 if TYPE_CHECKING:
@@ -51,15 +52,6 @@ def _periods(box: Any, points: Array) -> Any:
     if len(periods) < 2 and points.ndim == 2 and points.shape[1] != len(periods):
         raise ArgumentError(f"the box has {len(periods)} periods, and the points have {points.shape[1]} coordinates")
     return periods
-
-
-def on_device(values: ArrayLike, device: Device) -> Array:
-    """Data of the host's goes there. An array on another device stays, and is refused when it is used."""
-    if isinstance(values, Array):
-        return values
-    if is_foreign(values) and (shared := asarray(values)).device.id != "cpu":
-        return shared
-    return asarray(values, device=device)
 
 
 class Index:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._arguments import device_of
+from .._arguments import device_of, on_device
 from .._core import Array
 from ..errors import ArgumentError
-from .index import Box, Index, Lists, Nearest, on_device
+from .index import Box, Index, Lists, Nearest
 
 if TYPE_CHECKING:
     from ..hints import ArrayLike, DeviceLike

@@ -1,17 +1,15 @@
-#include "io/png.hpp"
+#include "io/image/png.hpp"
 
 #include <png.h>
 
-#include <algorithm>
 #include <bit>
 #include <csetjmp>
 #include <cstdio>
 #include <exception>
-#include <span>
 
 #include "base/files.hpp"
-#include "base/text.hpp"
 #include "io/elements.hpp"
+#include "io/image/samples.hpp"
 #include "io/input_file.hpp"
 #include "io/refusal.hpp"
 
@@ -98,60 +96,18 @@ class Codec {
   char message_[200] = {};
 };
 
-Shape image_shape(std::int64_t height, std::int64_t width, int channels) {
-  return channels == 1 ? Shape{height, width} : Shape{height, width, channels};
-}
-
 // libpng's own expansion would make RGB of grays, and black of an index that is out of range.
-HostArray apply_palette(const HostArray& indices, const Codec& codec) {
+Palette png_palette(const Codec& codec) {
   png_colorp colors = nullptr;
   png_bytep alphas = nullptr;
   int color_count = 0;
   int alpha_count = 0;
   png_get_PLTE(codec.png, codec.info, &colors, &color_count);
   png_get_tRNS(codec.png, codec.info, &alphas, &alpha_count, nullptr);
-  const bool gray = std::ranges::all_of(std::span(colors, color_count), [](png_color color) {
-    return color.red == color.green && color.red == color.blue;
-  });
-  const bool opaque = std::ranges::all_of(std::span(alphas, alpha_count), [](png_byte alpha) { return alpha == 255; });
-  const int channels = !opaque ? 4 : gray ? 1 : 3;
-  HostArray image = allocate(DType::UInt8, image_shape(indices.shape[0], indices.shape[1], channels));
-  for (std::size_t pixel = 0; pixel < indices.data.size(); ++pixel) {
-    const auto index = static_cast<int>(indices.data[pixel]);
-    if (index >= color_count) fail<Refusal>("the PNG is damaged: it uses entry {} of {} colors", index, color_count);
-    const png_byte samples[] = {colors[index].red, colors[index].green, colors[index].blue,
-                                index < alpha_count ? alphas[index] : png_byte{255}};
-    std::memcpy(&image.data[pixel * channels], samples, channels);
-  }
-  return image;
-}
-
-HostArray round_to_samples(const std::string& path, const HostArray& array) {
-  HostArray samples = allocate(DType::UInt16, array.shape);
-  double highest = 0;
-  bool fractions = false;
-  with_element_type(array.dtype, [&]<class T>(T) {
-    for (std::size_t i = 0, count = element_count(array); i < count; ++i) {
-      const double value = narrow<double>(get_element<T>(array, i)).value_or(NAN);
-      const auto sample = narrow<std::uint16_t>(std::nearbyint(value));
-      if (!sample) {
-        fail<Refusal>("{}, and a PNG holds 0 to 65535; save as .npy to keep the values", describe_element(array, i));
-      }
-      set_element(samples, i, *sample);
-      highest = std::max(highest, value);
-      fractions |= value != *sample;
-    }
-  });
-  if (fractions && highest <= 1) {
-    warn(
-        fmt::format("'{}': no value is above 1, so every pixel rounds to 0 or 1; scale by 255, or save as .npy", path));
-  }
-  if (std::nearbyint(highest) > 255) return samples;
-  HostArray bytes = allocate(DType::UInt8, array.shape);
-  for (std::size_t i = 0; i < bytes.data.size(); ++i) {
-    bytes.data[i] = static_cast<std::byte>(get_element<std::uint16_t>(samples, i));
-  }
-  return bytes;
+  Palette palette(color_count);
+  for (int i = 0; i < color_count; ++i)
+    palette[i] = {colors[i].red, colors[i].green, colors[i].blue, i < alpha_count ? alphas[i] : png_byte{255}};
+  return palette;
 }
 
 void write_samples(const std::string& path, const HostArray& image) {
@@ -186,10 +142,8 @@ HostArray read_png(std::string_view bytes) {
   });
   const std::int64_t height = png_get_image_height(codec.png, codec.info);
   const std::int64_t width = png_get_image_width(codec.png, codec.info);
-  if (png_get_rowbytes(codec.png, codec.info) > bytes.size() * max_deflate_ratio / height) {
-    fail<Refusal>("the PNG is truncated or damaged: {} cannot hold {} by {} pixels", format_bytes(bytes.size()), width,
-                  height);
-  }
+  if (png_get_rowbytes(codec.png, codec.info) > bytes.size() * max_deflate_ratio / height)
+    refuse_claimed_size("PNG", bytes.size(), width, height);
   HostArray image = allocate(png_get_bit_depth(codec.png, codec.info) == 16 ? DType::UInt16 : DType::UInt8,
                              image_shape(height, width, png_get_channels(codec.png, codec.info)));
   const std::size_t row_bytes = image.data.size() / height;
@@ -205,24 +159,19 @@ HostArray read_png(std::string_view bytes) {
     }
     png_read_end(codec.png, nullptr);
   });
-  if (png_get_color_type(codec.png, codec.info) == PNG_COLOR_TYPE_PALETTE) return apply_palette(image, codec);
+  if (png_get_color_type(codec.png, codec.info) == PNG_COLOR_TYPE_PALETTE) return apply_palette(image, png_palette(codec), "PNG");
   return image;
 }
 
 void check_png_writable(DType dtype, const Shape& shape) {
-  if (is_complex(dtype)) fail<Refusal>("a PNG cannot hold {}; save as .npy", name_of(dtype));
-  const bool fits = std::ranges::all_of(shape, [](auto extent) { return extent > 0 && extent <= PNG_UINT_31_MAX; });
-  if (!fits || !(shape.size() == 2 || (shape.size() == 3 && shape[2] <= 4))) {
-    fail<Refusal>("the shape is {}; a PNG takes (height, width) or (height, width, 1 to 4 channels), and .npy any",
-                  format_shape(shape));
-  }
+  check_image_writable(dtype, shape, "PNG", {1, 2, 3, 4}, PNG_UINT_31_MAX);
 }
 
 void write_png(const std::string& path, const HostArray& array) {
   if (array.dtype == DType::UInt8 || array.dtype == DType::UInt16) {
     write_samples(path, array);
   } else {
-    write_samples(path, round_to_samples(path, array));
+    write_samples(path, round_to_samples(path, array, "PNG", 65535));
   }
 }
 

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "io/host_array.hpp"
+
+namespace kernsmith::io {
+
+/// uint8 of (h, w) for a palette of grays, else (h, w, 3), or (h, w, 4) with alpha. Throws Refusal.
+HostArray read_bmp(std::string_view bytes);
+
+/// Throws Refusal if no values could make an image of such an array.
+void check_bmp_writable(DType dtype, const Shape& shape);
+
+/// Rounds other types to uint8. Throws Refusal or FileError.
+void write_bmp(const std::string& path, const HostArray& array);
+
+}  // namespace kernsmith::io

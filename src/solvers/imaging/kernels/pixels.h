@@ -1,0 +1,38 @@
+// `real` is the type of the arithmetic. The host also names `pixel_t`, which is read, and `result_t`, which is written.
+#if KS_DOUBLE
+typedef double real;
+typedef double4 real4;
+#else
+typedef float real;
+typedef float4 real4;
+#endif
+
+// In the order of imaging::Mode.
+enum { KS_WRAP, KS_REFLECT, KS_MIRROR, KS_NEAREST, KS_CONSTANT, KS_GRID_CONSTANT };
+
+// After how many pixels the first three modes repeat.
+__device__ inline int ks_period(int count, int mode) {
+  return mode == KS_WRAP ? count : mode == KS_REFLECT ? 2 * count : max(2 * count - 2, 1);
+}
+
+// The pixel that stands at `index`, or -1 for the constant.
+__device__ inline int ks_fold(int index, int count, int mode) {
+  if ((unsigned)index < (unsigned)count) return index;
+  if (mode == KS_NEAREST) return index < 0 ? 0 : count - 1;
+  if (mode > KS_NEAREST) return -1;
+  const int period = ks_period(count, mode);
+  const int within = index % period + (index % period < 0 ? period : 0);
+  return within < count ? within : period - within - (mode == KS_REFLECT);
+}
+
+#ifdef result_t
+__device__ inline result_t ks_result(real value) {
+#ifdef KS_HIGHEST
+  const real whole = rint(value);
+  if (whole >= (real)KS_HIGHEST) return KS_HIGHEST;
+  return whole > (real)KS_LOWEST ? (result_t)whole : whole == whole ? KS_LOWEST : 0;
+#else
+  return (result_t)value;
+#endif
+}
+#endif
