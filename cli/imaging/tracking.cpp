@@ -46,13 +46,13 @@ void run_track(const FrameFlags& flags, bool json) {
   inputs.push_back(flags.points);
   CsvRows table(flags.save, json, inputs);
   const Device device = open_device(flags.device);
-  imaging::MatchOptions match = parse_match_options(flags, device);
+  const imaging::MatchOptions match = parse_match_options(flags, device);
   FrameStream stream(flags.files, device);
   const Frame first = stream.first();
   const Array start = starting_points(*first.image, match, flags);
   if (start.size() == 0) fail<ArgumentError>("'{}' has no points to track", printable(first.name));
-  match.region.reset(), match.mask.reset();
-  const imaging::Tracker tracker(*first.image, start, {match, flags.size});
+  const imaging::TrackOptions options{{{}, {}, match.order, match.levels, match.tolerance, match.iterations, match.min_correlation}, flags.size};
+  const imaging::Tracker tracker(*first.image, start, options);
   Json frames = Json::array();
   each_usable_frame(stream, first, [&](const Frame& frame) {
     const imaging::Tracks tracks = tracker.track(*frame.image);

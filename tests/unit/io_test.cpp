@@ -279,7 +279,7 @@ TEST_F(Files, ArchivesHoldSeveralArrays) {
 }
 
 TEST_F(Files, RefusedWritesLeaveNothing) {
-  EXPECT_THROW(check_writable("a.jpg", DType::UInt8, {2, 2}), FileError);
+  EXPECT_THROW(check_writable("a.gif", DType::UInt8, {2, 2}), FileError);
   EXPECT_THROW(check_writable("a.png", DType::UInt8, {4}), FileError);
   EXPECT_THROW(check_writable("a.png", DType::UInt8, {2, 2, 5}), FileError);
   EXPECT_THROW(check_writable("a.png", DType::Complex64, {2, 2}), FileError);
