@@ -39,12 +39,16 @@ class Bench:
     def compare(self, title: str, ours: Callable[[], Any], theirs: Callable[[], Any], tolerance: float) -> None:
         repeats = 10 if self.is_gpu else 1
         (own_time, answer), (peer_time, expected) = self.time(ours, repeats), self.time(theirs, repeats)
-        error = abs(self.xp.asarray(np.asarray(answer)).astype("f") - expected).max()
+        error = abs(self.xp.asarray(np.asarray(answer)).astype("d") - expected).max()
         assert error <= tolerance, f"{title}: off by {error}"
         self.report(title, own_time, peer_time)
 
     def report(self, title: str, own_time: float, peer_time: float | None = None) -> None:
-        peer = f"; {'CuPy' if self.is_gpu else 'scipy'} {peer_time * 1e3:.3f} ms, {peer_time / own_time:.1f}x" if peer_time else ""
+        peer = (
+            f"; {'CuPy' if self.is_gpu else 'scipy'} {peer_time * 1e3:.3f} ms, {peer_time / own_time:.1f}x"
+            if peer_time
+            else ""
+        )
         print(f"{title}: {own_time * 1e3:.3f} ms{peer}", flush=True)
 
     def both(self, *arrays: Any) -> tuple[list[Any], list[Any]]:
@@ -125,7 +129,9 @@ def correlation(bench: Bench, side: int) -> None:
 
     subsets = ks.imaging.SubsetCorrelator(reference, 33, 11, device=bench.device)
     turns = itertools.cycle(zip(on_device, motions, strict=True))
-    seconds, (fields, motion) = bench.time(lambda: [(subsets.correlate(frame), truth) for frame, truth in [next(turns)]][0])
+    seconds, (fields, motion) = bench.time(
+        lambda: [(subsets.correlate(frame), truth) for frame, truth in [next(turns)]][0]
+    )
     u = motion[0] @ [1, *(np.asarray(axis).mean() - (side - 1) / 2 for axis in (fields.x, fields.y))]
     assert fields.converged.mean().item() > 0.99 and abs(np.nanmean(np.asarray(fields.u)) - u) < 0.01
     bench.report(f"{fields.u.size} subsets of 33^2, a frame", seconds)

@@ -81,7 +81,9 @@ class Correlator:
             for _ in range(12 if level else 50):
                 moved = places + self.xp.asarray(self.motion[::-1] / 2**level, "f") @ basis
                 order = 1 if level else 3
-                samples = self.ndimage.map_coordinates(images[level], moved, order=order, prefilter=False, mode="mirror")
+                samples = self.ndimage.map_coordinates(
+                    images[level], moved, order=order, prefilter=False, mode="mirror"
+                )
                 solution = solver @ (terms @ (samples - 128)).tolist()
                 step = solution[2:].reshape(2, 3) / solution[1]
                 self.motion -= step * 2**level

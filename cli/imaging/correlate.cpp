@@ -21,8 +21,9 @@ void print_frame(const Json& row, bool is_first) {
   }
   if (is_first) fmt::print("{}  file\n", header);
   const std::string note = !row["converged"].get<bool>() ? fmt::format(" ({})", row["status"].get<std::string>())
-                           : row.contains("points")      ? fmt::format(" ({:.1f}% of the points)", 100 * figure_of(row, "coverage"))
-                                                         : "";
+                           : row.contains("points")
+                               ? fmt::format(" ({:.1f}% of the points)", 100 * figure_of(row, "coverage"))
+                               : "";
   fmt::print("{}  {}{}\n", line, printable(row["file"].get<std::string>()), note);
   std::fflush(stdout);
 }
@@ -34,7 +35,7 @@ class StrainPlot {
 
   void add(const Json& row) {
     append({figure_of(row, "frame"), 100 * figure_of(row, "du_dx"), 100 * figure_of(row, "dv_dy"),
-         50 * (figure_of(row, "du_dy") + figure_of(row, "dv_dx")), figure_of(row, "u"), figure_of(row, "v")});
+            50 * (figure_of(row, "du_dy") + figure_of(row, "dv_dx")), figure_of(row, "u"), figure_of(row, "v")});
   }
 
   std::string draw(const std::string& title) const {
@@ -43,7 +44,8 @@ class StrainPlot {
       for (const char* name : names) drawn.series.push_back({name, style(), columns_[0], columns_[column++]});
       return drawn;
     };
-    return io::draw_svg(title, {panel("strain (%)", 1, {"exx", "eyy", "exy"}), panel("displacement (pixels)", 4, {"u", "v"})}, 2);
+    return io::draw_svg(
+        title, {panel("strain (%)", 1, {"exx", "eyy", "exy"}), panel("displacement (pixels)", 4, {"u", "v"})}, 2);
   }
 
  private:
@@ -94,7 +96,8 @@ void run_correlate(const FrameFlags& flags, bool json) {
     const bool has_converged = measure_or_skip(gauge, stream, *frame, row);
     failed += std::int64_t{frame->image && !has_converged};
     if (!json) stream.erase_bar();
-    if (frame->image && field_files.is_wanted()) field_files.add(gauge.fields(), reference.image->shape(), frame->number, frame->name);
+    if (frame->image && field_files.is_wanted())
+      field_files.add(gauge.fields(), reference.image->shape(), frame->number, frame->name);
     if (has_converged && flags.rebase > 0 && frame->number - base >= flags.rebase) gauge.rebase(), base = frame->number;
     table.add(row), plot.add(row);
     if (!json && !table.prints()) print_frame(row, frame->number == 1);

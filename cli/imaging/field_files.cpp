@@ -13,7 +13,9 @@
 namespace kernsmith::cli {
 namespace {
 
-std::string numbered_path(const std::string& path, std::int64_t frame) { return replace_all(path, "{}", fmt::format("{:04}", frame)); }
+std::string numbered_path(const std::string& path, std::int64_t frame) {
+  return replace_all(path, "{}", fmt::format("{:04}", frame));
+}
 
 io::PlotShades shades_for(std::vector<float> values, const std::vector<double>& limits) {
   if (!limits.empty()) return {limits[0], limits[1]};
@@ -34,22 +36,29 @@ void write_svg_map(const std::string& path, const std::string& title, const Arra
   const Array shown = field[{Slice{{}, {}, every}, Slice{{}, {}, every}}];
   const std::vector<float> values = shown.to_vector<float>();
   const auto side = double(every * grid.step);
-  io::PlotSeries cells{.style = io::PlotSeries::Cells, .z = {values.begin(), values.end()}, .shades = shades_for(values, limits), .cell = side};
+  io::PlotSeries cells{.style = io::PlotSeries::Cells,
+                       .z = {values.begin(), values.end()},
+                       .shades = shades_for(values, limits),
+                       .cell = side};
   for (std::int64_t i = 0; i < shown.size(); ++i) {
     const auto [row, column] = std::div(i, shown.shape()[1]);
     cells.x.push_back(grid.x + double(column) * side), cells.y.push_back(grid.y + double(row) * side);
   }
   const io::PlotAxis x{.label = "x (pixels)", .includes = {grid.x - side / 2, cells.x.back() + side / 2}};
-  const io::PlotAxis y{.label = "y (pixels)", .includes = {grid.y - side / 2, cells.y.back() + side / 2}, .is_reversed = true};
+  const io::PlotAxis y{
+      .label = "y (pixels)", .includes = {grid.y - side / 2, cells.y.back() + side / 2}, .is_reversed = true};
   write_file(path, io::draw_svg(title, {{x, y, {cells}}}, 1));
 }
 
 // It has the photograph's size, and is transparent where there is no value.
-void write_png_map(const std::string& path, const Array& field, const FieldGrid& grid, const Shape& plane, const std::vector<double>& limits) {
+void write_png_map(const std::string& path, const Array& field, const FieldGrid& grid, const Shape& plane,
+                   const std::vector<double>& limits) {
   const std::vector<float> values = field.to_vector<float>();
   const io::PlotShades shades = shades_for(values, limits);
   io::HostArray image{DType::UInt8, {plane[0], plane[1], 4}, std::vector<std::byte>(plane[0] * plane[1] * 4)};
-  const auto nearest = [&](std::int64_t pixel, double first) { return std::int64_t(std::floor((double(pixel) - first) / double(grid.step) + 0.5)); };
+  const auto nearest = [&](std::int64_t pixel, double first) {
+    return std::int64_t(std::floor((double(pixel) - first) / double(grid.step) + 0.5));
+  };
   for (std::int64_t pixel = 0; pixel < plane[0] * plane[1]; ++pixel) {
     const std::int64_t row = nearest(pixel / plane[1], grid.y), column = nearest(pixel % plane[1], grid.x);
     if (row < 0 || column < 0 || row >= field.shape()[0] || column >= field.shape()[1]) continue;
@@ -83,11 +92,14 @@ FieldFiles::FieldFiles(const FrameFlags& flags) : flags_(flags) {
   for (const std::string& word : flags.maps) {
     const auto& [field, path] = maps_.emplace_back(split_assignment(word, "FIELD=FILE"));
     if (std::ranges::count(known, field) == 0) {
-      fail<UsageError>("--map has '{}'; expected one of {}{}", printable(field), join(known, ", "), flags.subset ? "" : ", or --subset for fields of strain");
+      fail<UsageError>("--map has '{}'; expected one of {}{}", printable(field), join(known, ", "),
+                       flags.subset ? "" : ", or --subset for fields of strain");
     }
     check_output("--map", numbered_path(path, 1), {".svg", ".png"}, flags.files);
   }
-  check_output("--save-fields", numbered_path(flags.save_fields, 1), flags.subset ? std::vector<std::string_view>{".npz", ".csv"} : std::vector<std::string_view>{".npz"}, flags.files);
+  check_output("--save-fields", numbered_path(flags.save_fields, 1),
+               flags.subset ? std::vector<std::string_view>{".npz", ".csv"} : std::vector<std::string_view>{".npz"},
+               flags.files);
   if (flags.limits.empty()) return;
   limits_ = parse_numbers("--limits", flags.limits, {2}, "LOW:HIGH");
   if (!(limits_[0] < limits_[1]) || !std::isfinite(limits_[1] - limits_[0]))
@@ -104,7 +116,9 @@ void FieldFiles::finish() const {
 }
 
 void FieldFiles::write(bool numbered) const {
-  const auto is_due = [&](const std::string& path) { return !path.empty() && numbered == (path.find("{}") != path.npos); };
+  const auto is_due = [&](const std::string& path) {
+    return !path.empty() && numbered == (path.find("{}") != path.npos);
+  };
   if (const std::string path = numbered_path(flags_.save_fields, frame_); is_due(flags_.save_fields))
     path.ends_with(".csv") ? write_field_table(path, fields_) : save(path, fields_);
   for (const auto& [name, pattern] : maps_) {
@@ -113,7 +127,8 @@ void FieldFiles::write(bool numbered) const {
     const FieldGrid grid = flags_.subset ? FieldGrid{corner(0), corner(1), flags_.step} : FieldGrid{};
     const Array& field = std::ranges::find(fields_, name, &NamedFields::value_type::first)->second;
     const std::string path = numbered_path(pattern, frame_);
-    path.ends_with(".png") ? write_png_map(path, field, grid, plane_, limits_) : write_svg_map(path, name + " in " + name_, field, grid, limits_);
+    path.ends_with(".png") ? write_png_map(path, field, grid, plane_, limits_)
+                           : write_svg_map(path, name + " in " + name_, field, grid, limits_);
   }
 }
 

@@ -14,7 +14,8 @@ std::vector<Array> read_operands(const std::vector<std::string>& words, const Fi
   std::vector<Array> arrays;
   for (const std::string& word : words) {
     const std::optional<double> number = arrays.empty() ? std::nullopt : parse_real(word);
-    arrays.push_back(number ? full({}, *number, DType::Float64, Device("cpu")) : imaging::load_image(word, Device("cpu")));
+    arrays.push_back(number ? full({}, *number, DType::Float64, Device("cpu"))
+                            : imaging::load_image(word, Device("cpu")));
   }
   const DType own = arrays[0].dtype();
   const bool is_single = size_of(own) <= 2 || own == DType::Float32 || own == DType::Complex64;
@@ -35,7 +36,9 @@ void save_and_report(const std::vector<Save>& saves, bool json) {
   if (json) print_json(report);
 }
 
-void save_image(const Array& image, const FilterFlags& flags, bool json) { save_and_report({{"image", flags.save, image}}, json); }
+void save_image(const Array& image, const FilterFlags& flags, bool json) {
+  save_and_report({{"image", flags.save, image}}, json);
+}
 
 imaging::Mode parse_mode(const std::string& word, imaging::Mode otherwise) {
   try {
@@ -49,8 +52,10 @@ std::vector<std::pair<std::string, std::string>> parse_lens_saves(const FilterFl
   constexpr std::array known{"map", "dx", "dy", "inverse_dx", "inverse_dy", "magnification"};
   std::vector<std::pair<std::string, std::string>> saves;
   for (const std::string& word : flags.saves) {
-    const auto& [what, path] = saves.emplace_back(word.find('=') == word.npos ? std::pair("map", word) : split_assignment(word, "WHAT=FILE"));
-    if (std::ranges::count(known, what) == 0) fail<UsageError>("--save has '{}'; expected one of {}", printable(what), join(known, ", "));
+    const auto& [what, path] =
+        saves.emplace_back(word.find('=') == word.npos ? std::pair("map", word) : split_assignment(word, "WHAT=FILE"));
+    if (std::ranges::count(known, what) == 0)
+      fail<UsageError>("--save has '{}'; expected one of {}", printable(what), join(known, ", "));
     if (what == "map" && flags.image.empty()) fail<UsageError>("there is no map to lens");
   }
   if (saves.empty()) fail<UsageError>("give --save, with a file for the result");
@@ -60,43 +65,53 @@ std::vector<std::pair<std::string, std::string>> parse_lens_saves(const FilterFl
 }  // namespace
 
 void run_blur(const FilterFlags& flags, bool json) {
-  const imaging::BlurOptions options{parse_mode(flags.mode, imaging::Mode::Reflect), flags.cval, flags.truncate, parse_pixel_type(flags.dtype)};
+  const imaging::BlurOptions options{parse_mode(flags.mode, imaging::Mode::Reflect), flags.cval, flags.truncate,
+                                     parse_pixel_type(flags.dtype)};
   const std::array<double, 2> sigmas = parse_pair("--sigma", flags.sigma);
   save_image(gaussian_blur(read_operands({flags.image}, flags)[0], sigmas, options), flags, json);
 }
 
 void run_gray(const FilterFlags& flags, bool json) {
-  imaging::GrayOptions options{flags.weights == "rec709" ? imaging::rec709 : imaging::rec601, parse_pixel_type(flags.dtype)};
+  imaging::GrayOptions options{flags.weights == "rec709" ? imaging::rec709 : imaging::rec601,
+                               parse_pixel_type(flags.dtype)};
   if (flags.weights != "rec601" && flags.weights != "rec709")
-    std::ranges::copy(parse_numbers("--weights", flags.weights, {3}, "rec601, rec709 or R,G,B"), options.weights.begin());
+    std::ranges::copy(parse_numbers("--weights", flags.weights, {3}, "rec601, rec709 or R,G,B"),
+                      options.weights.begin());
   save_image(to_gray(read_operands({flags.image}, flags)[0], options), flags, json);
 }
 
 void run_normalize(const FilterFlags& flags, bool json) {
   const std::vector<double> range = parse_numbers("--range", flags.range, {2}, "LOW:HIGH");
-  save_image(imaging::normalize(read_operands({flags.image}, flags)[0], range[0], range[1], parse_pixel_type(flags.dtype)), flags, json);
+  save_image(
+      imaging::normalize(read_operands({flags.image}, flags)[0], range[0], range[1], parse_pixel_type(flags.dtype)),
+      flags, json);
 }
 
 void run_warp(const FilterFlags& flags, bool json) {
   if (flags.dx.empty() && flags.dy.empty()) fail<UsageError>("give --dx, --dy or both");
-  const imaging::WarpOptions options{flags.order, parse_mode(flags.mode, imaging::Mode::Wrap), flags.cval, !flags.no_prefilter, parse_pixel_type(flags.dtype)};
-  const auto arrays = read_operands({flags.image, flags.dx.empty() ? "0" : flags.dx, flags.dy.empty() ? "0" : flags.dy}, flags);
+  const imaging::WarpOptions options{flags.order, parse_mode(flags.mode, imaging::Mode::Wrap), flags.cval,
+                                     !flags.no_prefilter, parse_pixel_type(flags.dtype)};
+  const auto arrays =
+      read_operands({flags.image, flags.dx.empty() ? "0" : flags.dx, flags.dy.empty() ? "0" : flags.dy}, flags);
   save_image(warp(arrays[0], arrays[1], arrays[2], options), flags, json);
 }
 
 void run_lens(const FilterFlags& flags, bool json) {
   const auto wanted = parse_lens_saves(flags);
-  if (flags.potential.empty() && (flags.dx.empty() || flags.dy.empty())) fail<UsageError>("give --dx and --dy, or --potential");
+  if (flags.potential.empty() && (flags.dx.empty() || flags.dy.empty()))
+    fail<UsageError>("give --dx and --dy, or --potential");
   const std::optional<Shape> shape = flags.shape.empty() ? Shape{} : parse_extents(flags.shape, ",x");
   if (!shape) fail<UsageError>("--shape is '{}'; expected H,W", printable(flags.shape));
   imaging::LensOptions options{flags.pixel_size, flags.order, !flags.no_prefilter, *shape};
   std::vector<std::string> words{flags.image, flags.potential, flags.dx, flags.dy};
   std::erase(words, "");
   const std::vector<Array> arrays = read_operands(words, flags);
-  if (options.shape.empty() && arrays[0].ndim() == 2 && !is_complex(arrays[0].dtype())) options.shape = arrays[0].shape();
+  if (options.shape.empty() && arrays[0].ndim() == 2 && !is_complex(arrays[0].dtype()))
+    options.shape = arrays[0].shape();
   const auto whole = [&](const Array& shift) { return shift.ndim() == 0 ? broadcast_to(shift, options.shape) : shift; };
-  const imaging::Deflection field = flags.potential.empty() ? imaging::Deflection{whole(arrays.end()[-2]), whole(arrays.back())}
-                                                            : deflection(arrays.back(), options);
+  const imaging::Deflection field = flags.potential.empty()
+                                        ? imaging::Deflection{whole(arrays.end()[-2]), whole(arrays.back())}
+                                        : deflection(arrays.back(), options);
   std::optional<imaging::Deflection> inverse;
   std::vector<Save> saves;
   for (const auto& [what, path] : wanted) {

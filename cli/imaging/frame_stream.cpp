@@ -25,7 +25,8 @@ bool is_misordered(std::string_view before, std::string_view after) {
 
 }  // namespace
 
-FrameStream::FrameStream(const std::vector<std::string>& paths, Device device) : paths_(paths), device_(std::move(device)) {
+FrameStream::FrameStream(const std::vector<std::string>& paths, Device device)
+    : paths_(paths), device_(std::move(device)) {
   for (const std::string& path : paths) {
     const bool is_member = path.find(".npz:") != std::string::npos;
     if (!is_member && access(path.c_str(), R_OK) != 0) fail<FileError>("cannot read '{}': {}", path, errno_text(errno));
@@ -89,7 +90,8 @@ void FrameStream::skip(const std::string& why) {
 
 void FrameStream::finish() {
   if (!is_at_end()) fail<InterruptedError>("stopped after frame {}; the results up to there are written", count_ - 1);
-  if (skipped_ > 0) fail<FileError>("{} could not be used; the results of the others are written", format_count(skipped_, "frame"));
+  if (skipped_ > 0)
+    fail<FileError>("{} could not be used; the results of the others are written", format_count(skipped_, "frame"));
 }
 
 }  // namespace kernsmith::cli

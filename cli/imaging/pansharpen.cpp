@@ -17,7 +17,8 @@ imaging::PansharpenOptions parse_sharpening(const PansharpenFlags& flags) {
   if (!flags.ratio.empty()) options.ratio = parse_pair("--ratio", flags.ratio);
   if (!flags.offset.empty()) options.offset = parse_pair("--offset", flags.offset);
   if (!flags.nodata.empty()) options.nodata = parse_numbers("--nodata", flags.nodata, {1}, "a number")[0];
-  if (!flags.pan_nodata.empty()) options.pan_nodata = parse_numbers("--pan-nodata", flags.pan_nodata, {1}, "a number")[0];
+  if (!flags.pan_nodata.empty())
+    options.pan_nodata = parse_numbers("--pan-nodata", flags.pan_nodata, {1}, "a number")[0];
   return options;
 }
 
@@ -38,12 +39,19 @@ void run_pansharpen(const PansharpenFlags& flags, bool json) {
   const imaging::Components found = imaging::pansharpen_files(flags.bands, flags.pan, flags.save, device, options);
   bar.erase();
   if (json) {
-    return print_json({{"device", device.id()}, {"file", flags.save}, {"pixels", found.pixels}, {"means", found.means},
-                       {"variances", found.variances}, {"axis", found.axis}, {"pan_mean", found.pan_mean},
-                       {"pan_deviation", found.pan_deviation}, {"correlation", found.correlation}});
+    return print_json({{"device", device.id()},
+                       {"file", flags.save},
+                       {"pixels", found.pixels},
+                       {"means", found.means},
+                       {"variances", found.variances},
+                       {"axis", found.axis},
+                       {"pan_mean", found.pan_mean},
+                       {"pan_deviation", found.pan_deviation},
+                       {"correlation", found.correlation}});
   }
-  fmt::print("{}, {}, on {}\nfirst axis: {:.4f}\ncorrelation with the pan band: {:.3f}\n", format_count(found.means.size(), "band"),
-             format_count(found.pixels, "pixel"), device.id(), fmt::join(found.axis, " "), found.correlation);
+  fmt::print("{}, {}, on {}\nfirst axis: {:.4f}\ncorrelation with the pan band: {:.3f}\n",
+             format_count(found.means.size(), "band"), format_count(found.pixels, "pixel"), device.id(),
+             fmt::join(found.axis, " "), found.correlation);
 }
 
 }  // namespace kernsmith::cli

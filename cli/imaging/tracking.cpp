@@ -11,7 +11,8 @@ namespace kernsmith::cli {
 namespace {
 
 Array starting_points(const Array& image, const imaging::MatchOptions& match, const FrameFlags& flags) {
-  if (flags.points.empty()) return imaging::find_features(image, {flags.count, flags.quality, flags.min_distance, match.region, match.mask});
+  if (flags.points.empty())
+    return imaging::find_features(image, {flags.count, flags.quality, flags.min_distance, match.region, match.mask});
   const Array table = load(flags.points, Device("cpu")).astype(DType::Float32);
   return (table.shape() == Shape{2} ? table.reshape({1, 2}) : table).copy(image.device());
 }
@@ -51,23 +52,32 @@ void run_track(const FrameFlags& flags, bool json) {
   const Frame first = stream.first();
   const Array start = starting_points(*first.image, match, flags);
   if (start.size() == 0) fail<ArgumentError>("'{}' has no points to track", printable(first.name));
-  const imaging::TrackOptions options{{{}, {}, match.order, match.levels, match.tolerance, match.iterations, match.min_correlation}, flags.size};
+  const imaging::TrackOptions options{
+      {{}, {}, match.order, match.levels, match.tolerance, match.iterations, match.min_correlation}, flags.size};
   const imaging::Tracker tracker(*first.image, start, options);
   Json frames = Json::array();
   each_usable_frame(stream, first, [&](const Frame& frame) {
     const imaging::Tracks tracks = tracker.track(*frame.image);
-    const std::vector<float> places = tracks.points.to_vector<float>(), correlation = tracks.correlation.to_vector<float>();
+    const std::vector<float> places = tracks.points.to_vector<float>(),
+                             correlation = tracks.correlation.to_vector<float>();
     const std::vector<std::uint8_t> status = tracks.status.to_vector<std::uint8_t>();
     const std::int64_t tracked = std::ranges::count(status, 0);
     if (!json) stream.erase_bar();
     Json points = Json::array();
     for (std::size_t i = 0; i < status.size(); ++i) {
       const Json x = rounded(places[2 * i]), y = rounded(places[2 * i + 1]);
-      table.add({{"frame", frame.number}, {"point", i}, {"x", x}, {"y", y}, {"correlation", rounded(correlation[i])}, {"status", status[i]}});
+      table.add({{"frame", frame.number},
+                 {"point", i},
+                 {"x", x},
+                 {"y", y},
+                 {"correlation", rounded(correlation[i])},
+                 {"status", status[i]}});
       points.push_back(status[i] == 0 ? Json{x, y} : Json());
     }
-    if (json) frames.push_back({{"frame", frame.number}, {"file", frame.name}, {"tracked", tracked}, {"points", points}});
-    if (!json && !table.prints()) fmt::print("{}: {} of {}\n", printable(frame.name), tracked, format_count(status.size(), "point"));
+    if (json)
+      frames.push_back({{"frame", frame.number}, {"file", frame.name}, {"tracked", tracked}, {"points", points}});
+    if (!json && !table.prints())
+      fmt::print("{}: {} of {}\n", printable(frame.name), tracked, format_count(status.size(), "point"));
   });
   if (json) print_json({{"device", device.id()}, {"frames", std::move(frames)}});
   table.commit();
@@ -85,18 +95,25 @@ void run_corners(const FrameFlags& flags, bool json) {
     background = found.background;
     for (const auto& place : found.positions.to_vector<std::array<std::int64_t, 2>>()) places.push_back(place);
   });
-  const auto moves = imaging::count_moves(asarray(places.data(), DType::Int64, {std::ssize(places), 2}, Device("cpu")), *background);
+  const auto moves =
+      imaging::count_moves(asarray(places.data(), DType::Int64, {std::ssize(places), 2}, Device("cpu")), *background);
   Json positions = Json::array();
   for (const auto [x, y] : places) {
     table.add({{"frame", positions.size()}, {"x", x < 0 ? Json() : Json(x)}, {"y", x < 0 ? Json() : Json(y)}});
     positions.push_back(x < 0 ? Json() : Json{x, y});
   }
   if (json) {
-    print_json({{"device", device.id()}, {"background", *background}, {"left", moves.left}, {"right", moves.right},
-                {"up", moves.up}, {"down", moves.down}, {"positions", positions}});
+    print_json({{"device", device.id()},
+                {"background", *background},
+                {"left", moves.left},
+                {"right", moves.right},
+                {"up", moves.up},
+                {"down", moves.down},
+                {"positions", positions}});
   } else if (!table.prints()) {
-    fmt::print("a corner in {} of {}, on a background of {}\nleft {}, right {}, up {}, down {}\n", std::ssize(places) - std::ranges::count(positions, Json()),
-               format_count(places.size(), "frame"), *background, moves.left, moves.right, moves.up, moves.down);
+    fmt::print("a corner in {} of {}, on a background of {}\nleft {}, right {}, up {}, down {}\n",
+               std::ssize(places) - std::ranges::count(positions, Json()), format_count(places.size(), "frame"),
+               *background, moves.left, moves.right, moves.up, moves.down);
   }
   table.commit();
   stream.finish();

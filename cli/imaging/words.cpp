@@ -10,8 +10,8 @@
 
 namespace kernsmith::cli {
 
-std::vector<double> parse_numbers(std::string_view flag, const std::string& text, std::initializer_list<std::size_t> counts,
-                                  std::string_view form) {
+std::vector<double> parse_numbers(std::string_view flag, const std::string& text,
+                                  std::initializer_list<std::size_t> counts, std::string_view form) {
   const std::vector<std::string_view> words = split(text, ",:");
   std::vector<double> numbers;
   for (const std::string_view word : words) {
@@ -36,10 +36,12 @@ std::optional<DType> parse_pixel_type(const std::string& word) {
 }
 
 imaging::MatchOptions parse_match_options(const FrameFlags& flags, const Device& device) {
-  imaging::MatchOptions options{{}, {}, flags.order, flags.levels, flags.tolerance, flags.iterations, flags.min_correlation};
+  imaging::MatchOptions options{
+      {}, {}, flags.order, flags.levels, flags.tolerance, flags.iterations, flags.min_correlation};
   if (!flags.region.empty()) {
     const Shape ends = parse_extents(flags.region, ",").value_or(Shape{});
-    if (ends.size() != 4) fail<UsageError>("--region is '{}'; expected X0,Y0,X1,Y1 in whole pixels", printable(flags.region));
+    if (ends.size() != 4)
+      fail<UsageError>("--region is '{}'; expected X0,Y0,X1,Y1 in whole pixels", printable(flags.region));
     options.region = {ends[0], ends[1], ends[2], ends[3]};
   }
   if (!flags.mask.empty()) options.mask = imaging::load_image(flags.mask, device);

@@ -50,7 +50,8 @@ void bind_filters(nb::module_& module) {
   module.def("gaussian_blur", [](const Array& image, const nb::dict& given) {
     imaging::BlurOptions options{.mode = mode_of(given)};
     KS_TAKE(cval), KS_TAKE(truncate), KS_TAKE(dtype);
-    return without_lock([&, sigmas = numbers_named<2>(given, "sigma")] { return gaussian_blur(image, sigmas, options); });
+    return without_lock(
+        [&, sigmas = numbers_named<2>(given, "sigma")] { return gaussian_blur(image, sigmas, options); });
   });
   module.def("to_gray", [](const Array& image, const nb::dict& given) {
     imaging::GrayOptions options;
@@ -80,7 +81,8 @@ void bind_warps(nb::module_& module) {
     return as_tuple(without_lock([&, options = lens_options_of(given)] { return deflection(potential, options); }));
   });
   module.def("inverse_deflection", [](const Array& dx, const Array& dy, const nb::dict& given) {
-    return as_tuple(without_lock([&, options = lens_options_of(given)] { return inverse_deflection({dx, dy}, options); }));
+    return as_tuple(
+        without_lock([&, options = lens_options_of(given)] { return inverse_deflection({dx, dy}, options); }));
   });
   module.def("magnification", [](const Array& dx, const Array& dy, const nb::dict& given) {
     return without_lock([&, options = lens_options_of(given)] { return magnification({dx, dy}, options); });
@@ -92,7 +94,8 @@ void bind_pansharpening(nb::module_& module) {
     return without_lock([&, options = sharpening_of(given)] { return pansharpen(bands, pan, options); });
   });
   module.def("principal_components", [](const Array& bands, const Array& pan, const nb::dict& given) {
-    return as_tuple(without_lock([&, options = sharpening_of(given)] { return principal_components(bands, pan, options); }));
+    return as_tuple(
+        without_lock([&, options = sharpening_of(given)] { return principal_components(bands, pan, options); }));
   });
   module.def(
       "pansharpen_files",

@@ -33,7 +33,8 @@ Anything tuple_of(const Arrays&... arrays) {
 void bind_frames(nb::module_& module) {
   using Self = imaging::Frames;
   nb::class_<Self>(module, "Frames")
-      .def("__init__", [](Self* self, const std::string& path, const Device& device) { without_lock([&] { new (self) Self(path, device); }); })
+      .def("__init__", [](Self* self, const std::string& path,
+                          const Device& device) { without_lock([&] { new (self) Self(path, device); }); })
       .def("read", released(&Self::read))
       .def_prop_ro("size", &Self::size);
   module.def("load_image", released(&imaging::load_image));
@@ -120,6 +121,8 @@ void bind_tracking(nb::module_& module) {
 
 }  // namespace
 
-void bind_matching(nb::module_& module) { bind_frames(module), bind_correlator(module), bind_subsets(module), bind_tracking(module); }
+void bind_matching(nb::module_& module) {
+  bind_frames(module), bind_correlator(module), bind_subsets(module), bind_tracking(module);
+}
 
 }  // namespace kernsmith::python

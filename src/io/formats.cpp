@@ -47,14 +47,17 @@ Format format_for_writing(const Location& location, DType dtype, const Shape& sh
   }
   if (location.has_suffix(".png")) return check_png_writable(dtype, shape), Format::Png;
   if (location.has_suffix(".bmp")) return check_bmp_writable(dtype, shape), Format::Bmp;
-  if (location.has_suffix(".jpg") || location.has_suffix(".jpeg")) return check_jpeg_writable(dtype, shape), Format::Jpeg;
+  if (location.has_suffix(".jpg") || location.has_suffix(".jpeg"))
+    return check_jpeg_writable(dtype, shape), Format::Jpeg;
   if (names_tiff(location.file)) return check_tiff_writable(dtype, shape), Format::Tiff;
   for (const std::string_view suffix : {".csv", ".tsv", ".txt", ".dat"}) {
     if (!location.has_suffix(suffix)) continue;
     check_table_writable(shape);
     return Format::Table;
   }
-  throw Refusal("the suffix names no format that can be written; expected .npy, .npz, .png, .tif, .bmp, .jpg, .csv, " ".tsv, .txt or .dat");
+  throw Refusal(
+      "the suffix names no format that can be written; expected .npy, .npz, .png, .tif, .bmp, .jpg, .csv, "
+      ".tsv, .txt or .dat");
 }
 
 void check_size(const HostArray& array) {
@@ -133,7 +136,9 @@ void write_archive(const std::string& path, const std::vector<std::pair<std::str
   });
 }
 
-bool names_tiff(const std::string& path) { return lowercase(path).ends_with(".tif") || lowercase(path).ends_with(".tiff"); }
+bool names_tiff(const std::string& path) {
+  return lowercase(path).ends_with(".tif") || lowercase(path).ends_with(".tiff");
+}
 
 void check_writable(const std::string& path, DType dtype, const Shape& shape) {
   const Location location(path);

@@ -124,7 +124,9 @@ std::string draw_cells(const PlotSeries& series, const Scale& x, const Scale& y)
     return logarithm ? std::log(std::max(value, 1e-300)) : value;
   };
   const double side = std::sqrt(static_cast<double>(series.z.size()));
-  const auto extent = [&](const Scale& scale) { return scale.length() / (series.cell > 0 ? scale.range() / series.cell : side); };
+  const auto extent = [&](const Scale& scale) {
+    return scale.length() / (series.cell > 0 ? scale.range() / series.cell : side);
+  };
   const double width = extent(x), height = extent(y);
   std::array<std::string, 48> paths;
   for (std::size_t i = 0; i < series.z.size(); ++i) {

@@ -4,65 +4,16 @@ import gzip
 import io
 import os
 import struct
-import subprocess
 import zipfile
 import zlib
 
 import numpy as np
 import pytest
+from converter import assert_same, ks, sample  # noqa: F401
 from PIL import Image
 
 DTYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]
 ADAM7 = [(0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1)]
-
-
-class Converter:
-    """Drives test_convert in a scratch folder."""
-
-    def __init__(self, program, folder):
-        self.program = program
-        self.folder = folder
-
-    def run(self, *arguments, status=0, stdin=None):
-        done = subprocess.run([self.program, *arguments], cwd=self.folder, capture_output=True, input=stdin)
-        message = done.stderr.decode(errors="replace")
-        if "lacks libzip" in message:
-            pytest.skip("this build lacks libzip")
-        assert done.returncode == status, message
-        return message
-
-    def load(self, name, *options, stdin=None):
-        assert self.run(name, "loaded.npy", *options, stdin=stdin) == ""
-        return np.load(self.folder / "loaded.npy")
-
-    def save(self, name, array, status=0):
-        np.save(self.folder / "saved.npy", array)
-        return self.run("saved.npy", name, status=status)
-
-    def refusal(self, name, *options):
-        return self.run(name, "-", *options, status=1)
-
-
-@pytest.fixture
-def ks(bin_dir, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return Converter(bin_dir / "test_convert", tmp_path)
-
-
-def sample(dtype, shape):
-    random = np.random.default_rng(1)
-    dtype = np.dtype(dtype)
-    if dtype.kind == "b":
-        return random.integers(0, 2, shape).astype(dtype)
-    if dtype.kind in "iu":
-        return random.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, endpoint=True)
-    values = random.normal(size=shape) * 10.0 ** random.integers(-6, 4, shape)
-    return np.asarray(values + 1j * random.normal(size=shape) if dtype.kind == "c" else values).astype(dtype)
-
-
-def assert_same(actual, expected):
-    assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
-    np.testing.assert_array_equal(actual, expected)
 
 
 def npy_header(descr, shape):
@@ -184,9 +135,9 @@ def test_writing_npz(ks, path, name):
 
 
 def test_other_formats_are_named(ks):
-    for kind in ["JPEG", "TIFF", "BMP", "GIF"]:
+    for kind in ["JPEG2000", "WebP", "GIF"]:
         Image.fromarray(sample("u1", (8, 8))).save("a.png", kind)
-        assert kind in ks.refusal("a.png")
+        assert kind in ks.refusal("a.png").replace(" ", "")
     with zipfile.ZipFile("a.xlsx", "w") as workbook:
         workbook.writestr("xl/workbook.xml", "<workbook/>")
     assert "Excel" in ks.refusal("a.xlsx")

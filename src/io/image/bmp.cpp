@@ -118,7 +118,8 @@ HostArray read_bmp(std::string_view bytes) {
   const std::int64_t pitch = bmp_row_bytes(header.width, header.bits);
   // The last row may lack its padding.
   const std::int64_t spare = std::ssize(bytes) - std::int64_t(header.pixels_at) - (header.width * header.bits + 7) / 8;
-  if (spare < 0 || spare / pitch < header.height - 1) refuse_claimed_size("BMP", bytes.size(), header.width, header.height);
+  if (spare < 0 || spare / pitch < header.height - 1)
+    refuse_claimed_size("BMP", bytes.size(), header.width, header.height);
   const int channels = header.bits <= 8 ? 1 : header.masks[3] == 0 ? 3 : 4;
   HostArray image = allocate(DType::UInt8, image_shape(header.height, header.width, channels));
   for (std::int64_t y = 0; y < header.height; ++y) {
@@ -128,11 +129,14 @@ HostArray read_bmp(std::string_view bytes) {
   return header.bits <= 8 ? apply_palette(image, header.palette, "BMP") : image;
 }
 
-void check_bmp_writable(DType dtype, const Shape& shape) { check_image_writable(dtype, shape, "BMP", {1, 3, 4}, 30000); }
+void check_bmp_writable(DType dtype, const Shape& shape) {
+  check_image_writable(dtype, shape, "BMP", {1, 3, 4}, 30000);
+}
 
 void write_bmp(const std::string& path, const HostArray& array) {
   const HostArray image = round_to_samples(path, array, "BMP", 255);
-  const std::int64_t height = image.shape[0], width = image.shape[1], channels = image.shape.size() == 3 ? image.shape[2] : 1;
+  const std::int64_t height = image.shape[0], width = image.shape[1],
+                     channels = image.shape.size() == 3 ? image.shape[2] : 1;
   const std::int64_t pitch = bmp_row_bytes(width, 8 * channels), header_size = channels == 4 ? 108 : 40;
   const std::int64_t pixels_at = 14 + header_size + (channels == 1 ? 1024 : 0), per_meter = 3780;
   std::string bytes = "BM";

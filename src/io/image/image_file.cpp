@@ -37,7 +37,8 @@ ImageFile::ImageFile(const std::string& path) : path_(path) {
   if (!header_) whole_ = read_array(path);
   Shape& shape = header_ ? header_->shape : whole_.shape;
   if (shape.size() < 2 || shape.size() > 4 || std::ranges::count(shape, 0) > 0)
-    fail<FileError>("cannot read '{}': it has shape {}; expected an image or a stack of them", path, format_shape(shape));
+    fail<FileError>("cannot read '{}': it has shape {}; expected an image or a stack of them", path,
+                    format_shape(shape));
   if (is_stack(shape)) page_count_ = shape[0], shape.erase(shape.begin());
 }
 

@@ -6,8 +6,8 @@
 /// Images that need not be in memory whole. All of these throw FileError.
 namespace kernsmith::io {
 
-/// A file of images that share a shape. A TIFF has its pages. An array is a stack if it has four axes, or three of which
-/// the last is longer than 4. TIFF, and a stack in a .npy in C order, are read as they are needed.
+/// A file of images that share a shape. A TIFF has its pages. An array is a stack if it has four axes, or three of
+/// which the last is longer than 4. TIFF, and a stack in a .npy in C order, are read as they are needed.
 class ImageFile {
  public:
   explicit ImageFile(const std::string& path);

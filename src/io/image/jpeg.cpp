@@ -29,7 +29,8 @@ class JpegCodec {
     // libjpeg only warns of data that is missing or makes no sense, and paints it gray.
     errors_.emit_message = [](j_common_ptr common, int level) {
       const int code = common->err->msg_code;
-      if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR && code != JWRN_NOT_SEQUENTIAL) stop(common);
+      if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR && code != JWRN_NOT_SEQUENTIAL)
+        stop(common);
     };
   }
   JpegCodec(const JpegCodec&) = delete;
@@ -44,7 +45,8 @@ class JpegCodec {
   void run(Calls calls) {
     if (setjmp(jump_) != 0) {
       if (errors_.msg_code == JWRN_JPEG_EOF) throw Refusal("the JPEG is truncated");
-      fail<Refusal>("{}: {}", state.is_decompressor ? "the JPEG is damaged or of a rare kind" : "libjpeg failed", message_);
+      fail<Refusal>("{}: {}", state.is_decompressor ? "the JPEG is damaged or of a rare kind" : "libjpeg failed",
+                    message_);
     }
     calls();
   }
@@ -103,7 +105,8 @@ HostArray read_jpeg(std::string_view bytes) {
   // Each scan of a progressive file passes over the whole image.
   jpeg_progress_mgr monitor{};
   monitor.progress_monitor = [](j_common_ptr common) {
-    if (reinterpret_cast<j_decompress_ptr>(common)->input_scan_number > 200) ERREXIT1(common, JERR_BAD_SCAN_SCRIPT, 201);
+    if (reinterpret_cast<j_decompress_ptr>(common)->input_scan_number > 200)
+      ERREXIT1(common, JERR_BAD_SCAN_SCRIPT, 201);
   };
   state.progress = &monitor;
   HostArray image{DType::UInt8, image_shape(height, width, channels), {}};

@@ -159,7 +159,8 @@ HostArray read_png(std::string_view bytes) {
     }
     png_read_end(codec.png, nullptr);
   });
-  if (png_get_color_type(codec.png, codec.info) == PNG_COLOR_TYPE_PALETTE) return apply_palette(image, png_palette(codec), "PNG");
+  if (png_get_color_type(codec.png, codec.info) == PNG_COLOR_TYPE_PALETTE)
+    return apply_palette(image, png_palette(codec), "PNG");
   return image;
 }
 

@@ -11,8 +11,8 @@
 namespace kernsmith::io {
 
 void refuse_claimed_size(std::string_view format, std::uint64_t file_bytes, std::int64_t width, std::int64_t height) {
-  fail<Refusal>("the {} is truncated or damaged: {} cannot hold {} by {} pixels", format, format_bytes(file_bytes), width,
-                height);
+  fail<Refusal>("the {} is truncated or damaged: {} cannot hold {} by {} pixels", format, format_bytes(file_bytes),
+                width, height);
 }
 
 int channels_of(const Palette& palette) {
@@ -44,9 +44,10 @@ void check_image_writable(DType dtype, const Shape& shape, std::string_view form
   if (is_complex(dtype)) fail<Refusal>("a {} cannot hold {}; save as .npy", format, name_of(dtype));
   const bool fits = std::ranges::all_of(shape, [&](auto extent) { return extent > 0 && extent <= longest; });
   if (fits && (shape.size() == 2 || (shape.size() == 3 && std::ranges::count(channels, shape[2]) > 0))) return;
-  fail<Refusal>("the shape is {}; a {} takes (height, width), or a third axis of {} channels, with sides of 1 to {}; "
-                ".npy takes any",
-                format_shape(shape), format, fmt::join(channels, " or "), longest);
+  fail<Refusal>(
+      "the shape is {}; a {} takes (height, width), or a third axis of {} channels, with sides of 1 to {}; "
+      ".npy takes any",
+      format_shape(shape), format, fmt::join(channels, " or "), longest);
 }
 
 HostArray round_to_samples(const std::string& path, const HostArray& array, std::string_view format, int highest) {

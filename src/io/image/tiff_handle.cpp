@@ -30,7 +30,8 @@ std::string tiff_message(const char* format, va_list arguments) {
 
 // libtiff only warns of these, and makes up the pixels.
 bool tells_of_damage(std::string_view warning) {
-  if (warning.starts_with("Incorrect count for \"Strip") || warning.starts_with("Incorrect count for \"Tile")) return true;
+  if (warning.starts_with("Incorrect count for \"Strip") || warning.starts_with("Incorrect count for \"Tile"))
+    return true;
   return std::ranges::any_of(std::array{"Corrupt", "Premature", "Discarding", "length mismatch"},
                              [&](const char* words) { return warning.find(words) != warning.npos; });
 }
@@ -44,7 +45,8 @@ std::vector<T> read_geo_tag(TIFF* tiff, ttag_t tag, TIFFDataType type) {
   std::uint32_t count = 0;
   std::uint16_t short_count = 0;
   if (TIFFFieldPassCount(field) == 0) {
-    if (type == TIFF_ASCII && TIFFGetField(tiff, tag, &values) != 0) count = std::strlen(reinterpret_cast<const char*>(values));
+    if (type == TIFF_ASCII && TIFFGetField(tiff, tag, &values) != 0)
+      count = std::strlen(reinterpret_cast<const char*>(values));
   } else if (TIFFFieldReadCount(field) == TIFF_VARIABLE2) {
     TIFFGetField(tiff, tag, &count, &values);
   } else {
@@ -99,7 +101,8 @@ tmsize_t TiffHandle::on_write(thandle_t handle, void* from, tmsize_t count) {
 }
 
 void TiffHandle::open(const char* mode) {
-  const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
+  const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
+                                                                                 TIFFOpenOptionsFree);
   if (!options) throw std::bad_alloc();
   const auto on_error = [](TIFF*, void* self, const char*, const char* format, va_list arguments) {
     static_cast<TiffHandle*>(self)->error_ = tiff_message(format, arguments);
@@ -117,8 +120,8 @@ void TiffHandle::open(const char* mode) {
     return self.position_ = offset + (from == SEEK_CUR ? self.position_ : from == SEEK_END ? self.size_ : 0);
   };
   const auto size = [](thandle_t handle) -> toff_t { return static_cast<TiffHandle*>(handle)->size_; };
-  tiff_.reset(TIFFClientOpenExt("TIFF", mode, this, on_read, on_write, seek, [](thandle_t) { return 0; }, size, nullptr,
-                                nullptr, options.get()));
+  tiff_.reset(TIFFClientOpenExt(
+      "TIFF", mode, this, on_read, on_write, seek, [](thandle_t) { return 0; }, size, nullptr, nullptr, options.get()));
   check(tiff_ != nullptr);
 }
 
@@ -128,13 +131,19 @@ void TiffHandle::check(bool succeeded) {
   if (!fault.empty()) throw Refusal(fault);
   if (succeeded && damage.empty()) return;
   fail<Refusal>("{}: {}", input_ != nullptr ? "the TIFF is damaged" : "libtiff failed",
-                !damage.empty() ? damage : !error.empty() ? error : "its data makes no sense");
+                !damage.empty()  ? damage
+                : !error.empty() ? error
+                                 : "its data makes no sense");
 }
 
 TiffTags TiffHandle::tags() const {
   const auto doubles = [&](ttag_t tag) { return read_geo_tag<double>(get(), tag, TIFF_DOUBLE); };
-  TiffTags tags{doubles(PixelScale), doubles(TiePoints), doubles(Transformation), doubles(KeyDoubles),
-                read_geo_tag<std::uint16_t>(get(), Keys, TIFF_SHORT), read_geo_text(get(), KeyText)};
+  TiffTags tags{doubles(PixelScale),
+                doubles(TiePoints),
+                doubles(Transformation),
+                doubles(KeyDoubles),
+                read_geo_tag<std::uint16_t>(get(), Keys, TIFF_SHORT),
+                read_geo_text(get(), KeyText)};
   const std::string text = read_geo_text(get(), Nodata);
   const std::string_view digits = trim(text);
   if (double nodata = 0; std::from_chars(digits.data(), digits.data() + digits.size(), nodata).ec == std::errc())

@@ -59,7 +59,8 @@ TiffPage::TiffPage(const TiffHandle& handle, std::uint64_t file_bytes)
       block_width(is_tiled ? handle.field<std::uint32_t>(TIFFTAG_TILEWIDTH) : width),
       channels(static_cast<int>(samples)) {
   if (!is_tiled) block_height = std::min(block_height, height);
-  if (std::min({height, width, samples, block_height, block_width}) < 1) throw Refusal("the TIFF is damaged: it has no pixels");
+  if (std::min({height, width, samples, block_height, block_width}) < 1)
+    throw Refusal("the TIFF is damaged: it has no pixels");
   if (handle.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) != 1) throw Refusal("it is a TIFF volume; save it as pages");
   dtype = tiff_sample_type(handle.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT), bits);
   read_colors(handle);
@@ -69,7 +70,8 @@ TiffPage::TiffPage(const TiffHandle& handle, std::uint64_t file_bytes)
 void TiffPage::read_colors(const TiffHandle& handle) {
   const auto colors = handle.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
   const bool is_short = dtype == DType::UInt8 || dtype == DType::UInt16;
-  if (colors == PHOTOMETRIC_YCBCR && !is_planar && handle.field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG) {
+  if (colors == PHOTOMETRIC_YCBCR && !is_planar &&
+      handle.field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG) {
     TIFFSetField(handle.get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
   } else if (colors == PHOTOMETRIC_PALETTE) {
     std::array<std::uint16_t*, 3> map{};
@@ -115,7 +117,8 @@ void TiffPage::unpack(std::byte* to, const std::byte* from, std::int64_t count, 
   const std::int64_t size = size_of(dtype), stride = planes(), together = samples / stride;
   to += plane * size, count *= together;
   if (!palette.empty()) {
-    for (std::int64_t i = 0; i < count; ++i) put_color(to + i * channels, palette, packed_sample(from, i, bits), channels, "TIFF");
+    for (std::int64_t i = 0; i < count; ++i)
+      put_color(to + i * channels, palette, packed_sample(from, i, bits), channels, "TIFF");
   } else if (bits != 8 * size || is_inverted) {
     for (std::int64_t i = 0; i < count; ++i) {
       const bool turns = is_inverted && plane + i % together == 0;
@@ -126,7 +129,10 @@ void TiffPage::unpack(std::byte* to, const std::byte* from, std::int64_t count, 
   } else if (stride == 1) {
     std::memcpy(to, from, count * size);
   } else {
-    (size == 1 ? spread_samples<1> : size == 2 ? spread_samples<2> : size == 4 ? spread_samples<4> : spread_samples<8>)(to, from, count, stride);
+    (size == 1   ? spread_samples<1>
+     : size == 2 ? spread_samples<2>
+     : size == 4 ? spread_samples<4>
+                 : spread_samples<8>)(to, from, count, stride);
   }
 }
 

@@ -69,7 +69,8 @@ class BlockReader final : public TiffReader {
       if (TIFFLastDirectory(handle_.get()) != 0) break;
     }
     if (!first) throw Refusal("it holds only previews, as a camera's raw file does; develop it, and save it as TIFF");
-    if (others > 0) warn(fmt::format("a TIFF has {} of another size or type than its first, left out", format_count(others, "page")));
+    if (others > 0)
+      warn(fmt::format("a TIFF has {} of another size or type than its first, left out", format_count(others, "page")));
     return page_at(pages_[0]);
   }
 
@@ -86,7 +87,8 @@ class BlockReader final : public TiffReader {
         const auto decode = page_.is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
         handle_.check(decode(handle_.get(), index, blocks_[i].get(), bytes) == bytes);
       }
-      if (std::count(blocks_.begin(), blocks_.end(), nullptr) > 0) absent_ = element_bytes(handle_.tags().nodata.value_or(0));
+      if (std::count(blocks_.begin(), blocks_.end(), nullptr) > 0)
+        absent_ = element_bytes(handle_.tags().nodata.value_or(0));
     }
     held_ = down;
   }

@@ -11,14 +11,19 @@ class StripWriter final : public TiffWriter {
         pitch_(shape[1] * channels_ * size_of(dtype)),
         file_(path),
         handle_(file_.descriptor(), double(pitch_) * double(shape[0]) > 4e9) {
-    const auto set = [&](ttag_t tag, auto... values) { handle_.check(TIFFSetField(handle_.get(), tag, values...) != 0); };
+    const auto set = [&](ttag_t tag, auto... values) {
+      handle_.check(TIFFSetField(handle_.get(), tag, values...) != 0);
+    };
     set(TIFFTAG_IMAGELENGTH, std::uint32_t(shape[0])), set(TIFFTAG_IMAGEWIDTH, std::uint32_t(shape[1]));
     set(TIFFTAG_SAMPLESPERPIXEL, channels_), set(TIFFTAG_BITSPERSAMPLE, int(8 * size_of(dtype)));
-    set(TIFFTAG_SAMPLEFORMAT, is_floating(dtype) ? SAMPLEFORMAT_IEEEFP : is_signed_integer(dtype) ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT);
+    set(TIFFTAG_SAMPLEFORMAT, is_floating(dtype)         ? SAMPLEFORMAT_IEEEFP
+                              : is_signed_integer(dtype) ? SAMPLEFORMAT_INT
+                                                         : SAMPLEFORMAT_UINT);
     set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
     set(TIFFTAG_PHOTOMETRIC, tags.is_rgb ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
     const bool has_alpha = tags.is_rgb && channels_ == 4 && tags.keys.empty();
-    const std::vector<std::uint16_t> extras(channels_ - (tags.is_rgb ? 3 : 1), has_alpha ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_UNSPECIFIED);
+    const std::vector<std::uint16_t> extras(channels_ - (tags.is_rgb ? 3 : 1),
+                                            has_alpha ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_UNSPECIFIED);
     if (!extras.empty()) set(TIFFTAG_EXTRASAMPLES, int(extras.size()), extras.data());
     set(TIFFTAG_ROWSPERSTRIP, std::uint32_t(std::max<std::size_t>((1 << 18) / pitch_, 1)));
     set(TIFFTAG_COMPRESSION, compress ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE);

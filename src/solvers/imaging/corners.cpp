@@ -49,11 +49,13 @@ Corners corners(const Array& frames, std::optional<std::int64_t> background) {
   if (shape.size() == 4 && shape[3] >= 1 && shape[3] <= 4 && frames.dtype() == DType::UInt8)
     return corners(packed_colors(frames), background);
   if (shape.size() != 3 || frames.size() == 0 || shape[1] * shape[2] > 1 << 30) {
-    fail<ArgumentError>("the frames have shape {}; expected (frames, height, width), or colors in uint8, each of 1 to 2^30 pixels",
-                        format_shape(shape));
+    fail<ArgumentError>(
+        "the frames have shape {}; expected (frames, height, width), or colors in uint8, each of 1 to 2^30 pixels",
+        format_shape(shape));
   }
   if (!is_integer(frames.dtype()) && frames.dtype() != DType::Bool)
-    fail<ArgumentError>("the frames are {}; a corner needs equal pixels, so expected integers", name_of(frames.dtype()));
+    fail<ArgumentError>("the frames are {}; a corner needs equal pixels, so expected integers",
+                        name_of(frames.dtype()));
   const Array stack = detail::readable(frames);
   const Device device = stack.device();
   const std::int64_t plain = background ? *background : commonest_on_border(stack[0]);

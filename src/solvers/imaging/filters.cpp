@@ -65,10 +65,10 @@ Array normalize(const Array& image, double low, double high, std::optional<DType
   if (is_complex(image.dtype())) fail<ArgumentError>("the image is {}; expected real numbers", name_of(image.dtype()));
   const bool has_double = image.device().info().has_double;
   const DType result = dtype.value_or(image.dtype() == DType::Float32 || !has_double ? DType::Float32 : DType::Float64);
-  if (!is_floating(result))
-    fail<ArgumentError>("the result cannot be {}; expected a floating type", name_of(result));
+  if (!is_floating(result)) fail<ArgumentError>("the result cannot be {}; expected a floating type", name_of(result));
   // The ends of a narrow range far from zero need all their digits.
-  const bool is_plain = static_cast<float>(low) == low && (image.dtype() == DType::Float32 || size_of(image.dtype()) <= 2);
+  const bool is_plain =
+      static_cast<float>(low) == low && (image.dtype() == DType::Float32 || size_of(image.dtype()) <= 2);
   const DType real = has_double && (result == DType::Float64 || !is_plain) ? DType::Float64 : DType::Float32;
   return detail::converted((image.astype(real) - low) / ((high - low) / 2) - 1, result);
 }

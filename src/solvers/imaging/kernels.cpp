@@ -32,7 +32,8 @@ Macros& Macros::type(std::string_view name, DType dtype) {
 Macros& Macros::writes(DType dtype) {
   type("result_t", dtype);
   const bool is_unsigned = is_unsigned_integer(dtype);
-  if (size_of(dtype) <= 4) text_ += fmt::format("#define result4_t {}{}4\n", is_unsigned ? "u" : "", signed_name(dtype));
+  if (size_of(dtype) <= 4)
+    text_ += fmt::format("#define result4_t {}{}4\n", is_unsigned ? "u" : "", signed_name(dtype));
   if (is_integer(dtype)) {
     const std::uint64_t highest = ~std::uint64_t{0} >> (64 - 8 * size_of(dtype) + (is_unsigned ? 0 : 1));
     text_ += fmt::format("#define KS_HIGHEST ((result_t){}ULL)\n#define KS_LOWEST ((result_t){})\n", highest,

@@ -38,7 +38,8 @@ Shape sky_shape(std::initializer_list<SkyField> fields, const LensOptions& optio
   for (const auto& [name, values] : fields) {
     if (values.shape() == shape) continue;
     const std::string given = format_shape(values.shape());
-    if (!is_complex(values.dtype())) fail<ArgumentError>("{} has shape {}; expected {}", name, given, format_shape(shape));
+    if (!is_complex(values.dtype()))
+      fail<ArgumentError>("{} has shape {}; expected {}", name, given, format_shape(shape));
     if (values.shape() == half) continue;
     fail<ArgumentError>("{} has {} Fourier coefficients; expected {} or {}{}", name, given, format_shape(half),
                         format_shape(shape), is_guessed ? ", or the shape of a map that is not square" : "");
@@ -54,9 +55,10 @@ Array as_map(const SkyField& field, const Shape& shape) {
   if (field.values.shape() != shape) return fft::irfft2(field.values, {.sizes = shape});
   const Array map = fft::ifft2(field.values);
   if (max(abs(imag(map))).item<double>() > 1e-4 * max(abs(real(map))).item<double>()) {
-    fail<ArgumentError>("{} is complex, but not the Fourier coefficients of a real map; lens the parts of a complex "
-                        "map one by one",
-                        field.name);
+    fail<ArgumentError>(
+        "{} is complex, but not the Fourier coefficients of a real map; lens the parts of a complex "
+        "map one by one",
+        field.name);
   }
   return real(map).copy();
 }
@@ -67,7 +69,8 @@ Array as_spectrum(const SkyField& field, const Shape& shape) {
 
 double pixel_size_of(const LensOptions& options) {
   const double size = options.pixel_size.value_or(1);
-  if (!(size > 0) || !std::isfinite(size)) fail<ArgumentError>("the pixel size is {}; expected a positive number", size);
+  if (!(size > 0) || !std::isfinite(size))
+    fail<ArgumentError>("the pixel size is {}; expected a positive number", size);
   return size;
 }
 
@@ -80,7 +83,8 @@ Array derivative(const Array& spectrum, int axis, const Shape& shape, double pix
     waves[i] = 2 * std::numbers::pi * double(turns) / (double(count) * pixel_size);
   }
   const DType dtype = spectrum.dtype() == DType::Complex128 ? DType::Float64 : DType::Float32;
-  const Array k = solvers::upload_reals(waves, dtype, spectrum.device()).reshape(axis == 0 ? Shape{-1, 1} : Shape{1, -1});
+  const Array k =
+      solvers::upload_reals(waves, dtype, spectrum.device()).reshape(axis == 0 ? Shape{-1, 1} : Shape{1, -1});
   return fft::irfft2(make_complex(-k * imag(spectrum), k * real(spectrum)), {.sizes = shape});
 }
 
@@ -100,7 +104,8 @@ Array lens(const Array& map, const Array& potential, const LensOptions& options)
 }
 
 Deflection deflection(const Array& potential, const LensOptions& options) {
-  if (!options.pixel_size) fail<ArgumentError>("a potential needs the size of a pixel; give 1 for one in square pixels");
+  if (!options.pixel_size)
+    fail<ArgumentError>("a potential needs the size of a pixel; give 1 for one in square pixels");
   const double pixel_size = pixel_size_of(options);
   const SkyField field{"the potential", potential};
   const Shape shape = sky_shape({field}, options);
@@ -119,8 +124,7 @@ Deflection inverse_deflection(const Deflection& deflection, const LensOptions& o
   const DType real = detail::real_type_of({maps[0].dtype(), maps[1].dtype()}, device);
   const detail::Taps& taps = detail::spline_prefilter(options.prefilter ? order : 1, real);
   const Array fields = empty({2, shape[0], shape[1]}, real, device), result = empty_like(fields);
-  for (int k = 0; k < 2; ++k)
-    detail::filter_into(fields[k], detail::readable(maps[k]), {taps, taps, Mode::Wrap}, real);
+  for (int k = 0; k < 2; ++k) detail::filter_into(fields[k], detail::readable(maps[k]), {taps, taps, Mode::Wrap}, real);
   const Array failures = zeros({}, DType::Int32, device);
   const Kernel kernel =
       detail::Macros(real).reads(real).number("KS_ORDER", order).kernel("invert", {"splines.h", "invert.cu"}, device);

@@ -56,18 +56,22 @@ void filter_by_tiles(const Array& result, const Array& image, const Separable& f
 void filter_and_turn(const Array& result, const Array& image, const Taps& taps, const Separable& filter, DType real) {
   const auto [height, width, channels] = extents_of(image);
   const Device device = image.device();
-  const std::int64_t radius = radius_of(taps), out_height = height + 2 * filter.pad;
+  const std::int64_t radius = radius_of(taps), out_height = height + 2 * filter.pad, run = 16;
   std::vector<double> weights(taps.rbegin(), taps.rend());
   weights.insert(weights.end(), taps.begin() + 1, taps.end());
-  std::vector<std::int32_t> rows(out_height + 2 * radius + 24);
+  std::vector<std::int32_t> rows(out_height + 2 * radius + 3 * run);
   for (std::int64_t i = 0; i < std::ssize(rows); ++i)
     rows[i] = folded_index(i - filter.pad - radius, height, filter.mode);
   const Array row_table = asarray(rows, device), weight_table = solvers::upload_reals(weights, real, device);
-  const Kernel kernel =
-      Macros(real).reads(image.dtype()).writes(result.dtype()).kernel("filter_columns", {"filter_columns.cu"}, device);
+  Macros macros(real);
+  macros.reads(image.dtype())
+      .writes(result.dtype())
+      .number("KS_RUN", run)
+      .number("KS_HAS_CONSTANT", int{filter.mode >= Mode::Constant});
+  const Kernel kernel = macros.kernel("filter_columns", {"filter_columns.cu"}, device);
   const std::int64_t pitch = width * channels;
   in_bands(out_height, 4.0 * double(pitch) * double(radius + 8), device, [&](std::int64_t first, std::int64_t count) {
-    kernel({.grid = {divide_up(pitch, 128), divide_up(count, 8)}, .block = 128}, result, image, width, channels,
+    kernel({.grid = {divide_up(pitch, 128), divide_up(count, run)}, .block = 128}, result, image, width, channels,
            out_height, row_table, weight_table, weights.size(), filter.constant, first);
   });
 }
@@ -76,7 +80,8 @@ void filter_by_lines(const Array& result, const Array& image, const Separable& f
   const auto [height, width, channels] = extents_of(image);
   const Device device = image.device();
   const std::int64_t down = radius_of(filter.down), across = radius_of(filter.across);
-  const std::int64_t tasks = std::min<std::int64_t>(4 * std::int64_t{device.info().compute_units}, divide_up(height, 8));
+  const std::int64_t tasks =
+      std::min<std::int64_t>(4 * std::int64_t{device.info().compute_units}, divide_up(height, 8));
   const Array lines = empty({tasks, width + 2 * (filter.pad + across), channels}, real, device);
   const Array weights = solvers::upload_reals(both_axes(filter), real, device);
   const Kernel kernel =
@@ -130,8 +135,8 @@ void add_folded(Taps& taps, std::int64_t distance, double weight, std::int64_t c
 }
 
 const Taps& spline_prefilter(int order, DType real) {
-  static const auto& all = *new std::array{Taps{1}, cut_prefilter(3, 12), cut_prefilter(3, 28), cut_prefilter(5, 20),
-                                           cut_prefilter(5, 44)};
+  static const auto& all =
+      *new std::array{Taps{1}, cut_prefilter(3, 12), cut_prefilter(3, 28), cut_prefilter(5, 20), cut_prefilter(5, 44)};
   return all[order < 3 ? 0 : order - 2 + int{real == DType::Float64}];
 }
 

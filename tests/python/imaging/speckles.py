@@ -10,6 +10,11 @@ def where(form, monkeypatch):
     return form[0]
 
 
+def skip_teams_on_pocl(form):
+    if form[0].startswith("opencl") and form[1] == "1":
+        pytest.skip("OpenCL for CPUs cannot leave a loop with barriers on a team's sum")
+
+
 class Speckle:
     """A sum of plane waves, 5 to 60 pixels long."""
 

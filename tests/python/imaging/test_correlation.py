@@ -91,7 +91,9 @@ def test_the_reference_can_be_replaced_or_rebased():
     # The pattern fades into another as it stretches.
     for part in np.linspace(0.125, 1, 8):
         motion = part * np.array([12, 0.2, 0.03, -6, 0, -0.08])
-        found = correlator.correlate(np.cos(part * 1.5) * SPECKLE.frame(*motion) + np.sin(part * 1.5) * other.frame(*motion))
+        found = correlator.correlate(
+            np.cos(part * 1.5) * SPECKLE.frame(*motion) + np.sin(part * 1.5) * other.frame(*motion)
+        )
         assert_motion(found, motion, pixels=0.2, strain=4e-3)
         correlator.rebase()
     assert not im.correlate(REFERENCE, [other.frame(*motion)], region=region)[0].converged

@@ -45,7 +45,9 @@ def scene(random, count, shape, ratio):
     return truth.reshape(count, shape[0], ratio, shape[1], ratio).mean((2, 4)), truth.mean(0) / 2 + 100, truth
 
 
-@pytest.mark.parametrize(("count", "ratio", "dtype"), [(3, 2, "f"), (4, 1, "f"), (1, 3, "d"), (8, 4, "u2"), (11, 2, "f")])
+@pytest.mark.parametrize(
+    ("count", "ratio", "dtype"), [(3, 2, "f"), (4, 1, "f"), (1, 3, "d"), (8, 4, "u2"), (11, 2, "f")]
+)
 @pytest.mark.sampled(count=[3])
 def test_any_number_of_bands(where, random, count, ratio, dtype):
     bands, pan = (each.astype(dtype) for each in scene(random, count, (37, 141), ratio)[:2])
@@ -79,7 +81,9 @@ def test_missing_pixels_count_for_nothing(random, count):
     bands[1, :20, :25], pan[30:, 40:], pan[3, 50] = np.nan, np.nan, np.inf
     expected = substituted(bands, pan)
     np.testing.assert_allclose(im.pansharpen(bands, pan), expected, rtol=1e-5)
-    marked = im.pansharpen(np.nan_to_num(bands, nan=-9999), np.nan_to_num(pan, nan=0, posinf=0), nodata=-9999, pan_nodata=0)
+    marked = im.pansharpen(
+        np.nan_to_num(bands, nan=-9999), np.nan_to_num(pan, nan=0, posinf=0), nodata=-9999, pan_nodata=0
+    )
     np.testing.assert_allclose(marked, np.nan_to_num(expected, nan=-9999), rtol=1e-5)
 
 
@@ -105,13 +109,20 @@ def write_geotiff(path, image, corner, size, nodata=None, system=32632, is_point
 def test_a_scene_is_streamed_without_seams(tmp_path, random):
     bands, pan = (each.astype("u2") for each in scene(random, 3, (70, 50), 2)[:2])
     bands[:, :9, :7], pan = 0, np.roll(pan, (-6, -2), (0, 1))
-    paths = [write_geotiff(tmp_path / f"{k}.tif", bands[k], (1000, 9000), 30, 0, tile=(16, 32), compression="zlib") for k in range(3)]
+    paths = [
+        write_geotiff(tmp_path / f"{k}.tif", bands[k], (1000, 9000), 30, 0, tile=(16, 32), compression="zlib")
+        for k in range(3)
+    ]
     # The first pan pixel's center is 3.25 band pixels down and 1.25 across from their corner.
     write_geotiff(tmp_path / "pan.tif", pan, (1037.5, 8902.5), 15, 0, is_point=True, rowsperstrip=7)
     whole = np.asarray(im.pansharpen(bands, pan, ratio=2, offset=(2.75, 0.75), nodata=0)).transpose(1, 2, 0)
     assert (whole[-5:] == 0).all()
     stacked = write_geotiff(tmp_path / "all.tif", bands, (1000, 9000), 30, 0, planarconfig="separate")
-    for given, options in [(paths, {"piece_bytes": 1}), (stacked, {"piece_bytes": 9000, "compress": True}), (paths, {})]:
+    for given, options in [
+        (paths, {"piece_bytes": 1}),
+        (stacked, {"piece_bytes": 9000, "compress": True}),
+        (paths, {}),
+    ]:
         parts = []
         im.pansharpen_files(given, tmp_path / "pan.tif", tmp_path / "out.tif", progress=parts.append, **options)
         assert parts == sorted(parts)
@@ -154,7 +165,9 @@ def test_the_landsat_scene(device, data_dir, tmp_path):
     np.testing.assert_allclose(coarse.variances, [2150516.1, 55134.3, 20843.2], rtol=1e-5)
     np.testing.assert_allclose(coarse.axis, [0.45882, 0.51643, 0.72304], atol=1e-5)
     found = im.pansharpen_files([blue, green, red], pan, tmp_path / "out.tif", device=device)
-    assert [found.pan_mean, found.pan_deviation, found.correlation] == pytest.approx([8708.585, 1042.045, 0.887], abs=5e-3)
+    assert [found.pan_mean, found.pan_deviation, found.correlation] == pytest.approx(
+        [8708.585, 1042.045, 0.887], abs=5e-3
+    )
     expected = substituted(upsampled(bands, sharp.shape, 2, (0, -0.5)), sharp)
     np.testing.assert_allclose(tifffile.imread(tmp_path / "out.tif"), expected.transpose(1, 2, 0), atol=0.52)
     with pytest.warns(ks.KernsmithWarning, match="is only 0.3"):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from speckles import Speckle, where  # noqa: F401
+from speckles import Speckle, skip_teams_on_pocl, where  # noqa: F401
 
 ks = pytest.importorskip("kernsmith")
 im, Status = ks.imaging, ks.imaging.Status
@@ -20,18 +20,24 @@ def centered(fields):
     return x - 99.5, y - 79.5
 
 
-def test_a_bent_field_and_its_strains(where):
+def test_a_bent_field_and_its_strains(where, form):
+    skip_teams_on_pocl(form)
+
     def motion(x, y):
         return 3 + 0.01 * x + 1e-4 * y**2, -6 + 0.5 * np.sin(x / 50) - 0.02 * y
 
-    fields = im.SubsetCorrelator(REFERENCE, 25, 12, window=3, region=INNER, device=where).correlate(3 * SPECKLE.bent(motion) + 9)
+    fields = im.SubsetCorrelator(REFERENCE, 25, 12, window=3, region=INNER, device=where).correlate(
+        3 * SPECKLE.bent(motion) + 9
+    )
     x, y = centered(fields)
     assert fields.u.shape == (9, 13)
     assert np.asarray(fields.converged).all()
     assert np.asarray(fields.correlation).min() > 0.999
     np.testing.assert_allclose(host(fields, "u", "v"), motion(x, y), atol=0.02)
     expected = [0.01 + 0 * x, -0.02 + 0 * x, (2e-4 * y + 0.01 * np.cos(x / 50)) / 2]
-    np.testing.assert_allclose(np.array(host(fields, "exx", "eyy", "exy"))[:, 1:-1, 1:-1], np.array(expected)[:, 1:-1, 1:-1], atol=3e-4)
+    np.testing.assert_allclose(
+        np.array(host(fields, "exx", "eyy", "exy"))[:, 1:-1, 1:-1], np.array(expected)[:, 1:-1, 1:-1], atol=3e-4
+    )
 
 
 def test_points_that_fail_are_marked(device, random):
@@ -53,7 +59,9 @@ def test_points_that_fail_are_marked(device, random):
 
 def test_a_plain_edge_fixes_nothing(random):
     def edge(shift):
-        return (100 * np.tanh((SPECKLE.x + 0.3 * SPECKLE.y - shift) / 3) + random.normal(0, 2, SPECKLE.shape)).astype("f")
+        return (100 * np.tanh((SPECKLE.x + 0.3 * SPECKLE.y - shift) / 3) + random.normal(0, 2, SPECKLE.shape)).astype(
+            "f"
+        )
 
     assert not np.asarray(im.SubsetCorrelator(edge(0), 21, 5).correlate(edge(0.5)).converged).any()
 
@@ -74,7 +82,9 @@ def test_greens_strain_ignores_a_rotation_across_rebases():
         correlator.rebase()
     x, y = centered(fields)
     np.testing.assert_allclose(host(fields, "u", "v"), [a * x + b * y, c * x + d * y], atol=0.02)
-    for strain, expected in zip(host(fields, "exx", "eyy", "exy"), [((1 + angle / 10) ** 2 - 1) / 2, 0, 0], strict=True):
+    for strain, expected in zip(
+        host(fields, "exx", "eyy", "exy"), [((1 + angle / 10) ** 2 - 1) / 2, 0, 0], strict=True
+    ):
         np.testing.assert_allclose(strain, expected, atol=5e-4)
     correlator.set_reference(REFERENCE)
     np.testing.assert_allclose(correlator.correlate(SPECKLE.frame(1.5)).u, 1.5, atol=0.005)

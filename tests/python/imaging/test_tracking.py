@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy import ndimage
-from speckles import Speckle, where  # noqa: F401
+from speckles import Speckle, skip_teams_on_pocl, where  # noqa: F401
 
 ks = pytest.importorskip("kernsmith")
 im = ks.imaging
@@ -54,9 +54,13 @@ def test_features_are_the_strongest_peaks_of_the_smaller_eigenvalue(device):
 
 @pytest.mark.parametrize("noise", [1])
 @pytest.mark.sampled(noise=[])
-def test_points_are_tracked_until_they_leave(where, random, noise):
+def test_points_are_tracked_until_they_leave(where, form, random, noise):
+    skip_teams_on_pocl(form)
     speckle = Speckle((120, 160))
-    frames = [speckle.frame(7.3 * k, 0.002 * k, 0, -1.1 * k) + random.normal(0, noise, (120, 160)).astype("f") for k in range(6)]
+    frames = [
+        speckle.frame(7.3 * k, 0.002 * k, 0, -1.1 * k) + random.normal(0, noise, (120, 160)).astype("f")
+        for k in range(6)
+    ]
     start = np.array([[30.5, 40.25], [80, 60], [100, 95], [145, 60]])
     points, _, status = map(np.asarray, im.track(frames, start, device=where))
     steps = np.arange(6)[:, None]
@@ -72,6 +76,8 @@ def test_a_dark_frame_loses_no_points():
     speckle = Speckle((120, 160))
     tracker = im.Tracker(speckle.frame(), im.find_features(speckle.frame(), 10, region=(25, 25, 135, 95)))
     assert np.isnan(np.asarray(tracker.track(np.zeros((120, 160), "f")).points)).all()
-    np.testing.assert_allclose(tracker.track(speckle.frame(2, v=3)).points, np.asarray(tracker.start) + [2, 3], atol=0.01)
+    np.testing.assert_allclose(
+        tracker.track(speckle.frame(2, v=3)).points, np.asarray(tracker.start) + [2, 3], atol=0.01
+    )
     with pytest.raises(ks.ArgumentError, match="point 1 is at x = 160"):
         im.Tracker(speckle.frame(), [[5, 5], [160, 5]])

@@ -41,8 +41,7 @@ def test_the_stubs_have_every_compiled_name():
             f"docs/{name}.md"
             for name in "python pycuda scattering scattering-fits nengo ode ode-sweeps neurons".split()
         ),
-        "docs/neighbors.md",
-        "docs/pair-sums.md",
+        *(f"docs/{name}.md" for name in "neighbors pair-sums imaging correlation pansharpening".split()),
     ],
 )
 def test_the_manuals_python_runs(python, root, page):

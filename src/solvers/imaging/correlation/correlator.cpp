@@ -35,7 +35,8 @@ struct CorrelatorState {
 
   Eigen::VectorXd whole_motion() const {
     Eigen::VectorXd motion = base + since;
-    for (const int i : {0, 3}) motion.segment<3>(i) += since[i + 1] * base.head<3>() + since[i + 2] * base.segment<3>(3);
+    for (const int i : {0, 3})
+      motion.segment<3>(i) += since[i + 1] * base.head<3>() + since[i + 2] * base.segment<3>(3);
     return motion;
   }
 
@@ -56,7 +57,8 @@ Correlator::Correlator(const Array& reference, const CorrelationOptions& options
   const Shape plane = detail::plane_of(reference, "the reference");
   const Device device = reference.device();
   const Region inner{plane[1] / 20, plane[0] / 20, plane[1] - plane[1] / 20, plane[0] - plane[0] / 20};
-  const Array weights = *detail::weights_of(match.region || match.mask ? match.region : inner, match.mask, plane, device);
+  const Array weights =
+      *detail::weights_of(match.region || match.mask ? match.region : inner, match.mask, plane, device);
   detail::Motions motions(options, plane, device);
   const int levels =
       match.levels.value_or(levels_for(detail::support_of(weights, plane), 12, 64.0 * double(motions.span.cols() + 2)));
@@ -81,8 +83,17 @@ Motion Correlator::correlate(const Array& frame) const {
   if (state.has_converged) state.since = outcome.motion;
   const Eigen::VectorXd p = state.whole_motion() * (state.has_converged ? 1 : NAN);
   const Eigen::VectorXd amounts = state.motions.amounts_of(p);
-  return {outcome.status,      p[0],           p[3], p[1], p[2], p[4], p[5], {amounts.begin(), amounts.end()},
-          outcome.correlation, outcome.coverage, outcome.steps};
+  return {outcome.status,
+          p[0],
+          p[3],
+          p[1],
+          p[2],
+          p[4],
+          p[5],
+          {amounts.begin(), amounts.end()},
+          outcome.correlation,
+          outcome.coverage,
+          outcome.steps};
 }
 
 void Correlator::rebase() const {

@@ -63,7 +63,8 @@ GlobalFit::GlobalFit(Pyramid pyramid, Motions motions, const Region& box, const 
   to_box_ = from_box_ = MatrixXd::Identity(count, count);
   for (const int i : {0, 3}) {
     to_box_.block<3, 3>(i, i) << 1, dx, dy, 0, 1.0 / axes_.x_scale, 0, 0, 0, 1.0 / axes_.y_scale;
-    from_box_.block<3, 3>(i, i) << 1, -dx * axes_.x_scale, -dy * axes_.y_scale, 0, axes_.x_scale, 0, 0, 0, axes_.y_scale;
+    from_box_.block<3, 3>(i, i) << 1, -dx * axes_.x_scale, -dy * axes_.y_scale, 0, axes_.x_scale, 0, 0, 0,
+        axes_.y_scale;
   }
   const VectorXd rest = VectorXd::Zero(count);
   const MatrixXd uncentered = normal_matrix(rest, 0);
@@ -101,7 +102,8 @@ MatrixXd GlobalFit::normal_matrix(const VectorXd& motion, int level) const {
   const std::vector<float> sums = partials.to_vector<float>();
   MatrixXd normal = MatrixXd::Zero(terms, terms);
   for (std::int64_t row = 0; row < terms * tiles; ++row) {
-    for (std::int64_t k = 0; k < terms; ++k) normal(k, row / tiles) += sums[row * (level_sums + terms) + level_sums + k];
+    for (std::int64_t k = 0; k < terms; ++k)
+      normal(k, row / tiles) += sums[row * (level_sums + terms) + level_sums + k];
   }
   return (normal + normal.transpose()) / 2;
 }
@@ -114,7 +116,9 @@ std::optional<std::string> GlobalFit::prepare(const VectorXd& motion) {
   terms.topLeftCorner<2, 2>().setIdentity();
   terms.bottomRightCorner(span.rows(), span.cols()) = span;
   std::vector<float> numbers;
-  const auto append = [&](const MatrixXd& matrix) { numbers.insert(numbers.end(), matrix.data(), matrix.data() + matrix.size()); };
+  const auto append = [&](const MatrixXd& matrix) {
+    numbers.insert(numbers.end(), matrix.data(), matrix.data() + matrix.size());
+  };
   append((span * invert_normal(span.transpose() * span).inverse * span.transpose()).topLeftCorner(6, 6));
   std::optional<std::string> problem;
   for (int level = 0; level < std::ssize(levels_); ++level) {
@@ -131,8 +135,9 @@ std::optional<std::string> GlobalFit::prepare(const VectorXd& motion) {
     if (!(normal(1, 1) > 1e-11 * axes_.mean * axes_.mean * normal(0, 0)) || found.dependent.value_or(2) < 2) {
       problem = "the reference has no contrast in the region";
     } else if (found.dependent) {
-      problem = fmt::format("in the region, the reference cannot tell the field {} from rest or from the fields before it",
-                            motions_.names[*found.dependent - 2]);
+      problem =
+          fmt::format("in the region, the reference cannot tell the field {} from rest or from the fields before it",
+                      motions_.names[*found.dependent - 2]);
     }
   }
   pyramid_.device().queue().upload(solvers_, numbers.data(), numbers.size() * sizeof(float));
@@ -159,7 +164,8 @@ GlobalFit::Outcome GlobalFit::descend(const VectorXd& start, int level) {
 GlobalFit::Outcome GlobalFit::attempt(const VectorXd& start, int level) {
   Outcome outcome = descend(start, level);
   // Matrices that count other pixels make steps of the wrong size, and may hide that a field has left the frame.
-  for (int round = 0; round < 3 && outcome.status != Status::Outside && outcome.status != Status::LowCorrelation; ++round) {
+  for (int round = 0; round < 3 && outcome.status != Status::Outside && outcome.status != Status::LowCorrelation;
+       ++round) {
     if (std::abs(outcome.coverage * full_weight_ - prepared_weight_) <= 0.02 * prepared_weight_) break;
     prepare(outcome.motion);
     const int steps = outcome.steps;

@@ -34,7 +34,8 @@ constexpr NamedField named_fields[] = {{"x", {1, 0, 0, 0, 0, 0}},
 
 void check_basis(const Array& basis, const Shape& plane, const Device& device) {
   const Shape& shape = basis.shape();
-  if (shape.size() != 4 || shape != Shape{shape[0], 2, plane[0], plane[1]} || shape[0] < 1 || shape[0] > ks_most_basis) {
+  if (shape.size() != 4 || shape != Shape{shape[0], 2, plane[0], plane[1]} || shape[0] < 1 ||
+      shape[0] > ks_most_basis) {
     fail<ArgumentError>("the basis has shape {}; expected (count, 2, {}, {}) with 1 to {} fields", format_shape(shape),
                         plane[0], plane[1], int{ks_most_basis});
   }

@@ -89,7 +89,9 @@ void Pyramid::take_as_reference(const std::optional<Array>& weights) const {
 }
 
 Kernel Pyramid::kernel(Macros macros, const std::string& name, std::vector<std::string> files, int team) const {
-  macros.reads(DType::Float32).number("KS_ORDER", order_).number("KS_TEAM", solvers::takes_gpu_form(device()) ? team : 1);
+  macros.reads(DType::Float32)
+      .number("KS_ORDER", order_)
+      .number("KS_TEAM", solvers::takes_gpu_form(device()) ? team : 1);
   files.insert(files.begin(), {"records.h", "team.h", "splines.h", "frames.h"});
   return macros.kernel(name, files, device());
 }

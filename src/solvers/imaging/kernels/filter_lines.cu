@@ -62,11 +62,13 @@ __global__ void filter_lines(result_t* out, const pixel_t* in, real* lines, int 
     filter_down(line + x, in + x, (pitch - x) % KS_RUN, row - pad, height, pitch, weights, radius_y, mode, constant);
     for (int i = 0; i < 2 * margin; ++i) {
       const long long pixel = i < margin ? i - margin : width + i - margin, source = ks_fold((int)pixel, width, mode);
-      for (int c = 0; c < channels; ++c) line[pixel * channels + c] = source < 0 ? constant : line[source * channels + c];
+      for (int c = 0; c < channels; ++c)
+        line[pixel * channels + c] = source < 0 ? constant : line[source * channels + c];
     }
     result_t* to = out + (long long)row * out_pitch;
     const real* from = line - pad * channels;
-    for (x = 0; x + KS_RUN <= out_pitch; x += KS_RUN) filter_along(to + x, from + x, KS_RUN, channels, across, radius_x);
+    for (x = 0; x + KS_RUN <= out_pitch; x += KS_RUN)
+      filter_along(to + x, from + x, KS_RUN, channels, across, radius_x);
     filter_along(to + x, from + x, (out_pitch - x) % KS_RUN, channels, across, radius_x);
   }
 }

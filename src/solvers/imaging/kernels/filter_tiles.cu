@@ -7,19 +7,20 @@ typedef struct {
   real across[KS_RADIUS_X + 1];
 } Weights;
 
-__device__ inline void store_four(result_t* to, const real* values, int room, bool is_aligned) {
-#ifdef result4_t
-  if (is_aligned) {
-    result4_t four;
-    four.x = ks_result(values[0]), four.y = ks_result(values[1]);
-    four.z = ks_result(values[2]), four.w = ks_result(values[3]);
-    *(result4_t*)to = four;
-    return;
-  }
-#endif
+// Adds 32 of the rows that a column's results read. A loop over all of them would be too long for compilers to unroll.
+__device__ __forceinline__ void add_rows(int first, real* sums, const pixel_t* __restrict__ column, int pitch,
+                                         const int* rows, int pixel, real constant, const real* weights) {
 #pragma unroll
-  for (int j = 0; j < 4; ++j) {
-    if (j < room) to[j] = ks_result(values[j]);
+  for (int k = 0; k < 32; ++k) {
+    const int i = first + k;
+    if (i >= KS_ROWS + 2 * KS_RADIUS_Y) continue;
+    const int row = rows[i];
+    const real value = KS_HAS_CONSTANT && (row | pixel) < 0 ? constant : (real)column[(long long)row * pitch];
+#pragma unroll
+    for (int j = 0; j < KS_ROWS; ++j) {
+      const int distance = i > j + KS_RADIUS_Y ? i - j - KS_RADIUS_Y : j + KS_RADIUS_Y - i;
+      if (distance <= KS_RADIUS_Y) sums[j] += weights[distance] * value;
+    }
   }
 }
 
@@ -40,16 +41,12 @@ __global__ void __launch_bounds__(256)
   real sums[KS_ROWS];
 #pragma unroll
   for (int j = 0; j < KS_ROWS; ++j) sums[j] = 0;
-#pragma unroll
-  for (int i = 0; i < KS_ROWS + 2 * KS_RADIUS_Y; ++i) {
-    const int row = rows[i];
-    const real value = KS_HAS_CONSTANT && (row | pixel) < 0 ? constant : (real)column[(long long)row * pitch];
-#pragma unroll
-    for (int j = 0; j < KS_ROWS; ++j) {
-      const int distance = i > j + KS_RADIUS_Y ? i - j - KS_RADIUS_Y : j + KS_RADIUS_Y - i;
-      if (distance <= KS_RADIUS_Y) sums[j] += weights.down[distance] * value;
-    }
-  }
+#define KS_ADD_ROWS(first) \
+  if ((first) < KS_ROWS + 2 * KS_RADIUS_Y) add_rows(first, sums, column, pitch, rows, pixel, constant, weights.down)
+  KS_ADD_ROWS(0);
+  KS_ADD_ROWS(32);
+  KS_ADD_ROWS(64);
+  KS_ADD_ROWS(96);
 #pragma unroll
   for (int j = 0; j < KS_ROWS; ++j) ((real*)tile)[j * 256 + t] = sums[j];
   __syncthreads();
@@ -69,6 +66,6 @@ __global__ void __launch_bounds__(256)
           results[pair % 4] += weights.across[distance / KS_CHANNELS] * values[pair / 4];
       }
     }
-    store_four(out + ((long long)(top + row) * out_pitch + place), results, out_pitch - place, out_pitch % 4 == 0);
+    ks_store_four(out + ((long long)(top + row) * out_pitch + place), results, out_pitch - place, out_pitch % 4 == 0);
   }
 }

@@ -56,7 +56,8 @@ __global__ void global_step(ks_fit* fit, int* is_done, const float* __restrict__
   const bool is_lost = !isfinite(total);
   const bool is_settled = !is_lost && longest < (level == 0 ? tolerance : KS_COARSE_TOLERANCE);
   const int level_steps = fit->level_steps + 1;
-  const bool leaves = is_settled || is_lost || level_steps >= (level == 0 ? most_steps : min(most_steps, KS_COARSE_STEPS));
+  const bool leaves =
+      is_settled || is_lost || level_steps >= (level == 0 ? most_steps : min(most_steps, KS_COARSE_STEPS));
   fit->correlation = ks_correlation(sums, fit->gain);
   fit->weight = sums[KS_SUM_1];
   if (!is_lost) {

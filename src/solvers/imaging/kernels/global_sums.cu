@@ -12,7 +12,9 @@ __device__ __forceinline__ void sum_run(int order, int term, float* sums, const 
   const long long plane = (long long)full_width * levels[0].height;
   const int first_x = KS_GPU ? level.left + tile % level.tile_columns * 64 + KS_LANE % 64 : level.left;
   const int first_y = level.top + (KS_GPU ? (tile / level.tile_columns * 4 + KS_LANE / 64) * level.run : tile);
-  const int count = !KS_GPU ? level.right - level.left : first_x < level.right ? min(level.run, level.bottom - first_y) : 0;
+  const int count = !KS_GPU                 ? level.right - level.left
+                    : first_x < level.right ? min(level.run, level.bottom - first_y)
+                                            : 0;
   const float size = (float)(1 << level_index), bias = fit->bias, gain = fit->gain;
   float p[6 + KS_BASIS];
 #pragma unroll
@@ -34,7 +36,8 @@ __device__ __forceinline__ void sum_run(int order, int term, float* sums, const 
       terms[k] = known.y * field[0] + known.z * field[plane];
     }
     float value;
-    const float weight = known.w * ks_sample(order, frame + level.offset, level.width, level.height, x, y, u, v, &value);
+    const float weight =
+        known.w * ks_sample(order, frame + level.offset, level.width, level.height, x, y, u, v, &value);
     const float f = known.x - axes.mean;
     float r = term < 0 ? value - bias - gain * f : term == 0 ? 1 : f;
 #pragma unroll

@@ -39,7 +39,8 @@ __global__ void invert(real* __restrict__ out, int* failures, const real* __rest
           sums[k] += across[j] * row[k * plane + column], slopes[k] += across_slope[j] * row[k * plane + column];
       }
       const real weight = down[i] / pixel_size, slope = down_slope[i] / pixel_size;
-      for (int k = 0; k < 2; ++k) miss[k] += weight * sums[k], by_x[k] += weight * slopes[k], by_y[k] += slope * sums[k];
+      for (int k = 0; k < 2; ++k)
+        miss[k] += weight * sums[k], by_x[k] += weight * slopes[k], by_y[k] += slope * sums[k];
     }
     const real size = fabs(miss[0]) + fabs(miss[1]), determinant = by_x[0] * by_y[1] - by_y[0] * by_x[1];
     const bool is_close = size <= 64 * epsilon * (1 + fabs(ex) + fabs(ey));

@@ -35,4 +35,21 @@ __device__ inline result_t ks_result(real value) {
   return (result_t)value;
 #endif
 }
+
+// Or as many as there is `room` for.
+__device__ inline void ks_store_four(result_t* to, const real* values, int room, bool is_aligned) {
+#ifdef result4_t
+  if (is_aligned) {
+    result4_t four;
+    four.x = ks_result(values[0]), four.y = ks_result(values[1]);
+    four.z = ks_result(values[2]), four.w = ks_result(values[3]);
+    *(result4_t*)to = four;
+    return;
+  }
+#endif
+#pragma unroll
+  for (int j = 0; j < 4; ++j) {
+    if (j < room) to[j] = ks_result(values[j]);
+  }
+}
 #endif

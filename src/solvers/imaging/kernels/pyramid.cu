@@ -50,6 +50,6 @@ __global__ void pack(float4* __restrict__ reference, const float* __restrict__ i
   float weight = has_mask ? mask[at] : 1;
   // A coarse pixel at the mask's edge is partly background.
   if (is_coarse) weight *= weight * weight * weight;
-  reference[at] = isfinite(value + along_x + along_y) ? make_float4(value, along_x, along_y, weight)
-                                                      : make_float4(0, 0, 0, 0);
+  reference[at] =
+      isfinite(value + along_x + along_y) ? make_float4(value, along_x, along_y, weight) : make_float4(0, 0, 0, 0);
 }

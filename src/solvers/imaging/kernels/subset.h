@@ -15,8 +15,8 @@ __device__ inline Window window_at(ks_level level, float x, float y, int radius)
   const int left = max(column - radius, 0), top = max(row - radius, 0);
   const int columns = max(min(column + radius + 1, level.width) - left, 0);
   const int rows = max(min(row + radius + 1, level.height) - top, 0);
-  const Window window = {level.offset, level.width, level.height, left, top, max(columns, 1), columns * rows,
-                         x,            y,           1 / (float)radius, 0};
+  const Window window = {
+      level.offset, level.width, level.height, left, top, max(columns, 1), columns * rows, x, y, 1 / (float)radius, 0};
   return window;
 }
 

@@ -27,9 +27,10 @@ __device__ inline int best_neighbor(int index, int count, int columns, const ks_
 // `tally` counts the points that have changed, that have converged, and that could.
 __global__ void __launch_bounds__(KS_TEAM)
     subsets(ks_point* __restrict__ after, int* tally, const ks_point* __restrict__ before,
-            const ks_anchor* __restrict__ anchors, const float4* __restrict__ reference, const float* __restrict__ frame,
-            const ks_level* __restrict__ levels, int level_count, int radius, int count, int columns, int start,
-            float shift_x, float shift_y, float tolerance, int most_steps, float min_correlation, int first) {
+            const ks_anchor* __restrict__ anchors, const float4* __restrict__ reference,
+            const float* __restrict__ frame, const ks_level* __restrict__ levels, int level_count, int radius,
+            int count, int columns, int start, float shift_x, float shift_y, float tolerance, int most_steps,
+            float min_correlation, int first) {
   KS_TEAM_MEMORY float scratch[KS_TEAM_SCRATCH(1)];
   const int index = first + KS_TEAM_INDEX;
   const ks_anchor anchor = anchors[index];
@@ -38,8 +39,9 @@ __global__ void __launch_bounds__(KS_TEAM)
   for (int k = 0; k < 6; ++k) p[k] = start != ks_from_shift ? point.p[k] : k == 0 ? shift_x : k == 3 ? shift_y : 0;
   if (start == ks_from_last) point.status = anchor.status == ks_converged ? ks_not_converged : anchor.status;
   const bool is_live = anchor.status == ks_converged && point.status != ks_masked;
-  const bool tries = is_live && (start == ks_from_neighbor ? best_neighbor(index, count, columns, before, anchors, p) >= 0
-                                                           : point.status != ks_converged);
+  const bool tries =
+      is_live && (start == ks_from_neighbor ? best_neighbor(index, count, columns, before, anchors, p) >= 0
+                                            : point.status != ks_converged);
   const float x = anchor.x + anchor.p[0], y = anchor.y + anchor.p[3];
   const int coarsest = tries && (start == ks_from_last || start == ks_from_shift) ? level_count - 1 : 0;
   for (int level = coarsest; level > 0; --level) {
@@ -60,7 +62,8 @@ __global__ void __launch_bounds__(KS_TEAM)
     if (match.status == ks_converged && !(match.weakness > 4) &&
         !shares_weak_slopes(match, p, window, reference, frame, scratch))
       match.status = ks_no_texture;
-    has_changed = match.status == ks_converged && (point.status != ks_converged || match.correlation > point.correlation);
+    has_changed =
+        match.status == ks_converged && (point.status != ks_converged || match.correlation > point.correlation);
     if (has_changed || start == ks_from_last || (point.status != ks_converged && match.status == ks_outside))
       point.status = match.status, point.correlation = match.correlation;
     for (int k = 0; k < 6; ++k) point.p[k] = has_changed ? p[k] : point.p[k];

@@ -27,14 +27,14 @@ __device__ __forceinline__ void ks_keys_weights(real t, real* weights) {
 }
 
 // Beside missing pixels: linear among those of the nearest four that are there, if the nearest of all is.
-__device__ inline real ks_beside_gap(const pixel_t* band, ks_scene scene, ks_place along, ks_place across, real nodata) {
+__device__ inline real ks_beside_gap(const pixel_t* band, ks_scene scene, ks_place along, ks_place across,
+                                     real nodata) {
   real sum = 0, total = 0;
   for (int k = 0; k < 4; ++k) {
     const long long at =
         ks_band_offset(scene.along, along.whole + k / 2) + ks_band_offset(scene.across, across.whole + k % 2);
     const real value = ks_present((real)band[at], nodata);
-    const real weight =
-        (k / 2 ? along.fraction : 1 - along.fraction) * (k % 2 ? across.fraction : 1 - across.fraction);
+    const real weight = (k / 2 ? along.fraction : 1 - along.fraction) * (k % 2 ? across.fraction : 1 - across.fraction);
     if (isfinite(value)) {
       sum += weight * value, total += weight;
     } else if (k / 2 == (2 * along.fraction >= 1) && k % 2 == (2 * across.fraction >= 1)) {

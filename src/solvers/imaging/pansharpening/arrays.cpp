@@ -10,13 +10,14 @@ detail::Piece whole_piece(const Array& bands, const Array& pan, const Pansharpen
   const bool is_last = detail::has_bands_last(bands, options.band_axis);
   detail::check_band_count(bands.shape()[is_last ? 2 : 0]);
   if (pan.ndim() != 2 || is_complex(pan.dtype())) {
-    fail<ArgumentError>("the pan band is {} of shape {}; expected real numbers of (height, width)", name_of(pan.dtype()),
-                        format_shape(pan.shape()));
+    fail<ArgumentError>("the pan band is {} of shape {}; expected real numbers of (height, width)",
+                        name_of(pan.dtype()), format_shape(pan.shape()));
   }
   detail::check_device(pan, bands.device(), "the pan band");
   const Array planes = is_last ? detail::readable(bands).transpose({2, 0, 1}) : detail::readable(bands);
-  return {planes, detail::readable(pan), detail::placements_of({planes.shape()[1], planes.shape()[2]}, pan.shape(), options),
-          options.nodata, options.pan_nodata ? options.pan_nodata : options.nodata};
+  return {planes, detail::readable(pan),
+          detail::placements_of({planes.shape()[1], planes.shape()[2]}, pan.shape(), options), options.nodata,
+          options.pan_nodata ? options.pan_nodata : options.nodata};
 }
 
 }  // namespace
@@ -31,7 +32,8 @@ Array pansharpen(const Array& bands, const Array& pan, const PansharpenOptions& 
   const double fill = detail::fill_for(dtype, options.nodata);
   const Components components = components_of(moments_of(piece));
   detail::warn_if_unlike(components);
-  const bool is_last = detail::has_bands_last(bands, options.band_axis), marks = options.nodata || components.pixels < pan.size();
+  const bool is_last = detail::has_bands_last(bands, options.band_axis),
+             marks = options.nodata || components.pixels < pan.size();
   Shape shape = pan.shape();
   shape.insert(is_last ? shape.end() : shape.begin(), piece.bands.shape()[0]);
   const Array result = empty(shape, detail::stored_type(dtype), pan.device());

@@ -35,14 +35,15 @@ std::optional<Georeference> Georeference::of(const io::TiffTags& tags) {
   return Georeference{to_map, system == user_defined ? 0 : system};
 }
 
-void place_on_bands(PansharpenOptions& options, const Georeference& pan, const Georeference& bands, const Shape& pan_plane,
-                    const std::string& names) {
+void place_on_bands(PansharpenOptions& options, const Georeference& pan, const Georeference& bands,
+                    const Shape& pan_plane, const std::string& names) {
   if (pan.system != bands.system && pan.system != 0 && bands.system != 0) {
     fail<ArgumentError>("{} have different coordinate systems, EPSG:{} and EPSG:{}; reproject one first", names,
                         pan.system, bands.system);
   }
   const Eigen::Affine2d to_bands = bands.to_map.inverse() * pan.to_map;
-  const double drift = std::abs(to_bands(0, 1)) * double(pan_plane[0]) + std::abs(to_bands(1, 0)) * double(pan_plane[1]);
+  const double drift =
+      std::abs(to_bands(0, 1)) * double(pan_plane[0]) + std::abs(to_bands(1, 0)) * double(pan_plane[1]);
   if (!(drift < 0.01 && to_bands(0, 0) > 0 && to_bands(1, 1) > 0))
     fail<ArgumentError>("the grids of {} are turned or flipped against each other; resample one first", names);
   options.ratio = {1 / to_bands(1, 1), 1 / to_bands(0, 0)};

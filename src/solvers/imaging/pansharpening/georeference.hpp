@@ -20,7 +20,7 @@ struct Georeference {
 
 /// Sets the ratio and the offset. `pan_plane` is (height, width), and `names` says which files are meant. Throws
 /// ArgumentError if the grids are in other coordinate systems, or are turned against each other.
-void place_on_bands(PansharpenOptions& options, const Georeference& pan, const Georeference& bands, const Shape& pan_plane,
-                    const std::string& names);
+void place_on_bands(PansharpenOptions& options, const Georeference& pan, const Georeference& bands,
+                    const Shape& pan_plane, const std::string& names);
 
 }  // namespace kernsmith::imaging::detail

@@ -57,9 +57,10 @@ Components components_of(const Moments& moments) {
 
 void warn_if_unlike(const Components& components) {
   if (components.correlation < 0.7) {
-    warn(fmt::format("the pan band's correlation with the first component is only {:.2f}, so colors will be distorted; "
-                     "leave out bands that it does not cover, such as near infrared, and check that the grids agree",
-                     components.correlation));
+    warn(
+        fmt::format("the pan band's correlation with the first component is only {:.2f}, so colors will be distorted; "
+                    "leave out bands that it does not cover, such as near infrared, and check that the grids agree",
+                    components.correlation));
   } else if (components.axis.size() > 1 && std::ranges::max(components.axis) < 0) {
     warn("the pan band is dark where the bands are bright, so its detail is turned over");
   }

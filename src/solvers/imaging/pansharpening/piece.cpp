@@ -35,17 +35,19 @@ class Walk {
   Walk(const Piece& piece, const Array* result)
       : piece_(piece),
         is_gpu_(solvers::takes_gpu_form(piece.pan.device())),
-        real_(real_type_of({piece.bands.dtype(), piece.pan.dtype(), result != nullptr ? result->dtype() : DType::Float32},
-                           piece.pan.device())) {
+        real_(
+            real_type_of({piece.bands.dtype(), piece.pan.dtype(), result != nullptr ? result->dtype() : DType::Float32},
+                         piece.pan.device())) {
     const auto stride = [](const Array* array, int axis) {
       return array != nullptr ? array->view().strides()[axis] / std::int64_t(size_of(array->dtype())) : 0;
     };
     const auto axis = [&](int k) {
-      return ks_scene_axis{piece.placements[k].origin,       piece.placements[k].pace, stride(&piece.bands, k + 1),
-                           stride(&piece.pan, k),            stride(result, k + 1),    int(piece.bands.shape()[k + 1]),
+      return ks_scene_axis{piece.placements[k].origin, piece.placements[k].pace, stride(&piece.bands, k + 1),
+                           stride(&piece.pan, k),      stride(result, k + 1),    int(piece.bands.shape()[k + 1]),
                            int(piece.pan.shape()[k])};
     };
-    scene_ = {axis(is_gpu_ ? 0 : 1), axis(is_gpu_ ? 1 : 0), stride(&piece.bands, 0), stride(result, 0), is_gpu_ ? 64 : 256};
+    scene_ = {axis(is_gpu_ ? 0 : 1), axis(is_gpu_ ? 1 : 0), stride(&piece.bands, 0), stride(result, 0),
+              is_gpu_ ? 64 : 256};
   }
 
   DType real() const { return real_; }
@@ -119,7 +121,8 @@ void in_upsampled_rows(const Piece& piece, const Work& work) {
     for (std::int64_t b = 0; b < bands; b += most_fused_bands) {
       const std::int64_t end = std::min(b + most_fused_bands, bands);
       Piece some{under.slice(0, b, end), pan, piece.placements, piece.nodata, piece.pan_nodata};
-      fused_inject(planes.slice(0, b, end), some.starting_at(first, top), std::vector<double>(2 * (end - b) + 2), NAN, NAN);
+      fused_inject(planes.slice(0, b, end), some.starting_at(first, top), std::vector<double>(2 * (end - b) + 2), NAN,
+                   NAN);
     }
     planes.set(bands, pan);
     work(first, planes, all(isfinite(planes), 0));
@@ -159,8 +162,7 @@ bool can_hold(DType dtype, std::optional<double> nodata) {
 
 double fill_for(DType dtype, std::optional<double> nodata) {
   if (!nodata) return is_integer(dtype) ? range_of(dtype).first : NAN;
-  if (!can_hold(dtype, nodata))
-    fail<ArgumentError>("nodata is {}, which {} cannot hold", *nodata, name_of(dtype));
+  if (!can_hold(dtype, nodata)) fail<ArgumentError>("nodata is {}, which {} cannot hold", *nodata, name_of(dtype));
   return as_stored(nodata, dtype);
 }
 
@@ -184,7 +186,8 @@ void inject(const Array& result, const Piece& piece, const Components& component
       return solvers::upload_reals(numbers, planes.dtype(), planes.device()).reshape({-1, 1, 1});
     };
     const Array values = planes.slice(0, 0, bands), axis = column(components.axis);
-    const Array detail = gain * (planes[bands] - components.pan_mean) - sum(axis * (values - column(components.means)), 0);
+    const Array detail =
+        gain * (planes[bands] - components.pan_mean) - sum(axis * (values - column(components.means)), 0);
     const Array sharp = converted(values + axis * detail, dtype);
     result.set({Slice{}, Slice{first, first + planes.shape()[1]}},
                where(is_present, where(sharp == mark, beside, sharp), mark));

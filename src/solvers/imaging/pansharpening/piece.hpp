@@ -17,7 +17,8 @@ bool has_bands_last(const Array& bands, std::optional<int> band_axis);
 void check_band_count(std::int64_t count);
 
 /// For y and x, from the options or else the shapes. Throws ArgumentError.
-std::array<Placement, 2> placements_of(const Shape& band_plane, const Shape& pan_plane, const PansharpenOptions& options);
+std::array<Placement, 2> placements_of(const Shape& band_plane, const Shape& pan_plane,
+                                       const PansharpenOptions& options);
 
 /// The rows of the bands, of `count`, that the pan rows from `first` up to `end` read. There is at least one.
 std::pair<std::int64_t, std::int64_t> rows_under(const Placement& rows, std::int64_t first, std::int64_t end,
@@ -41,8 +42,8 @@ bool can_hold(DType dtype, std::optional<double> nodata);
 /// What marks a missing pixel of a result of that type. Throws ArgumentError if it cannot hold `nodata`.
 double fill_for(DType dtype, std::optional<double> nodata);
 
-/// Writes (bands, height, width) in either layout, of a type that kernels write. With a `fill`, no other pixel gets that
-/// value.
+/// Writes (bands, height, width) in either layout, of a type that kernels write. With a `fill`, no other pixel gets
+/// that value.
 void inject(const Array& result, const Piece& piece, const Components& components, std::optional<double> fill);
 
 }  // namespace kernsmith::imaging::detail

@@ -9,9 +9,10 @@ namespace kernsmith::imaging::detail {
 
 bool has_bands_last(const Array& bands, std::optional<int> band_axis) {
   if (bands.ndim() != 3 || is_complex(bands.dtype())) {
-    fail<ArgumentError>("the bands are {} of shape {}; expected real numbers of (bands, height, width) or (height, "
-                        "width, bands)",
-                        name_of(bands.dtype()), format_shape(bands.shape()));
+    fail<ArgumentError>(
+        "the bands are {} of shape {}; expected real numbers of (bands, height, width) or (height, "
+        "width, bands)",
+        name_of(bands.dtype()), format_shape(bands.shape()));
   }
   const int axis = band_axis.value_or(bands.shape()[2] < bands.shape()[0] ? 2 : 0);
   if (axis != 0 && axis != 2 && axis != -1) fail<ArgumentError>("the axis of the bands is {}; expected 0 or 2", axis);
@@ -33,17 +34,19 @@ std::array<Placement, 2> placements_of(const Shape& band_plane, const Shape& pan
   const std::array by_shape{double(pan_plane[0]) / double(band_plane[0]), double(pan_plane[1]) / double(band_plane[1])};
   const double slack = by_shape[0] / double(band_plane[0]) + by_shape[1] / double(band_plane[1]);
   if (!options.ratio && std::abs(by_shape[0] - by_shape[1]) > slack) {
-    fail<ArgumentError>("bands of {} pixels and a pan band of {} do not cover the same ground; give the ratio, or the "
-                        "axis of the bands",
-                        format_shape(band_plane), format_shape(pan_plane));
+    fail<ArgumentError>(
+        "bands of {} pixels and a pan band of {} do not cover the same ground; give the ratio, or the "
+        "axis of the bands",
+        format_shape(band_plane), format_shape(pan_plane));
   }
   std::array<Placement, 2> placements;
   for (int axis = 0; axis < 2; ++axis) {
     const double ratio = options.ratio.value_or(by_shape)[axis];
     if (!(ratio >= 0.999 && ratio <= 1024)) {
-      fail<ArgumentError>("there are {:g} pan pixels to a pixel of the bands; expected 1 to 1024, so the finer grid "
-                          "for the pan band",
-                          ratio);
+      fail<ArgumentError>(
+          "there are {:g} pan pixels to a pixel of the bands; expected 1 to 1024, so the finer grid "
+          "for the pan band",
+          ratio);
     }
     const double offset = options.offset ? (*options.offset)[axis] : (1 / ratio - 1) / 2;
     if (!(offset < double(band_plane[axis]) && offset + double(pan_plane[axis]) / ratio > 0)) {

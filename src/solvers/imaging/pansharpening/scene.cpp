@@ -22,12 +22,16 @@ Array as_planes(const Array& image, bool has_bands_last) {
 void check_alike(const BandFile& first, const BandFile& other, bool compares_nodata) {
   const std::string names = fmt::format("'{}' and '{}'", other.path, first.path);
   if (other.plane != first.plane || other.dtype != first.dtype) {
-    fail<ArgumentError>("{} are {} of {} and {} of {}; expected bands of one type and size", names, name_of(other.dtype),
-                        format_shape(other.plane), name_of(first.dtype), format_shape(first.plane));
+    fail<ArgumentError>("{} are {} of {} and {} of {}; expected bands of one type and size", names,
+                        name_of(other.dtype), format_shape(other.plane), name_of(first.dtype),
+                        format_shape(first.plane));
   }
-  const auto mark = [](const BandFile& file) { return file.tags.nodata ? fmt::format("{}", *file.tags.nodata) : "none"; };
+  const auto mark = [](const BandFile& file) {
+    return file.tags.nodata ? fmt::format("{}", *file.tags.nodata) : "none";
+  };
   if (compares_nodata && mark(other) != mark(first))
-    fail<ArgumentError>("{} mark missing pixels with {} and {}; give the nodata to use", names, mark(other), mark(first));
+    fail<ArgumentError>("{} mark missing pixels with {} and {}; give the nodata to use", names, mark(other),
+                        mark(first));
   const auto theirs = Georeference::of(other.tags), ours = Georeference::of(first.tags);
   if (!theirs || !ours) return;
   PansharpenOptions found;
@@ -91,13 +95,15 @@ Scene::Scene(const std::vector<std::string>& band_paths, const std::string& pan_
     if (options.ratio) placed.ratio = options.ratio;
     if (options.offset) placed.offset = options.offset;
   } else if (fine.has_value() != coarse.has_value() && !options.offset) {
-    warn(fmt::format("'{}' has no georeferencing, so its corner is taken to meet the other's", fine ? bands[0].path : pan_path));
+    warn(fmt::format("'{}' has no georeferencing, so its corner is taken to meet the other's",
+                     fine ? bands[0].path : pan_path));
   }
   placements_ = placements_of(bands[0].plane, pan.plane, placed);
   nodata = options.nodata ? options.nodata : bands[0].tags.nodata;
   pan_nodata = options.pan_nodata ? options.pan_nodata : options.nodata ? options.nodata : pan.tags.nodata;
   if (!nodata && has_black_corners(bands[0]))
-    warn(fmt::format("'{}' is 0 in all corners and declares no nodata; if 0 marks missing pixels, give it as nodata", bands[0].path));
+    warn(fmt::format("'{}' is 0 in all corners and declares no nodata; if 0 marks missing pixels, give it as nodata",
+                     bands[0].path));
 }
 
 Piece Scene::piece(std::int64_t first, std::int64_t end) {

@@ -13,7 +13,8 @@ namespace {
 
 // Calls `work(piece)` from top to bottom, while the next piece is read.
 template <class Work>
-void in_scene_pieces(detail::Scene& scene, DType result, const SceneOptions& options, double done_before, const Work& work) {
+void in_scene_pieces(detail::Scene& scene, DType result, const SceneOptions& options, double done_before,
+                     const Work& work) {
   const std::int64_t height = scene.pan.plane[0];
   const auto pixel_bytes = std::int64_t(size_of(scene.pan.dtype) + scene.band_count * size_of(result));
   const auto most = static_cast<std::int64_t>(std::min<std::size_t>(options.piece_bytes, 1LL << 40));
@@ -36,7 +37,8 @@ class SceneOutput {
   SceneOutput(std::string path, DType dtype, const Shape& shape, const io::TiffTags& tags, bool compress)
       : path_(std::move(path)), whole_{dtype, shape, {}} {
     io::naming_the_file("write", path_, [&] {
-      io::names_tiff(path_) ? void(tiff_ = io::TiffWriter::create(path_, dtype, shape, tags, compress)) : void(io::reserve(whole_));
+      io::names_tiff(path_) ? void(tiff_ = io::TiffWriter::create(path_, dtype, shape, tags, compress))
+                            : void(io::reserve(whole_));
     });
   }
 
@@ -47,7 +49,8 @@ class SceneOutput {
     bytes.resize(at + count);
     rows.device().queue().download(&bytes[at], count, rows);
     if (!tiff_) return;
-    writing_ = std::async(std::launch::async, [&] { io::naming_the_file("write", path_, [&] { tiff_->write_rows(bytes); }); });
+    writing_ =
+        std::async(std::launch::async, [&] { io::naming_the_file("write", path_, [&] { tiff_->write_rows(bytes); }); });
   }
 
   void commit() {
@@ -71,7 +74,8 @@ Components pansharpen_files(const std::vector<std::string>& bands, const std::st
   const auto is_result = [&](const std::string& path) { return !identity.empty() && file_identity(path) == identity; };
   if (is_result(pan) || std::ranges::any_of(bands, is_result))
     fail<ArgumentError>("the result would replace '{}', which is an input", result);
-  if (options.compress && !io::names_tiff(result)) fail<ArgumentError>("only a TIFF can be compressed, not '{}'", result);
+  if (options.compress && !io::names_tiff(result))
+    fail<ArgumentError>("only a TIFF can be compressed, not '{}'", result);
   detail::Scene scene(bands, pan, options.sharpening, device);
   const DType dtype = detail::result_type_of(scene.bands[0].dtype, options.sharpening.dtype);
   const Shape shape{scene.pan.plane[0], scene.pan.plane[1], scene.band_count};
