@@ -3,6 +3,10 @@
 import argparse
 import importlib
 import itertools
+import os
+import subprocess
+import sys
+import tempfile
 from collections.abc import Callable
 from typing import Any
 
@@ -93,6 +97,43 @@ def pansharpen(bench: Bench, side: int, ratio: int, dtype: str) -> None:
     )
 
 
+SHARPEN = """
+import sys, time, kernsmith as ks
+for _ in range(2):
+    start = time.perf_counter()
+    ks.imaging.pansharpen_files(["0.tif", "1.tif", "2.tif"], "pan.tif", "out.tif", device=sys.argv[1])
+print(time.perf_counter() - start, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
+
+
+def scene(bench: Bench, side: int) -> None:
+    """From file to file, in a process of its own. The bands are the pan band's multiples, so the result must be too."""
+    ground = ks.imaging.gaussian_blur(random.integers(0, 20000, (side, side), "u2"), 4, device=bench.device)
+    with tempfile.TemporaryDirectory() as folder:
+        ks.save(f"{folder}/pan.tif", ground)
+        for k in range(3):
+            ks.save(f"{folder}/{k}.tif", ground[::2, ::2] * (k + 1))
+        line = [sys.executable, "-c", SHARPEN, bench.device.id]
+        environment = os.environ | {"PYTHONPATH": os.path.dirname(os.path.abspath(ks.__path__[0]))}
+        seconds, peak = map(float, subprocess.check_output(line, cwd=folder, env=environment).split())
+        sharp = ks.load(f"{folder}/out.tif", device=bench.device)
+    assert abs(sharp[..., 2] / 3 - ground).max().item() < 20
+    print(f"a scene of {side}^2 from file to file: {seconds:.2f} s, with {peak / 1024:.0f} MiB on the host at most")
+
+
+def lens(bench: Bench, side: int) -> None:
+    """A potential of one wave along x moves a map of one wave along x by a known amount."""
+    x = np.arange(side) * 2 * np.pi / side
+    sky, potential = (
+        ks.asarray(np.float32(each), device=bench.device) for each in (np.cos(side // 64 * x), 99 * np.sin(9 * x))
+    )
+    sky, potential = (ks.broadcast_to(each, (side, side)).copy() for each in (sky, potential))
+    seconds, lensed = bench.time(lambda: ks.imaging.lens(sky, potential=potential, pixel_size=1))
+    pace = 2 * np.pi / side
+    assert np.allclose(lensed[side // 3], np.cos(side // 64 * (x + pace * 99 * 9 * pace * np.cos(9 * x))), atol=1e-3)
+    bench.report(f"lens by a potential, {side}^2", seconds)
+
+
 def speckle_frames(bench: Bench, side: int, count: int) -> tuple[Any, list[Any], list[Any]]:
     """A reference, frames that stretch and drift by about a pixel each and come back, and their motions."""
     pattern = ks.imaging.gaussian_blur(random.normal(size=(side, side)).astype("f"), 1.5, device=bench.device)
@@ -158,9 +199,12 @@ def main() -> None:
         if flags.all:
             for order, dtype in [(1, "float32"), (5, "float32"), (3, "float64")]:
                 warp(bench, side // 2 - 95, order, dtype)
+            lens(bench, 16384 if bench.is_gpu else 4096)
     if "pansharpen" in flags.jobs:
         pansharpen(bench, side, 1, "float32")
         pansharpen(bench, side, 2, "uint16")
+        if flags.all:
+            scene(bench, 15000)
     if "correlation" in flags.jobs:
         correlation(bench, side // 4)
 

@@ -1,6 +1,6 @@
 #include <cstdio>
 
-#include "imaging/imaging_flags.hpp"
+#include "imaging_flags.hpp"
 #include "solver_flags.hpp"
 
 namespace {

@@ -1,11 +1,11 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "flags.hpp"
-#include "imaging/frame_stream.hpp"
-#include "imaging/gauge.hpp"
-#include "imaging/rows.hpp"
-#include "imaging/words.hpp"
+#include "frame_stream.hpp"
+#include "gauge.hpp"
 #include "io/plot.hpp"
+#include "rows.hpp"
+#include "words.hpp"
 
 namespace kernsmith::cli {
 namespace {

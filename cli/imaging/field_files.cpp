@@ -1,14 +1,14 @@
-#include "imaging/field_files.hpp"
+#include "field_files.hpp"
 
 #include <algorithm>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "flags.hpp"
-#include "imaging/rows.hpp"
-#include "imaging/words.hpp"
 #include "io/formats.hpp"
 #include "io/plot.hpp"
+#include "rows.hpp"
+#include "words.hpp"
 
 namespace kernsmith::cli {
 namespace {

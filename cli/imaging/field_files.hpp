@@ -2,7 +2,7 @@
 
 #include <kernsmith/array.hpp>
 
-#include "imaging/subcommands.hpp"
+#include "imaging_commands.hpp"
 
 namespace kernsmith::cli {
 

@@ -3,8 +3,8 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "flags.hpp"
-#include "imaging/words.hpp"
 #include "saves.hpp"
+#include "words.hpp"
 
 namespace kernsmith::cli {
 namespace {

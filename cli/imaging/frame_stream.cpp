@@ -1,4 +1,4 @@
-#include "imaging/frame_stream.hpp"
+#include "frame_stream.hpp"
 
 #include <unistd.h>
 

@@ -1,11 +1,11 @@
-#include "imaging/gauge.hpp"
+#include "gauge.hpp"
 
 #include <algorithm>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "imaging/rows.hpp"
-#include "imaging/words.hpp"
+#include "rows.hpp"
+#include "words.hpp"
 
 namespace kernsmith::cli {
 namespace {

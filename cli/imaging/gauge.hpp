@@ -2,7 +2,7 @@
 
 #include <kernsmith/solvers/imaging.hpp>
 
-#include "imaging/field_files.hpp"
+#include "field_files.hpp"
 #include "output.hpp"
 
 namespace kernsmith::cli {

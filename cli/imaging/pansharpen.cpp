@@ -5,9 +5,9 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "flags.hpp"
-#include "imaging/words.hpp"
 #include "output.hpp"
 #include "progress_bar.hpp"
+#include "words.hpp"
 
 namespace kernsmith::cli {
 namespace {

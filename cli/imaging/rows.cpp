@@ -1,9 +1,9 @@
-#include "imaging/rows.hpp"
+#include "rows.hpp"
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "flags.hpp"
-#include "imaging/words.hpp"
+#include "words.hpp"
 
 namespace kernsmith::cli {
 namespace {

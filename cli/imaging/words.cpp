@@ -1,4 +1,4 @@
-#include "imaging/words.hpp"
+#include "words.hpp"
 
 #include <algorithm>
 #include <filesystem>

@@ -2,7 +2,7 @@
 
 #include <kernsmith/solvers/imaging.hpp>
 
-#include "imaging/subcommands.hpp"
+#include "imaging_commands.hpp"
 
 /// The meaning of the words that imaging's subcommands take. These throw UsageError.
 namespace kernsmith::cli {

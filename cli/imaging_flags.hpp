@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common_flags.hpp"
-#include "imaging/subcommands.hpp"
+#include "imaging_commands.hpp"
 
 /// The flags of imaging's subcommands, in a header for the reason that solver_flags.hpp gives.
 namespace kernsmith::cli {
