@@ -7,6 +7,11 @@ typedef float real;
 typedef float4 real4;
 #endif
 
+// The host compiler must see the constants that callers pass, as those for GPUs do.
+#ifdef KS_ON_CPU
+#define __forceinline__ __attribute__((always_inline)) inline
+#endif
+
 // In the order of imaging::Mode.
 enum { KS_WRAP, KS_REFLECT, KS_MIRROR, KS_NEAREST, KS_CONSTANT, KS_GRID_CONSTANT };
 

@@ -44,10 +44,12 @@ __global__ void __launch_bounds__(KS_TEAM)
                                             : point.status != ks_converged);
   const float x = anchor.x + anchor.p[0], y = anchor.y + anchor.p[3];
   const int coarsest = tries && (start == ks_from_last || start == ks_from_shift) ? level_count - 1 : 0;
+  // A point of a grid needs less, since it has its neighbors to fall back on.
+  const int coarse_radius = KS_IS_AFFINE ? max(radius / 2, 7) : max(radius, 5);
   for (int level = coarsest; level > 0; --level) {
     const float size = (float)(1 << level);
     float scaled[6] = {p[0] / size, p[1], p[2], p[3] / size, p[4], p[5]};
-    const Match match = match_subset(1, 4, scaled, window_at(levels[level], x / size, y / size, max(radius, 5)),
+    const Match match = match_subset(1, 4, scaled, window_at(levels[level], x / size, y / size, coarse_radius),
                                      reference, frame, 25, KS_COARSE_TOLERANCE, KS_COARSE_STEPS, scratch);
     if (match.status <= ks_not_converged && match.correlation > 0.3f && isfinite(scaled[0] + scaled[3]))
       p[0] = scaled[0] * size, p[3] = scaled[3] * size;
