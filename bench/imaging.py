@@ -143,7 +143,7 @@ def speckle_frames(bench: Bench, side: int, count: int) -> tuple[Any, list[Any],
     motions = [pace * min(k, count - k) for k in range(count)]
     frames = []
     for motion in motions:
-        back = np.linalg.inv(np.vstack([[1, 0, 0], motion + [[0, 1, 0], [0, 0, 1]]]))[1:] - [[0, 1, 0], [0, 0, 1]]
+        back = np.linalg.inv(np.vstack([[1, 0, 0], motion + np.eye(3)[1:]]))[1:] - np.eye(3)[1:]
         dx, dy = (row[0] + row[1] * x + row[2] * y for row in back.astype("f"))
         noise = random.normal(0, 1.5, (side, side))
         frames.append(np.clip(np.asarray(ks.imaging.warp(pattern, dx, dy, 5)) + noise, 0, 255).round().astype("u1"))
@@ -170,9 +170,12 @@ def correlation(bench: Bench, side: int) -> None:
 
     subsets = ks.imaging.SubsetCorrelator(reference, 33, 11, device=bench.device)
     turns = itertools.cycle(zip(on_device, motions, strict=True))
-    seconds, (fields, motion) = bench.time(
-        lambda: [(subsets.correlate(frame), truth) for frame, truth in [next(turns)]][0]
-    )
+
+    def next_fields() -> Any:
+        frame, motion = next(turns)
+        return subsets.correlate(frame), motion
+
+    seconds, (fields, motion) = bench.time(next_fields)
     u = motion[0] @ [1, *(np.asarray(axis).mean() - (side - 1) / 2 for axis in (fields.x, fields.y))]
     assert fields.converged.mean().item() > 0.99 and abs(np.nanmean(np.asarray(fields.u)) - u) < 0.01
     bench.report(f"{fields.u.size} subsets of 33^2, a frame", seconds)

@@ -17,7 +17,7 @@ void print_frame(const Json& row, bool is_first) {
   std::string header = "frame", line = fmt::format("{:5}", row["frame"].get<std::int64_t>());
   for (std::size_t i = 0; i < keys.size(); ++i) {
     header += fmt::format(" {:>11}", keys[i]);
-    line += fmt::format(" {:11.{}f}", figure_of(row, keys[i]), i < 2 || i == 6 ? 4 : 6);
+    line += fmt::format(" {:>11.{}f}", figure_of(row, keys[i]), i < 2 || i == 6 ? 4 : 6);
   }
   if (is_first) fmt::print("{}  file\n", header);
   const std::string note = !row["converged"].get<bool>() ? fmt::format(" ({})", row["status"].get<std::string>())
@@ -98,7 +98,8 @@ void run_correlate(const FrameFlags& flags, bool json) {
     if (!json) stream.erase_bar();
     if (frame->image && field_files.is_wanted())
       field_files.add(gauge.fields(), reference.image->shape(), frame->number, frame->name);
-    if (has_converged && flags.rebase > 0 && frame->number - base >= flags.rebase) gauge.rebase(), base = frame->number;
+    if (has_converged && flags.rebase > 0 && frame->number - base >= flags.rebase && gauge.rebase())
+      base = frame->number;
     table.add(row), plot.add(row);
     if (!json && !table.prints()) print_frame(row, frame->number == 1);
     if (json) rows.push_back(std::move(row));

@@ -20,8 +20,13 @@ std::string numbered_path(const std::string& path, std::int64_t frame) {
 io::PlotShades shades_for(std::vector<float> values, const std::vector<double>& limits) {
   if (!limits.empty()) return {limits[0], limits[1]};
   std::erase_if(values, [](float value) { return !std::isfinite(value); });
-  const auto [low, high] = values.empty() ? std::ranges::minmax({0.F, 0.F}) : std::ranges::minmax(values);
-  return {low, high};
+  if (values.empty()) return {NAN, NAN};
+  // A few wild points must not take the whole scale.
+  const auto ranked = [&](std::size_t rank) {
+    std::ranges::nth_element(values, values.begin() + std::int64_t(rank));
+    return values[rank];
+  };
+  return {ranked(values.size() / 100), ranked(values.size() - 1 - values.size() / 100)};
 }
 
 // Where a field's points are: the first, and the pixels from one to the next.
@@ -68,6 +73,7 @@ void write_png_map(const std::string& path, const Array& field, const FieldGrid&
     for (int c = 0; c < 4; ++c) image.data[4 * pixel + c] = static_cast<std::byte>(c < 3 ? color[c] : 255);
   }
   io::write_array(path, image);
+  if (!limits.empty() || std::isnan(shades.low)) return;
   fmt::print(stderr, "{}: {:.4g} is dark blue, and {:.4g} yellow\n", printable(path), shades.low, shades.high);
 }
 
@@ -127,8 +133,9 @@ void FieldFiles::write(bool numbered) const {
     const FieldGrid grid = flags_.subset ? FieldGrid{corner(0), corner(1), flags_.step} : FieldGrid{};
     const Array& field = std::ranges::find(fields_, name, &NamedFields::value_type::first)->second;
     const std::string path = numbered_path(pattern, frame_);
-    path.ends_with(".png") ? write_png_map(path, field, grid, plane_, limits_)
-                           : write_svg_map(path, name + " in " + name_, field, grid, limits_);
+    path.ends_with(".png")
+        ? write_png_map(path, field, grid, plane_, limits_)
+        : write_svg_map(path, name + (name.size() == 1 ? " (pixels) in " : " in ") + name_, field, grid, limits_);
   }
 }
 

@@ -25,8 +25,7 @@ bool is_misordered(std::string_view before, std::string_view after) {
 
 }  // namespace
 
-FrameStream::FrameStream(const std::vector<std::string>& paths, Device device)
-    : paths_(paths), device_(std::move(device)) {
+FrameStream::FrameStream(const std::vector<std::string>& paths, Device device) : paths_(paths), device_(device) {
   for (const std::string& path : paths) {
     const bool is_member = path.find(".npz:") != std::string::npos;
     if (!is_member && access(path.c_str(), R_OK) != 0) fail<FileError>("cannot read '{}': {}", path, errno_text(errno));

@@ -75,10 +75,18 @@ void Gauge::add_figures(Json& row, std::string_view status, const imaging::Motio
 }
 
 bool Gauge::measure(const Array& frame, Json& row) {
-  std::int64_t converged = 0;
-  if (subsets_) last_ = subsets_->correlate(frame);
-  const imaging::Motion motion = subsets_ ? mean_motion(*last_, plane_, converged) : global_->correlate(frame);
-  add_figures(row, name_of(motion.status), motion, converged);
+  imaging::Motion motion;
+  if (subsets_) {
+    last_ = subsets_->correlate(frame);
+    std::shift_right(counts_.begin(), counts_.end(), 1);
+    motion = mean_motion(*last_, plane_, counts_[0]);
+    // The mean of a few points that are left would not be that of the specimen.
+    if (4 * counts_[0] < std::ranges::max(counts_))
+      motion = {imaging::Status::NotConverged, NAN, NAN, NAN, NAN, NAN, NAN, {}, motion.correlation, motion.coverage};
+  } else {
+    motion = global_->correlate(frame);
+  }
+  add_figures(row, name_of(motion.status), motion, counts_[0]);
   return motion.converged();
 }
 
@@ -101,6 +109,10 @@ NamedFields Gauge::fields() const {
           {"status", it.status}};
 }
 
-void Gauge::rebase() const { subsets_ ? subsets_->rebase() : global_->rebase(); }
+bool Gauge::rebase() const {
+  if (10 * counts_[0] < 9 * std::ranges::max(counts_)) return false;
+  subsets_ ? subsets_->rebase() : global_->rebase();
+  return true;
+}
 
 }  // namespace kernsmith::cli

@@ -18,7 +18,8 @@ class Gauge {
   void mark_unusable(Json& row) const;
   /// Of the last frame.
   NamedFields fields() const;
-  void rebase() const;
+  /// Returns false, and does nothing, if that would lose points that the frames just before it had.
+  bool rebase() const;
 
  private:
   void add_figures(Json& row, std::string_view status, const imaging::Motion& motion, std::int64_t converged) const;
@@ -27,6 +28,8 @@ class Gauge {
   std::optional<imaging::Correlator> global_;
   std::optional<imaging::SubsetCorrelator> subsets_;
   std::optional<imaging::Fields> last_;
+  /// The points that converged in the last frame, and in the three before it.
+  std::array<std::int64_t, 4> counts_{};
   /// Of the parameters that the user chose.
   std::vector<std::string> names_;
 };

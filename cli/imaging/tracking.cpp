@@ -4,17 +4,39 @@
 #include "base/text.hpp"
 #include "flags.hpp"
 #include "frame_stream.hpp"
+#include "io/formats.hpp"
+#include "io/load.hpp"
 #include "rows.hpp"
 #include "words.hpp"
 
 namespace kernsmith::cli {
 namespace {
 
+// A header may put x and y in any order, among other columns.
+Array read_points(const std::string& path) {
+  io::TableHeading heading;
+  Array table = io::to_device(io::read_array(path, {}, &heading), Device("cpu")).astype(DType::Float32);
+  if (heading.columns > 0) table = table.reshape({-1, std::int64_t(heading.columns)});
+  const auto column = [&](char lower, char upper) {
+    const auto is_named = [&](const std::string& name) {
+      const std::vector<std::string_view> words = split(name, " _([");
+      return std::ranges::any_of(
+          words, [&](std::string_view word) { return word.size() == 1 && (word[0] == lower || word[0] == upper); });
+    };
+    const bool is_one = std::ranges::count_if(heading.names, is_named) == 1;
+    return is_one ? std::ranges::find_if(heading.names, is_named) - heading.names.begin() : -1;
+  };
+  const std::int64_t x = column('x', 'X'), y = column('y', 'Y');
+  if (x >= 0 && y >= 0) return stack({table[{ellipsis, x}], table[{ellipsis, y}]}, 1);
+  if (!heading.names.empty())
+    warn(fmt::format("the header of '{}' does not name x and y, so the first column is taken for x", printable(path)));
+  return table;
+}
+
 Array starting_points(const Array& image, const imaging::MatchOptions& match, const FrameFlags& flags) {
   if (flags.points.empty())
     return imaging::find_features(image, {flags.count, flags.quality, flags.min_distance, match.region, match.mask});
-  const Array table = load(flags.points, Device("cpu")).astype(DType::Float32);
-  return (table.shape() == Shape{2} ? table.reshape({1, 2}) : table).copy(image.device());
+  return read_points(flags.points).copy(image.device());
 }
 
 // Calls `work(frame)` for `first` and all after it. One that it refuses is passed over.

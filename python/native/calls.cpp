@@ -94,6 +94,7 @@ void issue_warnings() {
 void raise(const Error& error) noexcept {
   if (error.code() == ErrorCode::Interrupted && PyErr_CheckSignals() != 0) return;
   try {
+    issue_warnings();
     const auto* check = dynamic_cast<const CheckError*>(&error);
     const nb::object exception =
         from_package("errors", "_make")(static_cast<int>(error.code()), std::string(error.what()),

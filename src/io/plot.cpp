@@ -58,8 +58,9 @@ class Scale {
     if (count > 0) return all;
     if (axis_.is_logarithmic && high_ - low_ >= 1) return decades();
     const double low = unwarp(low_), high = unwarp(high_);
-    double step = std::pow(10, std::floor(std::log10((high - low) / 7)));
-    for (const double factor : {2.0, 2.5, 2.0}) step *= (high - low) / step > 7 ? factor : 1;
+    const double most = std::clamp(length() / 32, 2.5, 7.0);
+    double step = std::pow(10, std::floor(std::log10((high - low) / most)));
+    for (const double factor : {2.0, 2.5, 2.0}) step *= (high - low) / step > most ? factor : 1;
     const int digits = std::max(static_cast<int>(std::log10(std::max(-low, high) / step)) + 2, 6);
     for (int i = 0; (std::ceil(low / step) + i) * step <= high; ++i) {
       const double value = (std::ceil(low / step) + i) * step + 0.0;
@@ -131,7 +132,7 @@ std::string draw_cells(const PlotSeries& series, const Scale& x, const Scale& y)
   std::array<std::string, 48> paths;
   for (std::size_t i = 0; i < series.z.size(); ++i) {
     const double part = high > low ? (warp(series.z[i]) - warp(low)) / (warp(high) - warp(low)) : 0.5;
-    if (std::isnan(part) || !x.shows(series.x[i]) || !y.shows(series.y[i])) continue;
+    if (std::isnan(part) || std::isnan(series.z[i]) || !x.shows(series.x[i]) || !y.shows(series.y[i])) continue;
     paths[std::lround(std::clamp(part, 0.0, 1.0) * (paths.size() - 1))] +=
         fmt::format("M{:.2f} {:.2f}h{:.2f}", x.place(series.x[i]) - width / 2, y.place(series.y[i]), width);
   }
@@ -142,6 +143,7 @@ std::string draw_cells(const PlotSeries& series, const Scale& x, const Scale& y)
         fmt::format("<path d=\"{}\" stroke=\"{}\"/><path d=\"M{:.1f} {}h1.5\" stroke=\"{}\" stroke-width=\"10\"/>\n",
                     paths[i], shade(part), right - 130 + 66 * part, top - 12, shade(part));
   }
+  if (std::ranges::all_of(paths, &std::string::empty)) return text_at(left + 8, top + 16, "start", "no values");
   return text + "</g>\n" + text_at(right - 134, top - 8, "end", fmt::format("{:.3g}", low)) +
          text_at(right - 58, top - 8, "start", fmt::format("{:.3g}", high));
 }

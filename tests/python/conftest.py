@@ -221,6 +221,13 @@ def form(request):
 
 
 @pytest.fixture
+def where(form, monkeypatch):
+    """The id of each device, with each form of the kernels in this process."""
+    monkeypatch.setenv("KERNSMITH_TEST_GPU_FORMS", form[1])
+    return form[0]
+
+
+@pytest.fixture
 def forms(form, start_engine):
     """An engine for each form of the built-in kernels, without the vendors' libraries."""
     return start_engine(form[0], KERNSMITH_TEST_GPU_FORMS=form[1], KERNSMITH_LIBRARIES="0")

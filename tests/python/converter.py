@@ -33,8 +33,7 @@ class Converter:
         return self.run(name, "-", *options, status=1)
 
 
-@pytest.fixture
-def ks(bin_dir, tmp_path, monkeypatch):
+def converter(bin_dir, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return Converter(bin_dir / "test_convert", tmp_path)
 

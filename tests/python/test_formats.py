@@ -9,9 +9,10 @@ import zlib
 
 import numpy as np
 import pytest
-from converter import assert_same, ks, sample  # noqa: F401
+from converter import assert_same, converter, sample
 from PIL import Image
 
+ks = pytest.fixture(converter, name="ks")
 DTYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]
 ADAM7 = [(0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1)]
 

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tifffile
-from converter import assert_same, ks, sample  # noqa: F401
+from converter import assert_same, converter, sample
 from PIL import Image
 
+ks = pytest.fixture(converter, name="ks")
 PHOTO = np.dstack([np.add.outer(np.arange(45) * a, np.arange(59) * b) for a, b in [(1, 2), (4, 1), (2, 0)]]).astype(
     "u1"
 )

@@ -40,7 +40,8 @@ def each_frame(frames: Iterable[Image], device: Device) -> Iterator[Array]:
     shape = getattr(frames, "shape", None)
     if shape is not None and len(shape) != 4 and (len(shape) != 3 or shape[2] <= 4):
         raise ArgumentError(f"the frames have shape {tuple(shape)}; expected a stack of images, or a list")
-    for frame in [frames] if is_path(frames) else frames:
+    given: Iterable[Image] = [frames] if is_path(frames) else frames
+    for frame in given:
         if is_path(frame):
             pages = Frames(frame, device)
             yield from map(pages.read, range(pages.size))

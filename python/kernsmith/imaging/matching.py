@@ -27,6 +27,8 @@ class Status(enum.IntEnum):
     NO_TEXTURE = 4
     #: The point, or half of its subset, is not in the mask.
     MASKED = 5
+    #: Too few other points bear its match out.
+    ISOLATED = 6
 
 
 def match_options(

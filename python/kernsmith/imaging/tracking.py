@@ -87,7 +87,7 @@ class Tracker(Follower):
         self._native = _core.Tracker(image, self.start, options | {"size": size})
 
     def track(self, frame: Image) -> Tracks:
-        """A point that is lost stays lost. A frame in which all are lost is passed over."""
+        """A point that is lost stays lost. A frame that loses over four fifths of them is passed over."""
         return Tracks(*self._native.track(take(frame, self.device)))
 
 

@@ -20,6 +20,10 @@ class ImageFile {
 
   /// Null unless it is a TIFF. Call its members through `naming_the_file`.
   TiffReader* tiff() const { return tiff_.get(); }
+  /// Null unless that TIFF has masks.
+  std::unique_ptr<TiffReader> open_masks() const {
+    return tiff_->has_masks() ? TiffReader::open_masks(*file_) : nullptr;
+  }
 
  private:
   std::string path_;

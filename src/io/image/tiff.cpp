@@ -26,6 +26,8 @@ void check_tiff_writable(DType, const Shape&) {
 
 std::unique_ptr<TiffReader> TiffReader::open(const InputFile&) { return check_tiff_writable({}, {}), nullptr; }
 
+std::unique_ptr<TiffReader> TiffReader::open_masks(const InputFile& file) { return open(file); }
+
 std::unique_ptr<TiffWriter> TiffWriter::create(const std::string&, DType, const Shape&, const TiffTags&, bool) {
   return check_tiff_writable({}, {}), nullptr;
 }

@@ -17,6 +17,8 @@ struct TiffTags {
   /// As GDAL stores it.
   std::optional<double> nodata = {};
   bool is_rgb = false;
+  /// Of the last sample.
+  bool claims_alpha = false;
 };
 
 /// Reads any rows of a page, and holds one row of its strips or tiles at a time.
@@ -24,10 +26,13 @@ class TiffReader {
  public:
   /// `file` must outlive it. It starts at the first page.
   static std::unique_ptr<TiffReader> open(const InputFile& file);
+  /// The same for the masks that GDAL keeps among the pages, which are 0 where pixels are missing.
+  static std::unique_ptr<TiffReader> open_masks(const InputFile& file);
   virtual ~TiffReader() = default;
 
   /// Those with the first page's shape and type. Previews and masks do not count.
   virtual std::int64_t page_count() const = 0;
+  virtual bool has_masks() const = 0;
   virtual void turn_to(std::int64_t page) = 0;
 
   /// (h, w) or (h, w, channels).

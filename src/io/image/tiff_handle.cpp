@@ -150,6 +150,10 @@ TiffTags TiffHandle::tags() const {
     tags.nodata = nodata;
   const auto colors = field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
   tags.is_rgb = colors == PHOTOMETRIC_RGB || colors == PHOTOMETRIC_YCBCR;
+  std::uint16_t count = 0;
+  const std::uint16_t* extras = nullptr;
+  if (TIFFGetField(get(), TIFFTAG_EXTRASAMPLES, &count, &extras) != 0 && count > 0)
+    tags.claims_alpha = extras[count - 1] != EXTRASAMPLE_UNSPECIFIED;
   return tags;
 }
 

@@ -83,7 +83,7 @@ void TiffPage::read_colors(const TiffHandle& handle) {
     const auto level = [&](int c, int index) { return static_cast<std::uint8_t>(map[c][index] >> shift); };
     for (int i = 0; i < 1 << bits; ++i) palette.push_back({level(0, i), level(1, i), level(2, i), 255});
     dtype = DType::UInt8, channels = channels_of(palette);
-  } else if (colors > PHOTOMETRIC_RGB) {
+  } else if (colors > PHOTOMETRIC_MASK) {
     fail<Refusal>("the TIFF's colors are {}; save it as gray or RGB",
                   colors == PHOTOMETRIC_SEPARATED ? "inks, such as CMYK"
                   : colors == PHOTOMETRIC_YCBCR   ? "YCbCr"

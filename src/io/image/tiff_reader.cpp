@@ -10,7 +10,8 @@ namespace {
 
 class BlockReader final : public TiffReader {
  public:
-  explicit BlockReader(const InputFile& file) : file_bytes_(file.size()), handle_(file), page_(find_pages()) {
+  BlockReader(const InputFile& file, std::uint32_t kind)
+      : file_bytes_(file.size()), handle_(file), page_(find_pages(kind)) {
     warn_of_orientation(handle_.field<std::uint16_t>(TIFFTAG_ORIENTATION));
     // Beyond 4 GB, ImageJ lists only a stack's first page.
     const std::string_view description = handle_.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
@@ -23,6 +24,7 @@ class BlockReader final : public TiffReader {
   }
 
   std::int64_t page_count() const override { return std::ssize(pages_); }
+  bool has_masks() const override { return has_masks_; }
   Shape shape() const override { return page_.shape(); }
   DType dtype() const override { return page_.dtype; }
   TiffTags tags() const override { return handle_.tags(); }
@@ -56,11 +58,13 @@ class BlockReader final : public TiffReader {
     return {handle_, file_bytes_};
   }
 
-  TiffPage find_pages() {
+  TiffPage find_pages(std::uint32_t wanted) {
     std::optional<TiffPage> first;
     std::size_t others = 0;
     for (;; handle_.check(TIFFReadDirectory(handle_.get()) != 0)) {
-      if ((handle_.field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) {
+      const auto kind = handle_.field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK);
+      has_masks_ |= kind == FILETYPE_MASK;
+      if (kind == wanted) {
         const TiffPage page(handle_, file_bytes_);
         if (!first) first = page;
         const bool is_alike = page.shape() == first->shape() && page.dtype == first->dtype;
@@ -109,6 +113,7 @@ class BlockReader final : public TiffReader {
   TiffHandle handle_;
   /// Where their directories are.
   std::vector<std::uint64_t> pages_;
+  bool has_masks_ = false;
   TiffPage page_;
   std::int64_t held_ = -1;
   std::vector<std::unique_ptr<std::byte[]>> blocks_;
@@ -117,6 +122,10 @@ class BlockReader final : public TiffReader {
 
 }  // namespace
 
-std::unique_ptr<TiffReader> TiffReader::open(const InputFile& file) { return std::make_unique<BlockReader>(file); }
+std::unique_ptr<TiffReader> TiffReader::open(const InputFile& file) { return std::make_unique<BlockReader>(file, 0); }
+
+std::unique_ptr<TiffReader> TiffReader::open_masks(const InputFile& file) {
+  return std::make_unique<BlockReader>(file, FILETYPE_MASK);
+}
 
 }  // namespace kernsmith::io

@@ -71,7 +71,7 @@ void check_cells(const Line& line, std::size_t begin, const Dialect& dialect) {
       fail<Refusal>("no row is all numbers: in line {}, {}", line->number, diagnose(cell, dialect));
     }
   }
-  throw Refusal("it has no row of numbers; expected .npy, .npz, PNG or a text table");
+  throw Refusal("it has no row of numbers; expected .npy, .npz, an image or a text table");
 }
 
 class RowReader {

@@ -42,7 +42,7 @@ Shape sky_shape(std::initializer_list<SkyField> fields, const LensOptions& optio
       fail<ArgumentError>("{} has shape {}; expected {}", name, given, format_shape(shape));
     if (values.shape() == half) continue;
     fail<ArgumentError>("{} has {} Fourier coefficients; expected {} or {}{}", name, given, format_shape(half),
-                        format_shape(shape), is_guessed ? ", or the shape of a map that is not square" : "");
+                        format_shape(shape), is_guessed ? ", or the option shape for a map that is not square" : "");
   }
   return shape;
 }

@@ -1,13 +1,7 @@
-"""Patterns that are known at every point, so that a deformed frame needs no interpolation. Also the shared fixture."""
+"""Patterns that are known at every point, so that a deformed frame needs no interpolation."""
 
 import numpy as np
 import pytest
-
-
-@pytest.fixture
-def where(form, monkeypatch):
-    monkeypatch.setenv("KERNSMITH_TEST_GPU_FORMS", form[1])
-    return form[0]
 
 
 def skip_teams_on_pocl(form):

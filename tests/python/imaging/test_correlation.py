@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from speckles import Speckle, assert_motion, figures, where  # noqa: F401
+from speckles import Speckle, assert_motion, figures
 
 ks = pytest.importorskip("kernsmith")
 im = ks.imaging
@@ -84,6 +84,13 @@ def test_a_bad_frame_is_marked_and_the_run_goes_on(device, random):
     assert (hasty.status, np.isnan(hasty.u)) == (im.Status.NOT_CONVERGED, True)
 
 
+def test_hot_pixels_do_not_hold_the_motion_back():
+    reference, frame = REFERENCE.copy(), SPECKLE.frame(2.3)
+    reference[30:170:20, 77] = frame[30:170:20, 77] = 9000
+    with pytest.warns(ks.KernsmithWarning, match="7 hot or dead pixels, the first at x = 77, y = 30"):
+        assert_motion(im.correlate(reference, [frame])[0], [2.3, 0, 0, 0, 0, 0])
+
+
 def test_the_reference_can_be_replaced_or_rebased():
     other, region = Speckle(SPECKLE.shape, seed=1), (50, 40, 210, 160)
     correlator = im.Correlator(other.frame(), region=region)
@@ -126,7 +133,7 @@ def test_the_speckle_patterns(device, data_dir):
         ({"basis": np.ones((2, 200, 260))}, r"expected \(count, 2, 200, 260\)"),
         ({"levels": 9}, "too small for 9 levels"),
         ({"reference": np.full((200, 260), 9, "f")}, "no contrast"),
-        ({"reference": np.sin(SPECKLE.x / 3).astype("f")}, "cannot tell the field 'y'"),
+        ({"reference": np.sin(SPECKLE.x / 3).astype("f")}, "to tell the field 'y'"),
         ({"frames": [REFERENCE.T]}, "expected the reference's"),
         ({"frames": REFERENCE}, "expected a stack of images, or a list"),
     ],

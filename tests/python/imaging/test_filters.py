@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from PIL import Image
 from scipy import ndimage
-from speckles import where  # noqa: F401
 
 ks = pytest.importorskip("kernsmith")
 im = ks.imaging

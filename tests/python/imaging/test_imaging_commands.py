@@ -41,9 +41,8 @@ def assert_paced(frames):
 
 
 def test_correlate_gives_json_csv_and_a_plot(shell, device):
-    report = shell.json(
-        f"kernsmith correlate f0.png f1.png f2.png f3.png --region 20,20,140,100 --device {device} --save a.csv --plot a.svg"
-    )
+    more = f"--device {device} --save a.csv --plot a.svg"
+    report = shell.json(f"kernsmith correlate f0.png f1.png f2.png f3.png --region 20,20,140,100 {more}")
     assert [(frame["frame"], frame["file"]) for frame in report["frames"]] == [(k, f"f{k}.png") for k in (1, 2, 3)]
     assert_paced(report["frames"])
     assert [float(row["dv_dy"]) for row in rows_of(shell.path / "a.csv")] == [
@@ -79,6 +78,21 @@ def test_bad_frames_are_marked_and_the_rest_is_kept(shell, random):
     assert (rows[0]["file"], rows[0]["u"]) == ('./=noise, "a".png', "nan")
     for words in ("cut.png", "small.png", "1 frame did not converge", "2 frames could not be used"):
         assert words in done.stderr
+
+
+def test_a_frame_that_is_mostly_lost_is_no_base_and_a_black_one_has_no_colors(shell):
+    covered = np.array(Image.open(shell.path / "f2.png"))
+    covered[:, 50:] = 0
+    Image.fromarray(covered).save(shell.path / "f2.png")
+    Image.new("L", (160, 120)).save(shell.path / "f4.png")
+    files = " ".join(f"f{k}.png" for k in range(5))
+    frames = shell.json(f"kernsmith correlate {files} --subset 21 --region 9,9,151,111 --rebase 1 --map exx=a.svg")[
+        "frames"
+    ]
+    assert [frame["converged"] for frame in frames] == [True, False, True, False]
+    assert frames[1]["points"] > 0
+    assert frames[2]["coverage"] == 1
+    assert "no values" in (shell.path / "a.svg").read_text()
 
 
 def test_fields_are_saved_and_drawn(shell):
@@ -129,7 +143,7 @@ def test_frames_out_of_order_draw_a_warning(shell):
 
 
 def test_track(shell):
-    shell.write("points.csv", "x,y\n79.5,59.5\n40,59.5\n")
+    shell.write("points.csv", "id,Y (px),X (px)\n1,59.5,79.5\n2,59.5,40\n")
     report = shell.json("kernsmith track all.tif --points points.csv --save t.csv")
     np.testing.assert_allclose(report["frames"][3]["points"], [[81.6, 58.3], [41.626, 58.3]], atol=0.03)
     assert len(rows_of(shell.path / "t.csv")) == 8
@@ -149,7 +163,7 @@ def test_filters_warp_and_lens(python, random):
     photo, (plane, dx) = random.integers(0, 256, (24, 32, 3), "u1"), random.normal(size=(2, 24, 32))
     Image.fromarray(photo).save(python.path / "a.bmp")
     np.savez(python.path / "a.npz", map=plane, dx=dx)
-    moved = ndimage.map_coordinates(plane, np.indices(dx.shape) + [0 * dx - 1.5, dx], mode="grid-wrap")
+    moved = ndimage.map_coordinates(plane, np.add(np.indices(dx.shape), [0 * dx - 1.5, dx]), mode="grid-wrap")
     for words, expected, tolerance in [
         ("blur a.bmp --sigma 1,2 --mode wrap", ndimage.gaussian_filter(photo / 1.0, (1, 2, 0), mode="wrap"), 0.51),
         ("gray a.bmp --weights 1,0,2 --dtype float32", photo @ [1, 0, 2], 0),

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import tifffile
 from scipy import ndimage
-from speckles import where  # noqa: F401
 
 ks = pytest.importorskip("kernsmith")
 im = ks.imaging
@@ -131,6 +130,23 @@ def test_a_scene_is_streamed_without_seams(tmp_path, random):
             assert np.abs(ours.asarray().astype(int) - whole).max() <= 1
             assert ours.geotiff_metadata == theirs.geotiff_metadata
             assert ours.pages[0].tags[42113].value == "0"
+
+
+def test_alpha_and_gdals_mask_mark_missing_pixels(tmp_path, random):
+    bands, pan = (each.astype("u2") for each in scene(random, 3, (30, 40), 2)[:2])
+    bands[:, :11, 5:20] = 0
+    expected, present = np.asarray(im.pansharpen(bands, pan, nodata=0)).transpose(1, 2, 0), bands[0] > 0
+    colors = np.maximum(bands, 77).transpose(1, 2, 0)
+    tifffile.imwrite(tmp_path / "pan.tif", pan)
+    tifffile.imwrite(tmp_path / "alpha.tif", np.dstack([colors, present * np.uint16(65535)]), photometric="rgb")
+    with tifffile.TiffWriter(tmp_path / "mask.tif") as file:
+        file.write(colors, photometric="rgb")
+        file.write(present, photometric="mask", subfiletype=4)
+    for name in ("alpha.tif", "mask.tif"):
+        im.pansharpen_files(tmp_path / name, tmp_path / "pan.tif", tmp_path / "out.npy", piece_bytes=9000)
+        np.testing.assert_allclose(np.load(tmp_path / "out.npy"), expected / 1.0, atol=1)
+    with pytest.warns(ks.KernsmithWarning, match="uint8 clips most of it"):
+        im.pansharpen(bands, pan, nodata=0, dtype="u1")
 
 
 @pytest.mark.filterwarnings("ignore:the pan band")

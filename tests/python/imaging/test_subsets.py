@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from speckles import Speckle, skip_teams_on_pocl, where  # noqa: F401
+from scipy import ndimage
+from speckles import Speckle, skip_teams_on_pocl
 
 ks = pytest.importorskip("kernsmith")
 im, Status = ks.imaging, ks.imaging.Status
@@ -55,6 +56,33 @@ def test_points_that_fail_are_marked(device, random):
     assert (status[(y > 62) & (y < 88) & (x < 160)] == Status.CONVERGED).all()
     np.testing.assert_array_equal(np.isnan([u, exx]), [status != 0] * 2)
     assert np.nanmax(np.abs(u - 22.5)) < 1
+
+
+def test_matches_by_chance_are_not_believed(random):
+    coarse, other = ndimage.gaussian_filter(random.normal(size=(2, 160, 200)), (0, 5, 5)).astype("f")
+    status = np.asarray(im.SubsetCorrelator(coarse).correlate(other).status)
+    assert (status == Status.ISOLATED).sum() > 10
+    assert (status != Status.CONVERGED).all()
+
+
+def test_a_regular_grid_keeps_its_period(random):
+    def grid(u):
+        return (
+            50 * np.sin((SPECKLE.x - u) * np.pi / 6) * np.sin(SPECKLE.y * np.pi / 6)
+            + random.normal(0, 2, SPECKLE.shape)
+        ).astype("f")
+
+    np.testing.assert_allclose(im.SubsetCorrelator(grid(0)).correlate(grid(1)).u, 1, atol=0.05)
+
+
+def test_the_mask_follows_the_material_across_rebases():
+    background, mask = Speckle(SPECKLE.shape, seed=1).frame(), np.abs(SPECKLE.x) > 25
+    correlator = im.SubsetCorrelator(REFERENCE, mask=mask, region=INNER)
+    for u in range(1, 6):
+        fields = correlator.correlate(np.where(np.abs(SPECKLE.x - u) > 21, SPECKLE.frame(u), background))
+        correlator.rebase()
+    found, status = host(fields, "u", "status")
+    np.testing.assert_allclose(found[status != Status.MASKED], 5, atol=0.01)
 
 
 def test_a_plain_edge_fixes_nothing(random):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy import ndimage
-from speckles import Speckle, skip_teams_on_pocl, where  # noqa: F401
+from speckles import Speckle, skip_teams_on_pocl
 
 ks = pytest.importorskip("kernsmith")
 im = ks.imaging
@@ -72,12 +72,13 @@ def test_points_are_tracked_until_they_leave(where, form, random, noise):
     assert np.isnan(points[3:, 3]).all()
 
 
-def test_a_dark_frame_loses_no_points():
+def test_a_dark_or_strange_frame_loses_no_points():
     speckle = Speckle((120, 160))
-    tracker = im.Tracker(speckle.frame(), im.find_features(speckle.frame(), 10, region=(25, 25, 135, 95)))
-    assert np.isnan(np.asarray(tracker.track(np.zeros((120, 160), "f")).points)).all()
+    tracker = im.Tracker(speckle.frame(), im.find_features(speckle.frame(), 40, region=(25, 25, 135, 95)))
+    for frame in (np.zeros((120, 160), "f"), Speckle((120, 160), seed=1).frame()):
+        assert np.isnan(np.asarray(tracker.track(frame).points)).all()
     np.testing.assert_allclose(
-        tracker.track(speckle.frame(2, v=3)).points, np.asarray(tracker.start) + [2, 3], atol=0.01
+        tracker.track(speckle.frame(2, v=3)).points, np.add(np.asarray(tracker.start), [2, 3]), atol=0.01
     )
     with pytest.raises(ks.ArgumentError, match="point 1 is at x = 160"):
         im.Tracker(speckle.frame(), [[5, 5], [160, 5]])

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from scipy import ndimage
-from speckles import where  # noqa: F401
 
 ks = pytest.importorskip("kernsmith")
 im = ks.imaging
@@ -41,8 +40,15 @@ def test_every_order_and_mode(where, random, order, dtype, tolerance):
 def test_the_modes_are_scipys(random, mode):
     image, dx, dy = random.normal(size=(3, 60, 70)) * [[[1]], [[4]], [[4]]]
     name = "grid-wrap" if mode == "wrap" else mode
-    expected = ndimage.map_coordinates(image, np.indices(image.shape) + [dy, dx], mode=name, cval=0.7)
+    expected = ndimage.map_coordinates(image, np.add(np.indices(image.shape), [dy, dx]), mode=name, cval=0.7)
     np.testing.assert_allclose(im.warp(image, dx, dy, mode=mode, cval=0.7), expected, rtol=0, atol=1e-6)
+
+
+@pytest.mark.parametrize("mode", ["grid-wrap", "reflect", "nearest"])
+def test_ties_at_order_0_go_as_scipys(mode):
+    image, dx = np.arange(10.0).reshape(2, 5), np.array([[-3.5], [2.5]])
+    expected = ndimage.map_coordinates(image, np.indices((2, 5)) + np.array([0 * dx, dx]), order=0, mode=mode)
+    np.testing.assert_array_equal(im.warp(image, dx, 0, 0, mode), expected)
 
 
 def test_float32_keeps_the_fraction_far_from_the_origin(device, random):

@@ -8,12 +8,6 @@ ks = pytest.importorskip("kernsmith")
 nb = ks.neighbors
 
 
-@pytest.fixture
-def where(form, monkeypatch):
-    monkeypatch.setenv("KERNSMITH_TEST_GPU_FORMS", form[1])
-    return form[0]
-
-
 def check(points, where, **options):
     expected = are_neighbors(points, **options)
     assert_lists_are(nb.search(points, device=where, **options), expected)

@@ -22,6 +22,7 @@ enum class Status : std::uint8_t {
   Outside,         ///< Too much of it has left the frame.
   NoTexture,       ///< The reference has nothing there that fixes the motion in every direction.
   Masked,          ///< The point, or half of its subset, is not in the mask.
+  Isolated,        ///< Too few other points bear its match out.
 };
 
 /// Such as "converged" or "low_correlation".

@@ -47,7 +47,7 @@ class SubsetCorrelator {
   /// Later frames are measured against this image, from rest, on the same grid.
   void set_reference(const Array& reference) const;
   /// Later frames are matched with the last one, and still count from the reference. The points that did not converge
-  /// in it are lost, and subsets use all their pixels from then on, whatever the mask. Throws if all would be lost.
+  /// in it are lost, and the mask follows the material. Throws ArgumentError if all would be lost.
   void rebase() const;
 
   Device device() const;

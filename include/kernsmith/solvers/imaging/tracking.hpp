@@ -64,7 +64,8 @@ class Tracker {
   /// `points` is (count, 2), of x and y in the first frame.
   Tracker(const Array& first, const Array& points, const TrackOptions& options = {});
 
-  /// A point that is lost stays lost. A frame in which all are lost is passed over. It waits for the device.
+  /// A point that is lost stays lost. A frame that loses over four fifths of them is passed over.
+  /// It waits for the device.
   Tracks track(const Array& frame) const;
 
   Device device() const;

@@ -62,13 +62,14 @@ Correlator::Correlator(const Array& reference, const CorrelationOptions& options
   detail::Motions motions(options, plane, device);
   const int levels =
       match.levels.value_or(levels_for(detail::support_of(weights, plane), 12, 64.0 * double(motions.span.cols() + 2)));
-  state_.reset(new detail::CorrelatorState{match, weights, std::move(motions), {plane, levels, match.order, device}});
+  state_ = std::shared_ptr<detail::CorrelatorState>(
+      new detail::CorrelatorState{match, weights, std::move(motions), {plane, levels, match.order, device}});
   set_reference(reference);
 }
 
 void Correlator::set_reference(const Array& reference) const {
   const std::scoped_lock lock(state_->mutex);
-  state_->pyramid.load(reference, "the reference");
+  state_->pyramid.load_reference(reference);
   state_->begin(state_->weights, Eigen::VectorXd::Zero(state_->motions.span.rows()));
 }
 
@@ -76,7 +77,7 @@ Motion Correlator::correlate(const Array& frame) const {
   detail::CorrelatorState& state = *state_;
   const std::scoped_lock lock(state.mutex);
   if (!state.fit) fail<ArgumentError>("the last reference was refused; set another");
-  state.pyramid.load(frame, "the frame");
+  state.pyramid.load(frame);
   state.has_converged = false;
   const detail::GlobalFit::Outcome outcome = state.fit->find(state.since);
   state.has_converged = outcome.status == Status::Converged;

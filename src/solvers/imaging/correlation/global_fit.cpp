@@ -135,9 +135,9 @@ std::optional<std::string> GlobalFit::prepare(const VectorXd& motion) {
     if (!(normal(1, 1) > 1e-11 * axes_.mean * axes_.mean * normal(0, 0)) || found.dependent.value_or(2) < 2) {
       problem = "the reference has no contrast in the region";
     } else if (found.dependent) {
-      problem =
-          fmt::format("in the region, the reference cannot tell the field {} from rest or from the fields before it",
-                      motions_.names[*found.dependent - 2]);
+      problem = fmt::format(
+          "the region is too small or too plain to tell the field {} from no motion, or from the fields before it",
+          motions_.names[*found.dependent - 2]);
     }
   }
   pyramid_.device().queue().upload(solvers_, numbers.data(), numbers.size() * sizeof(float));

@@ -15,6 +15,7 @@ class Points {
     /// 0 for scattered points.
     std::int64_t columns = 0;
     int size = 0;
+    int step = 0;
   };
 
   /// Throws ArgumentError unless `size` is one that a subset can have.
@@ -27,7 +28,7 @@ class Points {
   void set_reference(const Array& image, const std::optional<Array>& weights);
   /// Returns how many points converged.
   std::int64_t match(const Array& frame);
-  /// Makes the last frame the reference, with no weights.
+  /// Makes the last frame the reference. Each subset keeps the weights that its material had.
   void rebase();
 
   struct Results {
@@ -45,14 +46,23 @@ class Points {
     std::int32_t changed, converged, live;
   };
   Tally sweep(int start, std::array<double, 2> shift = {});
+  /// Spreads what has converged, and takes back what stays isolated. Returns how many are left.
+  std::int64_t settle(Tally tally);
+  /// Returns how many it took back.
+  std::int64_t drop_isolated();
 
   MatchOptions options_;
   Region box_;
   std::int64_t columns_;
-  int size_;
+  int size_, step_;
   Pyramid pyramid_;
   Array level_table_, first_anchors_, anchors_, points_, spare_, tally_;
   Kernel solve_;
+  std::optional<Array> weights_;
+  bool is_rebased_ = false;
+  /// The host's copies: of the anchors, of the points now, and of those before this frame.
+  std::vector<ks_anchor> known_anchors_;
+  std::vector<ks_point> known_points_, last_points_;
   std::int64_t last_converged_ = 0;
 };
 

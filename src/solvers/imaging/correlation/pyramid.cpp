@@ -62,16 +62,26 @@ void Pyramid::fill_levels(const Array& images) const {
   }
 }
 
-void Pyramid::load(const Array& image, std::string_view what) const {
+Array Pyramid::gray_of(const Array& image, std::string_view what) const {
   const Extents extents = extents_of(image, what);
   if (Shape{extents.height, extents.width} != plane()) {
     fail<ArgumentError>("{} has shape {}; expected the reference's, {}", what, format_shape(image.shape()),
                         format_shape(plane()));
   }
   check_device(image, device(), what);
+  return image.ndim() == 2 ? image : to_gray(image, {.dtype = DType::Float32});
+}
+
+void Pyramid::load_reference(const Array& image) {
+  const Array gray = gray_of(image, "the reference");
+  hot_ = HotPixels(gray);
+  load(gray);
+}
+
+void Pyramid::load(const Array& frame) const {
   const Taps& taps = spline_prefilter(order_, DType::Float32);
-  filter_into(top_of(frame_), readable(image.ndim() == 2 ? image : to_gray(image, {.dtype = DType::Float32})),
-              {taps, taps, Mode::Mirror}, DType::Float32);
+  filter_into(top_of(frame_), readable(hot_.mended(gray_of(frame, "the frame"))), {taps, taps, Mode::Mirror},
+              DType::Float32);
   fill_levels(frame_);
 }
 

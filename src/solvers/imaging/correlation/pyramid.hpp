@@ -3,6 +3,7 @@
 #include <array>
 #include <kernsmith/solvers/imaging/matching.hpp>
 
+#include "solvers/imaging/correlation/hot_pixels.hpp"
 #include "solvers/imaging/kernels.hpp"
 #include "solvers/imaging/kernels/records.h"
 
@@ -23,8 +24,10 @@ class Pyramid {
   /// Throws ArgumentError if the image is too small for that many levels.
   Pyramid(const Shape& plane, int level_count, int order, const Device& device);
 
-  /// Throws ArgumentError, which calls it `what`, for an image of another size or on another device.
-  void load(const Array& image, std::string_view what) const;
+  /// These throw ArgumentError for an image of another size or on another device.
+  void load(const Array& frame) const;
+  /// Also finds the hot pixels, which are mended from then on.
+  void load_reference(const Array& image);
   /// Makes the loaded frame the reference.
   void take_as_reference(const std::optional<Array>& weights) const;
 
@@ -42,6 +45,7 @@ class Pyramid {
   const Array& reference() const { return reference_; }
 
  private:
+  Array gray_of(const Array& image, std::string_view what) const;
   Array top_of(const Array& images) const;
   void fill_levels(const Array& images) const;
 
@@ -51,6 +55,7 @@ class Pyramid {
   Array reference_;
   Kernel halve_;
   Kernel pack_;
+  HotPixels hot_;
 };
 
 }  // namespace kernsmith::imaging::detail

@@ -33,7 +33,7 @@ detail::Points::Layout lay_out_grid(const Region& box, const std::optional<Array
     centers =
         (*weights)[{Slice{top, top + rows * step, step}, Slice{left, left + columns * step, step}}].to_vector<float>();
   }
-  detail::Points::Layout layout{{}, columns, options.size};
+  detail::Points::Layout layout{{}, columns, options.size, options.step};
   for (std::int64_t i = 0; i < rows * columns; ++i) {
     const std::int64_t x = left + i % columns * step, y = top + i / columns * step;
     layout.anchors.push_back({float(x), float(y), {}, centers[i] > 0 ? ks_converged : ks_masked});
@@ -53,7 +53,7 @@ SubsetCorrelator::SubsetCorrelator(const Array& reference, const SubsetOptions& 
   const Device device = reference.device();
   const std::optional<Array> weights = detail::weights_of(options.match.region, options.match.mask, plane, device);
   const detail::Support support = detail::support_of(weights, plane);
-  state_.reset(new detail::SubsetState{
+  state_ = std::shared_ptr<detail::SubsetState>(new detail::SubsetState{
       options, weights, {plane, support, lay_out_grid(support.box, weights, options), options.match, device}});
   set_reference(reference);
 }

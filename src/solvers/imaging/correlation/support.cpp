@@ -13,7 +13,8 @@
 namespace kernsmith::imaging {
 
 std::string_view name_of(Status status) {
-  constexpr std::array names{"converged", "not_converged", "low_correlation", "outside", "no_texture", "masked"};
+  constexpr std::array names{"converged",  "not_converged", "low_correlation", "outside",
+                             "no_texture", "masked",        "isolated"};
   return names.at(static_cast<std::size_t>(status));
 }
 
@@ -50,7 +51,7 @@ std::optional<Array> weights_of(const std::optional<Region>& region, const std::
     fail<ArgumentError>("the region is {},{},{},{}; expected 0 <= x0 < x1 <= {} and 0 <= y0 < y1 <= {}", x0, y0, x1, y1,
                         plane[1], plane[0]);
   }
-  const Array weights = zeros(plane, DType::Float32, device);
+  Array weights = zeros(plane, DType::Float32, device);
   const std::vector<Index> inside{Slice{y0, y1}, Slice{x0, x1}};
   if (!mask) return device.queue().fill(weights[inside], 1), weights;
   if (plane_of(*mask, "the mask") != plane) {

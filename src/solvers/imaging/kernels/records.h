@@ -3,7 +3,7 @@
 #define KS_IMAGING_RECORDS
 
 // In the order of imaging::Status.
-enum { ks_converged, ks_not_converged, ks_low_correlation, ks_outside, ks_no_texture, ks_masked };
+enum { ks_converged, ks_not_converged, ks_low_correlation, ks_outside, ks_no_texture, ks_masked, ks_isolated };
 
 enum { ks_most_levels = 12, ks_most_basis = 64 };
 

@@ -4,19 +4,45 @@
 #define KS_MOST_TERMS 8
 #define KS_LOWER(i, j) ((i) * ((i) + 1) / 2 + (j))
 
+// After a rebase, a pixel has the weight of the place that it came from: `back` takes its offset from the point there.
+// `width` is 0 if the reference's own weights hold.
+typedef struct {
+  int width, height;
+  float x, y, back[4];
+} Origin;
+
+__device__ inline Origin origin_of(ks_anchor anchor, ks_level full, int level, bool is_used) {
+  const float* p = anchor.p;
+  const float size = (float)(1 << level) / ((1 + p[1]) * (1 + p[5]) - p[2] * p[4]);
+  const Origin origin = {is_used ? full.width : 0,
+                         full.height,
+                         anchor.x,
+                         anchor.y,
+                         {size * (1 + p[5]), -size * p[2], -size * p[4], size * (1 + p[1])}};
+  return origin;
+}
+
+__device__ __forceinline__ float weight_at(Origin origin, const float* __restrict__ mask, float dx, float dy) {
+  const float x = rintf(origin.x + origin.back[0] * dx + origin.back[1] * dy);
+  const float y = rintf(origin.y + origin.back[2] * dx + origin.back[3] * dy);
+  return x >= 0 && y >= 0 && x < (float)origin.width && y < (float)origin.height ? mask[(int)y * origin.width + (int)x]
+                                                                                 : 0;
+}
+
 // The subset's pixels that are in the image, and its point.
 typedef struct {
   int offset, width, height, left, top, columns, count;
   float x, y, scale, mean;
+  Origin origin;
 } Window;
 
-__device__ inline Window window_at(ks_level level, float x, float y, int radius) {
+__device__ inline Window window_at(ks_level level, float x, float y, int radius, Origin origin) {
   const int column = (int)rintf(fminf(fmaxf(x, -1e6f), 1e9f)), row = (int)rintf(fminf(fmaxf(y, -1e6f), 1e9f));
   const int left = max(column - radius, 0), top = max(row - radius, 0);
   const int columns = max(min(column + radius + 1, level.width) - left, 0);
   const int rows = max(min(row + radius + 1, level.height) - top, 0);
-  const Window window = {
-      level.offset, level.width, level.height, left, top, max(columns, 1), columns * rows, x, y, 1 / (float)radius, 0};
+  const Window window = {level.offset,      level.width, level.height, left, top, max(columns, 1), columns * rows, x, y,
+                         1 / (float)radius, 0,           origin};
   return window;
 }
 
@@ -27,14 +53,14 @@ typedef struct {
 } Pixel;
 
 __device__ __forceinline__ Pixel pixel_at(Window window, int index, const float4* __restrict__ reference,
-                                          const float* p) {
+                                          const float* __restrict__ mask, const float* p) {
   const int row = (int)(((float)index + 0.5f) * (1 / (float)window.columns));
   const int x = window.left + index - row * window.columns, y = window.top + row;
   const float4 known = reference[window.offset + y * window.width + x];
   const float dx = (float)x - window.x, dy = (float)y - window.y, across = dx * window.scale, down = dy * window.scale;
   const Pixel pixel = {
       {1, known.x - window.mean, known.y, known.z, known.y * across, known.y * down, known.z * across, known.z * down},
-      known.w,
+      window.origin.width > 0 ? known.w * weight_at(window.origin, mask, dx, dy) : known.w,
       p[0] + p[1] * dx + p[2] * dy,
       p[3] + p[4] * dx + p[5] * dy,
       x,
@@ -75,6 +101,12 @@ __device__ __forceinline__ void substitute(int terms, const float* matrix, float
   }
 }
 
+// Whether this deformation stretches by 1/4 to 4 in every direction. A subset that shrinks to a point fits anything.
+__device__ __forceinline__ bool is_plausible(float ux, float uy, float vx, float vy) {
+  const float turning = hypotf(ux + vy, vx - uy) / 2, shearing = hypotf(ux - vy, vx + uy) / 2;
+  return turning - shearing > 0.25f && turning + shearing < 4;
+}
+
 // What a match found. The subset's texture is weakest along (weak_x, weak_y), where the squares of its slope sum to
 // `weakness` times those of what the frame differs by.
 typedef struct {
@@ -84,12 +116,13 @@ typedef struct {
 
 // Improves `p`, which is in pixels of this level. The pixels in the mask must weigh `least` together.
 __device__ __forceinline__ Match match_subset(int order, int terms, float* p, Window window,
-                                              const float4* __restrict__ reference, const float* __restrict__ frame,
-                                              float least, float tolerance, int most_steps, float* scratch) {
+                                              const float4* __restrict__ reference, const float* __restrict__ mask,
+                                              const float* __restrict__ frame, float least, float tolerance,
+                                              int most_steps, float* scratch) {
   Match match = {ks_not_converged, 0, 0, 0, INFINITY};
   float totals[2] = {0, 0};
   for (int i = KS_LANE; i < window.count; i += KS_TEAM) {
-    const Pixel pixel = pixel_at(window, i, reference, p);
+    const Pixel pixel = pixel_at(window, i, reference, mask, p);
     totals[0] += pixel.weight > 0 ? 1 : 0, totals[1] += pixel.weight > 0 ? pixel.terms[1] : 0;
   }
   ks_team_sums(totals, 2, scratch);
@@ -101,7 +134,7 @@ __device__ __forceinline__ Match match_subset(int order, int terms, float* p, Wi
 #pragma unroll
   for (int k = 0; k <= entries; ++k) matrix[k] = 0;
   for (int i = KS_LANE; i < window.count; i += KS_TEAM) {
-    const Pixel pixel = pixel_at(window, i, reference, p);
+    const Pixel pixel = pixel_at(window, i, reference, mask, p);
     const float weight = pixel.weight * ks_room(order, window.width, window.height, pixel.x, pixel.y, pixel.u, pixel.v);
     matrix[entries] += pixel.weight;
 #pragma unroll
@@ -127,7 +160,7 @@ __device__ __forceinline__ Match match_subset(int order, int terms, float* p, Wi
 #pragma unroll
     for (int k = 0; k < KS_SUM_R + terms; ++k) sums[k] = 0;
     for (int i = KS_LANE; i < window.count; i += KS_TEAM) {
-      const Pixel pixel = pixel_at(window, i, reference, p);
+      const Pixel pixel = pixel_at(window, i, reference, mask, p);
       float value;
       const float weight = pixel.weight * ks_sample(order, frame + window.offset, window.width, window.height, pixel.x,
                                                     pixel.y, pixel.u, pixel.v, &value);
@@ -155,7 +188,7 @@ __device__ __forceinline__ Match match_subset(int order, int terms, float* p, Wi
     }
     if (!(sums[KS_SUM_1] >= 0.6f * full)) {
       match.status = ks_outside;
-    } else if (!(ux * vy - uy * vx > 0.05f && fabsf(p[0] + p[3]) < INFINITY)) {
+    } else if (!(is_plausible(ux, uy, vx, vy) && fabsf(p[0] + p[3]) < INFINITY)) {
       break;
     } else if (longest < tolerance) {
       match.status = ks_converged;
@@ -170,13 +203,13 @@ __device__ __forceinline__ Match match_subset(int order, int terms, float* p, Wi
 // Along a plain edge, noise alone makes a slope, and a subset settles anywhere with a high correlation. Slopes that
 // come from texture are in the frame too, so their correlation stands out from what chance gives.
 __device__ inline bool shares_weak_slopes(Match match, const float* p, Window window,
-                                          const float4* __restrict__ reference, const float* __restrict__ frame,
-                                          float* scratch) {
+                                          const float4* __restrict__ reference, const float* __restrict__ mask,
+                                          const float* __restrict__ frame, float* scratch) {
   const float du = (1 + p[1]) * match.weak_x + p[2] * match.weak_y;
   const float dv = p[4] * match.weak_x + (1 + p[5]) * match.weak_y;
   float sums[4] = {0, 0, 0, 0};
   for (int i = KS_LANE; i < window.count; i += KS_TEAM) {
-    const Pixel pixel = pixel_at(window, i, reference, p);
+    const Pixel pixel = pixel_at(window, i, reference, mask, p);
     float weight = pixel.weight, theirs = 0;
     for (int side = -1; side <= 1; side += 2) {
       float value;

@@ -28,9 +28,9 @@ __device__ inline int best_neighbor(int index, int count, int columns, const ks_
 __global__ void __launch_bounds__(KS_TEAM)
     subsets(ks_point* __restrict__ after, int* tally, const ks_point* __restrict__ before,
             const ks_anchor* __restrict__ anchors, const float4* __restrict__ reference,
-            const float* __restrict__ frame, const ks_level* __restrict__ levels, int level_count, int radius,
-            int count, int columns, int start, float shift_x, float shift_y, float tolerance, int most_steps,
-            float min_correlation, int first) {
+            const float* __restrict__ frame, const float* __restrict__ mask, int uses_mask,
+            const ks_level* __restrict__ levels, int level_count, int radius, int count, int columns, int start,
+            float shift_x, float shift_y, float tolerance, int most_steps, float min_correlation, int first) {
   KS_TEAM_MEMORY float scratch[KS_TEAM_SCRATCH(1)];
   const int index = first + KS_TEAM_INDEX;
   const ks_anchor anchor = anchors[index];
@@ -49,20 +49,36 @@ __global__ void __launch_bounds__(KS_TEAM)
   for (int level = coarsest; level > 0; --level) {
     const float size = (float)(1 << level);
     float scaled[6] = {p[0] / size, p[1], p[2], p[3] / size, p[4], p[5]};
-    const Match match = match_subset(1, 4, scaled, window_at(levels[level], x / size, y / size, coarse_radius),
-                                     reference, frame, 25, KS_COARSE_TOLERANCE, KS_COARSE_STEPS, scratch);
+    const Window window =
+        window_at(levels[level], x / size, y / size, coarse_radius, origin_of(anchor, levels[0], level, uses_mask));
+    const Match match =
+        match_subset(1, 4, scaled, window, reference, mask, frame, 25, KS_COARSE_TOLERANCE, KS_COARSE_STEPS, scratch);
     if (match.status <= ks_not_converged && match.correlation > 0.3f && isfinite(scaled[0] + scaled[3]))
       p[0] = scaled[0] * size, p[3] = scaled[3] * size;
   }
   bool has_changed = false;
   if (tries) {
-    const Window window = window_at(levels[0], x, y, radius);
+    const Window window = window_at(levels[0], x, y, radius, origin_of(anchor, levels[0], 0, uses_mask));
     const float area = (float)((2 * radius + 1) * (2 * radius + 1));
-    Match match = match_subset(KS_ORDER, KS_IS_AFFINE ? 8 : 4, p, window, reference, frame,
-                               KS_IS_AFFINE ? area / 2 : area / 4, tolerance, most_steps, scratch);
+    Match match = {ks_not_converged, 0, 0, 0, 0};
+    // In a pattern that repeats, coarse levels may lead to any period. So a far match must beat the one nearby.
+    for (int is_nearby = 0; is_nearby < 2; ++is_nearby) {
+      float q[6];
+      for (int k = 0; k < 6; ++k) q[k] = is_nearby ? point.p[k] : p[k];
+      const Match found = match_subset(KS_ORDER, KS_IS_AFFINE ? 8 : 4, q, window, reference, mask, frame,
+                                       KS_IS_AFFINE ? area / 2 : area / 4, tolerance,
+                                       is_nearby ? min(most_steps, 8) : most_steps, scratch);
+      if (!is_nearby ||
+          (found.status == ks_converged && 1 - found.correlation < 1.5f * (1 - match.correlation) + 1e-5f)) {
+        match = found;
+        for (int k = 0; k < 6; ++k) p[k] = q[k];
+      }
+      const bool is_far = fabsf(p[0] - point.p[0]) + fabsf(p[3] - point.p[3]) > 3;
+      if (start != ks_from_last || match.status != ks_converged || !is_far) break;
+    }
     if (match.status == ks_converged && !(match.correlation >= min_correlation)) match.status = ks_low_correlation;
     if (match.status == ks_converged && !(match.weakness > 4) &&
-        !shares_weak_slopes(match, p, window, reference, frame, scratch))
+        !shares_weak_slopes(match, p, window, reference, mask, frame, scratch))
       match.status = ks_no_texture;
     has_changed =
         match.status == ks_converged && (point.status != ks_converged || match.correlation > point.correlation);

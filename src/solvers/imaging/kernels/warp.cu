@@ -12,6 +12,13 @@ __device__ __forceinline__ int locate(int index, shift_t shift, int count, int m
   return index + (int)whole;
 }
 
+// The nearer of two pixels. Where the image is mirrored, a tie still goes to the later of its own.
+__device__ __forceinline__ int nearest(int before, real fraction, int count, int mode) {
+  if (2 * fraction != 1) return before + (2 * fraction > 1);
+  const bool is_mirrored = mode == KS_REFLECT || mode == KS_MIRROR;
+  return is_mirrored && ks_fold(before, count, mode) > ks_fold(before + 1, count, mode) ? before : before + 1;
+}
+
 __device__ inline real sample_at_edge(const pixel_t* in, int height, int width, int channels, int top, int left,
                                       const real* down, const real* across, int mode, real constant) {
   int columns[KS_ORDER + 1];
@@ -43,8 +50,8 @@ __global__ void warp(result_t* __restrict__ out, const pixel_t* __restrict__ in,
   const int column = locate(x + pad, dx[at] * scale, in_width, mode, &t);
   ks_spline_weights(KS_ORDER, s, down);
   ks_spline_weights(KS_ORDER, t, across);
-  const int top = KS_ORDER == 0 ? row + (2 * s >= 1) : row - KS_ORDER / 2;
-  const int left = KS_ORDER == 0 ? column + (2 * t >= 1) : column - KS_ORDER / 2;
+  const int top = KS_ORDER == 0 ? nearest(row, s, in_height, mode) : row - KS_ORDER / 2;
+  const int left = KS_ORDER == 0 ? nearest(column, t, in_width, mode) : column - KS_ORDER / 2;
   const bool is_inside = top >= 0 && left >= 0 && top + KS_ORDER < in_height && left + KS_ORDER < in_width;
   const bool is_beyond =
       mode == KS_CONSTANT && (row < 0 || column < 0 || row + (s > 0) >= height || column + (t > 0) >= width);

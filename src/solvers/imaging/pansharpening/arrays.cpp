@@ -31,7 +31,7 @@ Array pansharpen(const Array& bands, const Array& pan, const PansharpenOptions& 
   const DType dtype = detail::result_type_of(bands.dtype(), options.dtype);
   const double fill = detail::fill_for(dtype, options.nodata);
   const Components components = components_of(moments_of(piece));
-  detail::warn_if_unlike(components);
+  detail::warn_if_unfit(components, dtype);
   const bool is_last = detail::has_bands_last(bands, options.band_axis),
              marks = options.nodata || components.pixels < pan.size();
   Shape shape = pan.shape();

@@ -32,7 +32,7 @@ std::optional<Georeference> Georeference::of(const io::TiffTags& tags) {
   if (geo_key(tags.keys, RasterType) != pixel_is_point) to_map.translate(Eigen::Vector2d(0.5, 0.5));
   const int projected = geo_key(tags.keys, ProjectedSystem);
   const int system = projected != 0 ? projected : geo_key(tags.keys, GeographicSystem);
-  return Georeference{to_map, system == user_defined ? 0 : system};
+  return Georeference{to_map, system == user_defined ? 0 : system, tags.key_doubles};
 }
 
 void place_on_bands(PansharpenOptions& options, const Georeference& pan, const Georeference& bands,
@@ -41,6 +41,11 @@ void place_on_bands(PansharpenOptions& options, const Georeference& pan, const G
     fail<ArgumentError>("{} have different coordinate systems, EPSG:{} and EPSG:{}; reproject one first", names,
                         pan.system, bands.system);
   }
+  if (pan.system == 0 && bands.system == 0 && !bands.parameters.empty() && !pan.parameters.empty() &&
+      pan.parameters != bands.parameters)
+    fail<ArgumentError>(
+        "{} have coordinate systems with different parameters; reproject one first, or give the ratio and the offset",
+        names);
   const Eigen::Affine2d to_bands = bands.to_map.inverse() * pan.to_map;
   const double drift =
       std::abs(to_bands(0, 1)) * double(pan_plane[0]) + std::abs(to_bands(1, 0)) * double(pan_plane[1]);

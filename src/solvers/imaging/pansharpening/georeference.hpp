@@ -13,6 +13,8 @@ struct Georeference {
   Eigen::Affine2d to_map;
   /// The coordinate system's EPSG code, or 0 if it has none.
   int system = 0;
+  /// The parameters of one that has none.
+  std::vector<double> parameters;
 
   /// Nothing unless the tags give a regular grid.
   static std::optional<Georeference> of(const io::TiffTags& tags);

@@ -3,6 +3,7 @@
 #include <Eigen/Eigenvalues>
 
 #include "base/errors.hpp"
+#include "solvers/imaging/pixels.hpp"
 
 namespace kernsmith::imaging::detail {
 
@@ -55,7 +56,11 @@ Components components_of(const Moments& moments) {
           std::abs(shared) / std::sqrt(variances[0]) / std::sqrt(pan_variance)};
 }
 
-void warn_if_unlike(const Components& components) {
+void warn_if_unfit(const Components& components, DType dtype) {
+  const auto [lowest, highest] = range_of(dtype);
+  if (const auto [least, most] = std::ranges::minmax(components.means); least < lowest || most > highest)
+    warn(fmt::format("a band's mean is {:g}, so {} clips most of it; nothing is scaled", most > highest ? most : least,
+                     name_of(dtype)));
   if (components.correlation < 0.7) {
     warn(
         fmt::format("the pan band's correlation with the first component is only {:.2f}, so colors will be distorted; "

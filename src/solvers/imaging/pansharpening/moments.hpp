@@ -23,7 +23,7 @@ struct Moments {
 /// Throws ArgumentError if there are too few pixels, or nothing varies.
 Components components_of(const Moments& moments);
 
-/// Warns if the pan band is no stand-in for the first component.
-void warn_if_unlike(const Components& components);
+/// Warns if the pan band is no stand-in for the first component, or a result of that type cannot hold the bands.
+void warn_if_unfit(const Components& components, DType dtype);
 
 }  // namespace kernsmith::imaging::detail

@@ -2,6 +2,7 @@
 
 #include <future>
 #include <kernsmith/io.hpp>
+#include <kernsmith/math.hpp>
 #include <kernsmith/reductions.hpp>
 #include <kernsmith/shapes.hpp>
 
@@ -60,22 +61,46 @@ BandFile::BandFile(const std::string& file_path, std::optional<int> band_axis, c
     const Shape shape = file_->tiff()->shape();
     tags = file_->tiff()->tags(), dtype = file_->tiff()->dtype();
     plane = {shape[0], shape[1]}, count = shape.size() == 3 ? shape[2] : 1;
-    if (file_->page_count() == 1) return;
-    band_axis = 0;
+    io::naming_the_file("read", path, [&] { masks_ = file_->open_masks(); });
+    if (masks_ && masks_->shape() != plane)
+      fail<FileError>("cannot read '{}': its mask has shape {}", path, format_shape(masks_->shape()));
+    band_axis = file_->page_count() > 1 ? 0 : 2;
   }
-  const Array image = load(path, device);
-  if (image.ndim() < 2 || image.ndim() > 3 || is_complex(image.dtype())) {
-    fail<FileError>("cannot read '{}': it holds {} of shape {}; expected one real band or several", path,
-                    name_of(image.dtype()), format_shape(image.shape()));
+  if (!file_ || file_->page_count() > 1) {
+    const Array image = load(path, device);
+    if (image.ndim() < 2 || image.ndim() > 3 || is_complex(image.dtype())) {
+      fail<FileError>("cannot read '{}': it holds {} of shape {}; expected one real band or several", path,
+                      name_of(image.dtype()), format_shape(image.shape()));
+    }
+    whole_ = as_planes(image, image.ndim() == 3 && has_bands_last(image, band_axis));
+    count = whole_->shape()[0], plane = {whole_->shape()[1], whole_->shape()[2]}, dtype = image.dtype();
+    tags.claims_alpha = count % 2 == 0 && (path.ends_with(".png") || path.ends_with(".PNG"));
   }
-  whole_ = as_planes(image, image.ndim() == 3 && has_bands_last(image, band_axis));
-  count = whole_->shape()[0], plane = {whole_->shape()[1], whole_->shape()[2]}, dtype = image.dtype();
+  has_alpha_ = tags.claims_alpha && count > 1 && is_last_band_alpha();
+  count -= int{has_alpha_};
 }
 
-Array BandFile::rows(std::int64_t first, std::int64_t end) {
+// GDAL calls a fourth band of bytes alpha even if it is infrared.
+bool BandFile::is_last_band_alpha() {
+  const Array line = stored_rows(plane[0] / 2, plane[0] / 2 + 1)[-1].astype(DType::Float32);
+  return mean((line == 0) | (line == 255) | (line == 65535)).item<double>() > 0.5;
+}
+
+Array BandFile::stored_rows(std::int64_t first, std::int64_t end) {
   if (whole_) return ascontiguousarray(whole_->slice(1, first, end));
   io::naming_the_file("read", path, [&] { file_->tiff()->read_rows(first, end - first, rows_); });
   return as_planes(io::to_device(rows_, device_), true);
+}
+
+Array BandFile::rows(std::int64_t first, std::int64_t end) {
+  Array planes = stored_rows(first, end);
+  const auto keep = [&](const Array& mask) {
+    return ascontiguousarray(where(mask == 0, NAN, planes.slice(0, 0, count).astype(real_type_of({dtype}, device_))));
+  };
+  if (has_alpha_) planes = keep(planes[-1]);
+  if (!masks_) return planes;
+  io::naming_the_file("read", path, [&] { masks_->read_rows(first, end - first, rows_); });
+  return keep(io::to_device(rows_, device_));
 }
 
 Scene::Scene(const std::vector<std::string>& band_paths, const std::string& pan_path, const PansharpenOptions& options,

@@ -10,7 +10,7 @@ class BandFile {
  public:
   BandFile(const std::string& path, std::optional<int> band_axis, const Device& device);
 
-  /// As (bands, rows, width).
+  /// As (bands, rows, width). With alpha or a mask they are floating, and NaN where that is 0.
   Array rows(std::int64_t first, std::int64_t end);
 
   std::string path;
@@ -20,8 +20,13 @@ class BandFile {
   io::TiffTags tags;
 
  private:
+  Array stored_rows(std::int64_t first, std::int64_t end);
+  bool is_last_band_alpha();
+
   Device device_;
   std::optional<io::ImageFile> file_;
+  std::unique_ptr<io::TiffReader> masks_;
+  bool has_alpha_ = false;
   io::HostArray rows_;
   std::optional<Array> whole_;
 };

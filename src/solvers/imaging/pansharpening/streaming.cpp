@@ -88,7 +88,7 @@ Components pansharpen_files(const std::vector<std::string>& bands, const std::st
   detail::Moments moments;
   in_scene_pieces(scene, dtype, options, 0, [&](const detail::Piece& piece) { moments.add(moments_of(piece)); });
   const Components components = components_of(moments);
-  detail::warn_if_unlike(components);
+  detail::warn_if_unfit(components, dtype);
 
   io::TiffTags tags = scene.pan.tags;
   tags.is_rgb = bands.size() == 1 && scene.bands[0].tags.is_rgb && scene.band_count >= 3;
