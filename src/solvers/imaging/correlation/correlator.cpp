@@ -62,8 +62,8 @@ Correlator::Correlator(const Array& reference, const CorrelationOptions& options
   detail::Motions motions(options, plane, device);
   const int levels =
       match.levels.value_or(levels_for(detail::support_of(weights, plane), 12, 64.0 * double(motions.span.cols() + 2)));
-  state_ = std::shared_ptr<detail::CorrelatorState>(
-      new detail::CorrelatorState{match, weights, std::move(motions), {plane, levels, match.order, device}});
+  state_ = std::make_shared<detail::CorrelatorState>(match, weights, std::move(motions),
+                                                     detail::Pyramid(plane, levels, match.order, device));
   set_reference(reference);
 }
 

@@ -53,8 +53,9 @@ SubsetCorrelator::SubsetCorrelator(const Array& reference, const SubsetOptions& 
   const Device device = reference.device();
   const std::optional<Array> weights = detail::weights_of(options.match.region, options.match.mask, plane, device);
   const detail::Support support = detail::support_of(weights, plane);
-  state_ = std::shared_ptr<detail::SubsetState>(new detail::SubsetState{
-      options, weights, {plane, support, lay_out_grid(support.box, weights, options), options.match, device}});
+  state_ = std::make_shared<detail::SubsetState>(
+      options, weights,
+      detail::Points(plane, support, lay_out_grid(support.box, weights, options), options.match, device));
   set_reference(reference);
 }
 

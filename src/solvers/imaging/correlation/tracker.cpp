@@ -33,8 +33,8 @@ Tracker::Tracker(const Array& first, const Array& points, const TrackOptions& op
     }
     layout.anchors.push_back({x, y, {}, ks_converged});
   }
-  state_ = std::shared_ptr<detail::TrackerState>(
-      new detail::TrackerState{{plane, detail::support_of({}, plane), layout, options.match, first.device()}});
+  state_ = std::make_shared<detail::TrackerState>(
+      detail::Points(plane, detail::support_of({}, plane), layout, options.match, first.device()));
   state_->points.set_reference(first, {});
 }
 
