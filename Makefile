@@ -57,7 +57,7 @@ bench: python
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/ode.py
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/neurons.py
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/neighbors.py
-	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/imaging.py
+	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/imaging.py --all
 
 .venv/has-%: requirements-%.txt
 	@$(call needs,$*)

@@ -162,14 +162,15 @@ def test_corners_in_frames_one_below_the_other(python):
 def test_filters_warp_and_lens(python, random):
     photo, (plane, dx) = random.integers(0, 256, (24, 32, 3), "u1"), random.normal(size=(2, 24, 32))
     Image.fromarray(photo).save(python.path / "a.bmp")
-    np.savez(python.path / "a.npz", map=plane, dx=dx)
+    np.save(python.path / "map.npy", plane)
+    np.save(python.path / "dx.npy", dx)
     moved = ndimage.map_coordinates(plane, np.add(np.indices(dx.shape), [0 * dx - 1.5, dx]), mode="grid-wrap")
     for words, expected, tolerance in [
         ("blur a.bmp --sigma 1,2 --mode wrap", ndimage.gaussian_filter(photo / 1.0, (1, 2, 0), mode="wrap"), 0.51),
         ("gray a.bmp --weights 1,0,2 --dtype float32", photo @ [1, 0, 2], 0),
         ("normalize a.bmp --range 0:510", photo / 255 - 1, 1e-15),
-        ("warp a.npz:map --dx a.npz:dx --dy=-1.5", moved, 1e-12),
-        ("lens a.npz:map --dx a.npz:dx --dy=-1.5 --save magnification=m.npy", moved, 1e-12),
+        ("warp map.npy --dx dx.npy --dy=-1.5", moved, 1e-12),
+        ("lens map.npy --dx dx.npy --dy=-1.5 --save magnification=m.npy", moved, 1e-12),
     ]:
         python.run(f"kernsmith {words} --save out.npy")
         np.testing.assert_allclose(np.load(python.path / "out.npy"), expected, rtol=0, atol=tolerance)
