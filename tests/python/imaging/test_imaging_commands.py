@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import signal
 import time
 from xml.etree import ElementTree
@@ -134,6 +135,26 @@ def test_ctrl_c_keeps_the_frames_that_are_done(shell):
     assert "stopped after frame" in process.communicate()[1]
     assert process.returncode == 1
     assert 0 < len(rows_of(shell.path / "a.csv")) < 19999
+
+
+def test_a_terminal_gets_a_progress_bar(shell):
+    screen, terminal = os.openpty()
+    process = shell.start("kernsmith correlate all.tif --json", stderr=terminal)
+    process.communicate()
+    os.set_blocking(screen, False)
+    shown = os.read(screen, 1 << 16).decode()
+    os.close(screen), os.close(terminal)
+    assert "[##########----------] frame 2" in shown
+
+
+def test_fields_a_basis_and_a_mask_by_flags(shell):
+    np.save(shell.path / "basis.npy", [[0.004 * SPECKLE.x + 0.001 * SPECKLE.y, -0.002 * SPECKLE.y]])
+    Image.fromarray(SPECKLE.x < 10).save(shell.path / "mask.png")
+    frame = np.array(Image.open(shell.path / "f2.png"))
+    frame[:, 105:] = 0
+    Image.fromarray(frame).save(shell.path / "f2.png")
+    (found,) = shell.json("kernsmith correlate f0.png f2.png --fields x,y --basis basis.npy --mask mask.png")["frames"]
+    assert [found["x"], found["y"], found["basis_0"]] == pytest.approx([1.4, -0.8, 2], abs=0.005)
 
 
 def test_frames_out_of_order_draw_a_warning(shell):

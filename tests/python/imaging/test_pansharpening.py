@@ -132,6 +132,24 @@ def test_a_scene_is_streamed_without_seams(tmp_path, random):
             assert ours.pages[0].tags[42113].value == "0"
 
 
+@pytest.mark.unsanitized
+def test_a_longer_scene_takes_no_more_memory(python, random):
+    python.write(
+        "peak.py",
+        "import kernsmith as ks\n"
+        "ks.imaging.pansharpen_files(['a.tif'] * 3, 'pan.tif', 'out.tif', piece_bytes=1 << 20, device='cpu')\n"
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])",
+    )
+    peaks = []
+    for rows in (500, 500, 8000):
+        band = random.integers(1, 9000, (rows, 500), "u2")
+        tifffile.imwrite(python.path / "a.tif", band)
+        tifffile.imwrite(python.path / "pan.tif", band.repeat(2, 0).repeat(2, 1))
+        peaks.append(int(python.run("python3 peak.py").stdout))
+    # In kilobytes. The long scene's pan band alone has 32,000, and its result 96,000.
+    assert peaks[2] < peaks[1] + 16_000
+
+
 def test_alpha_and_gdals_mask_mark_missing_pixels(tmp_path, random):
     bands, pan = (each.astype("u2") for each in scene(random, 3, (30, 40), 2)[:2])
     bands[:, :11, 5:20] = 0
