@@ -58,6 +58,7 @@ bench: python
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/neurons.py
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/neighbors.py
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/imaging.py --all
+	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/numerics.py --all
 
 .venv/has-%: requirements-%.txt
 	@$(call needs,$*)

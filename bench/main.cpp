@@ -18,7 +18,8 @@ int main(int argc, char** argv) {
                                                        {"plans", bench::plans},
                                                        {"ragged", bench::ragged},
                                                        {"tuner", bench::tuner},
-                                                       {"checker", bench::checker}};
+                                                       {"checker", bench::checker},
+                                                       {"snp", bench::snp}};
   int status = 0;
   for (const ks::DeviceInfo& device : ks::Device::list())
     fmt::print("{}: {}, {} compute units, {}\n", device.id, device.name, device.compute_units, device.driver);

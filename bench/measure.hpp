@@ -6,6 +6,7 @@
 #include <chrono>
 #include <functional>
 #include <kernsmith/kernsmith.hpp>
+#include <map>
 #include <random>
 #include <stdexcept>
 #include <vector>
@@ -74,5 +75,6 @@ void plans();
 void ragged();
 void tuner();
 void checker();
+void snp();
 
 }  // namespace bench

@@ -7,7 +7,7 @@ kernsmith_configure(kernsmith_evaluator)
 target_include_directories(kernsmith_evaluator PUBLIC ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kernsmith_evaluator PUBLIC kernsmith::core fmt::fmt)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp imaging/*.cpp ode/*.cpp scatter/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp imaging/*.cpp numerics/*.cpp ode/*.cpp scatter/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/mpi_module.cpp$")
 # It only parses the command line, and CLI11 is slow to optimize.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

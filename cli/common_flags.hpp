@@ -7,6 +7,11 @@
 /// The kinds of flags that many subcommands have.
 namespace kernsmith::cli {
 
+template <class Value>
+CLI::Option* add_value(CLI::App& command, const char* name, Value& value, const char* type, const char* help) {
+  return command.add_option(name, value, help)->type_name(type);
+}
+
 // An option that may be repeated, and takes one word each time.
 inline void add_list(CLI::App& command, const std::string& name, std::vector<std::string>& words,
                      const std::string& type, const std::string& help) {

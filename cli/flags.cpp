@@ -186,4 +186,16 @@ Device open_device(const std::string& id, bool needs_float64) {
   return id.empty() ? Device::best({.float64 = needs_float64}) : Device(id);
 }
 
+std::vector<double> parse_numbers(std::string_view flag, const std::string& text,
+                                  std::initializer_list<std::size_t> counts, std::string_view form) {
+  const std::vector<std::string_view> words = split(text, ",:");
+  std::vector<double> numbers;
+  for (const std::string_view word : words) {
+    if (const std::optional<double> number = parse_real(trim(word))) numbers.push_back(*number);
+  }
+  if (numbers.size() != words.size() || std::ranges::count(counts, numbers.size()) == 0)
+    fail<UsageError>("{} is '{}'; expected {}", flag, printable(text), form);
+  return numbers;
+}
+
 }  // namespace kernsmith::cli

@@ -19,6 +19,10 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 /// A number, also as 2.5f, inf or nan; nothing if `text` is not one.
 std::optional<double> parse_real(std::string_view text);
 
+/// Numbers with commas or colons between them, as many as one of `counts`. `form` is for the message.
+std::vector<double> parse_numbers(std::string_view flag, const std::string& text,
+                                  std::initializer_list<std::size_t> counts, std::string_view form);
+
 /// Of --dtype; nothing if it is empty.
 std::optional<DType> parse_precision(const std::string& word);
 

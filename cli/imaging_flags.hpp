@@ -6,11 +6,6 @@
 /// The flags of imaging's subcommands, in a header for the reason that solver_flags.hpp gives.
 namespace kernsmith::cli {
 
-template <class Value>
-CLI::Option* add_value(CLI::App& command, const char* name, Value& value, const char* type, const char* help) {
-  return command.add_option(name, value, help)->type_name(type);
-}
-
 inline CLI::App& add_filter_flags(CLI::App& command, FilterFlags& flags) {
   add_value(command, "IMAGE", flags.image, "", "PNG, TIFF, BMP, JPEG, .npy or a table")->required();
   add_value(command, "--save", flags.save, "FILE", "Where the result goes")->required();

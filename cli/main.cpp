@@ -1,6 +1,7 @@
 #include <cstdio>
 
 #include "imaging_flags.hpp"
+#include "numerics_flags.hpp"
 #include "solver_flags.hpp"
 
 namespace {
@@ -182,6 +183,7 @@ int main(int argc, char** argv) {
       neighbors);
 
   cli::add_imaging_commands(add_work, json);
+  cli::add_numerics_commands(add_work, json);
 
   parent = app.add_subcommand("scatter", "Small-angle scattering: models and fits")->require_subcommand(1);
   cli::ScatterFlags scatter;

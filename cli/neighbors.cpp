@@ -17,20 +17,7 @@ std::vector<Save> parse_neighbor_saves(const NeighborsFlags& flags) {
   const std::vector<std::string> known = flags.nearest ? std::vector<std::string>{"distances", "indices"}
                                                        : std::vector<std::string>{"offsets", "indices", "counts"};
   const Array stand_in = zeros(flags.nearest ? Shape{1, 1} : Shape{1}, DType::Int64, Device("cpu"));
-  std::vector<Save> saves;
-  for (const std::string& word : flags.saves) {
-    const std::string name = word.substr(0, word.find('='));
-    if (name != word && std::ranges::count(known, name) > 0) {
-      saves.push_back({name, word.substr(name.size() + 1), stand_in});
-    } else if (name == word && word.ends_with(".npz")) {
-      for (const std::string& each : known) saves.push_back({each, word, stand_in});
-    } else {
-      fail<UsageError>("--save takes WHAT=FILE or FILE.npz, not '{}'; this search gives {}", printable(word),
-                       join(known, ", "));
-    }
-  }
-  check_saves(saves);
-  return saves;
+  return parse_named_saves(flags.saves, known, stand_in);
 }
 
 std::vector<double> parse_box(const std::string& text) {

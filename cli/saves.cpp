@@ -8,6 +8,7 @@
 #include <map>
 
 #include "base/errors.hpp"
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "commands.hpp"
 #include "io/formats.hpp"
@@ -36,6 +37,48 @@ Json as_json(const io::HostArray& array) {
 }
 
 }  // namespace
+
+void check_output(std::string_view flag, const std::string& path, const std::vector<std::string_view>& suffixes,
+                  const std::vector<std::string>& inputs) {
+  if (path.empty()) return;
+  if (std::ranges::none_of(suffixes, [&](std::string_view suffix) { return path.ends_with(suffix); }))
+    fail<UsageError>("{} is '{}'; expected a name that ends in {}", flag, printable(path), join(suffixes, " or "));
+  const std::string identity = file_identity(path);
+  if (identity.empty()) {
+    const OutputFile trial(path);
+  } else if (std::ranges::any_of(inputs, [&](const std::string& input) { return file_identity(input) == identity; })) {
+    fail<UsageError>("{} would replace '{}', which is an input", flag, printable(path));
+  }
+}
+
+std::vector<Save> parse_named_saves(const std::vector<std::string>& words, const std::vector<std::string>& known,
+                                    const Array& stand_in) {
+  std::vector<Save> saves;
+  for (const std::string& word : words) {
+    const std::string name = word.substr(0, word.find('='));
+    if (name != word && std::ranges::count(known, name) > 0) {
+      saves.push_back({name, word.substr(name.size() + 1), stand_in});
+    } else if (name == word && word.ends_with(".npz")) {
+      for (const std::string& each : known) saves.push_back({each, word, stand_in});
+    } else {
+      fail<UsageError>("--save takes WHAT=FILE or FILE.npz, not '{}'; this gives {}", printable(word),
+                       join(known, ", "));
+    }
+  }
+  check_saves(saves);
+  return saves;
+}
+
+void deliver(std::vector<Save> saves, const std::map<std::string, Array>& results, Json report, const std::string& text,
+             bool json) {
+  for (Save& save : saves) save.array = results.at(save.name);
+  report.update(write_saves(saves, json));
+  if (json) {
+    print_json(report);
+  } else if (std::ranges::find(saves, "-", &Save::path) == saves.end()) {
+    fmt::print("{}", text);
+  }
+}
 
 void check_saves(const std::vector<Save>& saves) {
   for (const Save& save : saves) {

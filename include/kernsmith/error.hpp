@@ -20,6 +20,7 @@ enum class ErrorCode {
   Interrupted,   ///< A plan, a wait or a launch was asked to stop.
   Check,         ///< The checker found a mistake in a kernel; see CheckError.
   NonFinite,     ///< A simulation reached a value that is infinite or not a number.
+  Convergence,   ///< An iteration did not reach its answer.
 };
 
 /// The base of everything that kernsmith throws. The message gives the operation, what came and what was expected.
@@ -50,6 +51,7 @@ using FileError = ErrorOf<ErrorCode::File>;
 using ForkError = ErrorOf<ErrorCode::Fork>;
 using InterruptedError = ErrorOf<ErrorCode::Interrupted>;
 using NonFiniteError = ErrorOf<ErrorCode::NonFinite>;
+using ConvergenceError = ErrorOf<ErrorCode::Convergence>;
 
 using WarningHandler = std::function<void(const std::string& message)>;
 

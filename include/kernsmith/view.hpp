@@ -35,6 +35,8 @@ class View {
   /// Whether the elements lie in C order without gaps, as a kernel's pointer needs them.
   bool is_contiguous() const { return contiguous_; }
   bool is_read_only() const { return read_only_; }
+  /// Whether the first element's address is a multiple of `bytes`, a power of two up to 128, as vector loads need it.
+  bool is_aligned(std::size_t bytes) const;
 
   /// The elements from `start` up to `stop` along `axis`, by Python's rules for slices and negative numbers.
   View slice(int axis, std::optional<std::int64_t> start, std::optional<std::int64_t> stop,

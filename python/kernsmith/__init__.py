@@ -37,9 +37,9 @@ from ._core import (
 )
 from ._interop import asarray, from_dlpack
 from .errors import (
-    ArgumentError, CheckError, CompileError, DeviceError, Error, FileError, ForkError, IndexingError,
-    InterruptedError, KernelFaultError, KernsmithWarning, NonFiniteError, OutOfMemoryError, TemplateError,
-    UnsupportedError,
+    ArgumentError, CheckError, CompileError, ConvergenceError, DeviceError, Error, FileError, ForkError,
+    IndexingError, InterruptedError, KernelFaultError, KernsmithWarning, NonFiniteError, OutOfMemoryError,
+    TemplateError, UnsupportedError,
 )
 from .plan import Plan
 from .program import Program
@@ -51,39 +51,38 @@ from .snippets import Elementwise, FamilyKernel, KernelFamily, Reduction, Scan, 
 from .tuning import Tunable, TunedKernel, tune
 
 if TYPE_CHECKING:
-    from . import imaging, neighbors, neurons, ode, scattering
+    from . import imaging, linalg, neighbors, neurons, ode, scattering, snp, stats
     from .records import (
         CacheInfo, Choice, CompileReport, DeviceInfo, Finding, KernelAttributes, KernelReport, MemoryUse,
         MissingBackend, Parameter, ProfileRow, Trial, TuneProgress,
     )
 
 __all__ = [  # noqa: RUF022
-    "ArgumentError", "Array", "CacheInfo", "CheckError", "Choice", "CompileError", "CompileReport", "Device",
-    "DeviceError", "DeviceInfo", "Elementwise", "Error", "Event", "FamilyKernel", "FileError", "Finding",
-    "ForkError", "IndexingError", "InterruptedError", "Kernel", "KernelAttributes", "KernelFamily",
-    "KernelFaultError", "KernelReport", "KernsmithWarning", "Local", "MemoryUse", "MissingBackend", "NonFiniteError",
-    "OutOfMemoryError", "Parameter", "PinnedBuffer", "Plan", "Probe", "ProfileRow", "Profiler", "Program", "Queue",
-    "RaggedArray", "RaggedGemv", "Random", "Reduction", "Scalar", "Scan", "Section", "Stencil", "Surface",
-    "TemplateError", "Texture", "Trial", "Tunable", "TuneProgress", "TunedKernel", "Tuning", "UnsupportedError",
-    "abs", "absolute", "acos", "acosh", "add", "all", "allclose", "angle", "any", "arange", "arccos", "arccosh",
-    "arcsin", "arcsinh", "arctan", "arctan2", "arctanh", "argmax", "argmin", "argsort", "argwhere", "array",
-    "as_strided", "asarray", "ascontiguousarray", "asin", "asinh", "atan", "atan2", "atanh", "bincount",
-    "bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor", "bool_", "broadcast_to", "cache_info", "cbrt",
-    "ceil", "clear_cache", "clip", "complex128", "complex64", "concatenate", "conj", "conjugate", "copy",
+    "ArgumentError", "Array", "CacheInfo", "CheckError", "Choice", "CompileError", "CompileReport",
+    "ConvergenceError", "Device", "DeviceError", "DeviceInfo", "Elementwise", "Error", "Event", "FamilyKernel",
+    "FileError", "Finding", "ForkError", "IndexingError", "InterruptedError", "Kernel", "KernelAttributes",
+    "KernelFamily", "KernelFaultError", "KernelReport", "KernsmithWarning", "Local", "MemoryUse", "MissingBackend",
+    "NonFiniteError", "OutOfMemoryError", "Parameter", "PinnedBuffer", "Plan", "Probe", "ProfileRow", "Profiler",
+    "Program", "Queue", "RaggedArray", "RaggedGemv", "Random", "Reduction", "Scalar", "Scan", "Section", "Stencil",
+    "Surface", "TemplateError", "Texture", "Trial", "Tunable", "TuneProgress", "TunedKernel", "Tuning",
+    "UnsupportedError", "abs", "absolute", "acos", "acosh", "add", "all", "allclose", "angle", "any", "arange",
+    "arccos", "arccosh", "arcsin", "arcsinh", "arctan", "arctan2", "arctanh", "argmax", "argmin", "argsort",
+    "argwhere", "array", "as_strided", "asarray", "ascontiguousarray", "asin", "asinh", "atan", "atan2", "atanh",
+    "bincount", "bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor", "bool_", "broadcast_to", "cache_info",
+    "cbrt", "ceil", "clear_cache", "clip", "complex128", "complex64", "concatenate", "conj", "conjugate", "copy",
     "copy_bandwidth", "copysign", "cos", "cosh", "count_nonzero", "cumprod", "cumsum", "devices", "diff", "divide",
     "dot", "e", "empty", "empty_like", "equal", "erf", "erfc", "exp", "exp2", "expand_dims", "expm1", "eye", "fft",
     "flip", "float16", "float32", "float64", "floor", "floor_divide", "fmax", "fmin", "fmod", "from_address",
-    "from_dlpack", "full", "full_like", "greater", "greater_equal", "histogram", "hypot", "imag", "imaging",
-    "inf", "int16", "int32", "int64", "int8", "invert", "isclose", "isfinite", "isinf", "isnan", "left_shift", "less",
-    "less_equal", "linspace", "load", "log", "log10", "log1p", "log2", "logical_and", "logical_not", "logical_or",
-    "logical_xor", "make_complex", "matmul", "max", "maximum", "mean", "meshgrid", "min", "minimum", "mod", "moveaxis",
-    "multiply", "nan", "negative", "neighbors", "neurons", "newaxis", "nonzero", "not_equal", "ode", "ones",
-    "ones_like", "outer", "pi", "pow", "power",
-    "prod", "programs_built", "ravel", "real", "reciprocal", "remainder", "reshape", "right_shift", "rint", "roll",
-    "round", "save", "savez", "scattering", "searchsorted", "sign", "signbit", "sin", "sinh", "sort", "sqrt",
-    "square", "squeeze", "stack", "std", "subtract", "sum", "swapaxes", "take", "take_along_axis", "tan", "tanh",
-    "transpose", "true_divide", "trunc", "tune", "uint16", "uint32", "uint64", "uint8", "var", "where",
-    "zeros", "zeros_like",
+    "from_dlpack", "full", "full_like", "greater", "greater_equal", "histogram", "hypot", "imag", "imaging", "inf",
+    "int16", "int32", "int64", "int8", "invert", "isclose", "isfinite", "isinf", "isnan", "left_shift", "less",
+    "less_equal", "linalg", "linspace", "load", "log", "log10", "log1p", "log2", "logical_and", "logical_not",
+    "logical_or", "logical_xor", "make_complex", "matmul", "max", "maximum", "mean", "meshgrid", "min", "minimum",
+    "mod", "moveaxis", "multiply", "nan", "negative", "neighbors", "neurons", "newaxis", "nonzero", "not_equal",
+    "ode", "ones", "ones_like", "outer", "pi", "pow", "power", "prod", "programs_built", "ravel", "real",
+    "reciprocal", "remainder", "reshape", "right_shift", "rint", "roll", "round", "save", "savez", "scattering",
+    "searchsorted", "sign", "signbit", "sin", "sinh", "snp", "sort", "sqrt", "square", "squeeze", "stack", "stats",
+    "std", "subtract", "sum", "swapaxes", "take", "take_along_axis", "tan", "tanh", "transpose", "true_divide",
+    "trunc", "tune", "uint16", "uint32", "uint64", "uint8", "var", "where", "zeros", "zeros_like",
 ]
 # fmt: on
 
@@ -93,7 +92,7 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         # Defining the solvers and the records would double the import's time.
-        if name in ("imaging", "neighbors", "nengo", "neurons", "ode", "scattering"):
+        if name in ("imaging", "linalg", "neighbors", "nengo", "neurons", "ode", "scattering", "snp", "stats"):
             return __import__(f"kernsmith.{name}", fromlist=["*"])
         if name not in __all__:
             raise AttributeError(f"module 'kernsmith' has no attribute '{name}'")

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from types import FrameType
 from typing import TYPE_CHECKING
 
+from numpy.linalg import LinAlgError
+
 if TYPE_CHECKING:
     from .records import Finding
 
@@ -70,6 +72,10 @@ class NonFiniteError(Error, FloatingPointError):
     """A simulation reached a value that is infinite or not a number."""
 
 
+class ConvergenceError(Error, LinAlgError):
+    """An iteration did not reach its answer."""
+
+
 class KernsmithWarning(UserWarning):
     """Something that runs, and may not do what was meant."""
 
@@ -88,6 +94,7 @@ _BY_CODE = (
     InterruptedError,
     CheckError,
     NonFiniteError,
+    ConvergenceError,
 )
 
 

@@ -83,6 +83,15 @@ std::shared_ptr<void> keep(nb::handle object);
 /// Runs Python's signal handlers from a thread without the lock, and throws what they raise.
 void check_signals();
 
+/// A callback for work without the lock, which heeds Ctrl-C and calls `function` unless that is None.
+inline auto progress_to(nb::handle function) {
+  return [function](auto... numbers) {
+    const Locked locked;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    if (!function.is_none()) function(numbers...);
+  };
+}
+
 /// For `__reduce__`: what unpickles as `make(arguments...)`.
 template <class... Args>
 Anything pickled_as(nb::handle make, const Args&... arguments) {
@@ -161,5 +170,8 @@ void bind_neurons(nb::module_& module);
 void bind_neighbors(nb::module_& module);
 void bind_imaging(nb::module_& module);
 void bind_matching(nb::module_& module);
+void bind_linalg(nb::module_& module);
+void bind_stats(nb::module_& module);
+void bind_snp(nb::module_& module);
 
 }  // namespace kernsmith::python

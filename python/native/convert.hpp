@@ -125,6 +125,11 @@ inline nb::object wrap(Array array) {
 /// As `asarray` makes it. Data of the host's goes to `home`.
 Array to_array(nb::handle object, const std::optional<Device>& home = {});
 
+inline std::optional<Array> array_or_none(nb::handle given) {
+  return given.is_none() ? std::nullopt : std::optional(to_array(given));
+}
+inline nb::object wrap_or_none(const std::optional<Array>& array) { return array ? wrap(*array) : nb::none(); }
+
 /// The position of the word among `choices`, which have blanks between them.
 std::size_t read_choice(nb::handle object, std::string_view choices);
 nb::object write_choice(std::size_t position, std::string_view choices);

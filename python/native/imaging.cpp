@@ -103,11 +103,7 @@ void bind_pansharpening(nb::module_& module) {
          const nb::dict& given) {
         imaging::SceneOptions options{sharpening_of(given)};
         KS_TAKE(compress), KS_TAKE(piece_bytes);
-        options.progress = [progress = nb::handle(given["progress"])](double done) {
-          const Locked locked;
-          if (PyErr_CheckSignals() != 0) throw nb::python_error();
-          if (!progress.is_none()) progress(done);
-        };
+        options.progress = progress_to(given["progress"]);
         return as_tuple(without_lock([&] { return pansharpen_files(bands, pan, result, device, options); }));
       },
       "bands"_a, "pan"_a, "result"_a, "device"_a.none(), "options"_a);

@@ -23,4 +23,7 @@ NB_MODULE(_core, module) {
   bind_neighbors(module);
   bind_imaging(module);
   bind_matching(module);
+  bind_linalg(module);
+  bind_stats(module);
+  bind_snp(module);
 }

@@ -15,10 +15,6 @@ neighbors::Queries queries_of(nb::handle given) {
   return read<Set>(given);
 }
 
-std::optional<Array> array_or_none(nb::handle given) {
-  return given.is_none() ? std::nullopt : std::optional(to_array(given));
-}
-
 Anything both(const Array& first, const Array& second) { return nb::make_tuple(wrap(first), wrap(second)); }
 
 void bind_neighbor_index(nb::module_& module) {

@@ -108,7 +108,7 @@ class Transform {
     std::erase_if(order, [&](int axis) { return std::count(axes_.begin(), axes_.end(), axis) > 0; });
     order.insert(order.end(), axes_.begin(), axes_.end());
     Array from = x.transpose(order);
-    const bool is_aligned = detail::is_aligned(from, size_of(complex_));
+    const bool is_aligned = from.view().is_aligned(size_of(complex_));
     if (kind_ == Kind::ToReal || !is_aligned || !from.view().is_contiguous()) from = from.copy();
     if (kind_ == Kind::ToReal) make_symmetric(from);
     const Array to = room_for_result(from.shape(), x.ndim() - 1, x.device());

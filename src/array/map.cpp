@@ -41,7 +41,7 @@ Group take_run(Group& runs, std::size_t index) {
 int slack_for(const Group& runs, const Node& root, const View& target) {
   const auto size = static_cast<std::int64_t>(size_of(target.dtype()));
   const std::int64_t sector = std::min<std::int64_t>(32, 8 * size);
-  bool is_aligned = detail::is_aligned(target, sector);
+  bool is_aligned = target.is_aligned(sector);
   for (std::size_t i = 0; i + 1 < runs.size(); ++i) is_aligned &= target.strides()[runs[i].axis] % sector == 0;
   const std::vector<const Node*> nodes = nodes_of(root);
   const bool gathers =

@@ -15,6 +15,7 @@
 #include "io/npz.hpp"
 #include "io/refusal.hpp"
 #include "io/signatures.hpp"
+#include "io/table/columns.hpp"
 #include "io/table/table.hpp"
 
 namespace kernsmith::io {
@@ -76,20 +77,44 @@ HostArray convert_image(HostArray image, std::optional<DType> wanted) {
 
 }  // namespace
 
+namespace {
+
+Format identify_whole(const InputFile& file, const Location& location) {
+  const Format format = identify(file.head(signature_bytes));
+  if (format != Format::Npz && !location.member.empty())
+    fail<Refusal>("it is not an archive, so it has no array '{}'", location.member);
+  return format;
+}
+
+HostArray read_binary(const InputFile& file, Format format, const Location& location, std::optional<DType> dtype) {
+  if (format == Format::Npz) return read_npz(file, location.member, dtype);
+  if (format == Format::Png) return convert_image(read_png(file.head(file.size())), dtype);
+  if (format == Format::Bmp) return convert_image(read_bmp(file.head(file.size())), dtype);
+  if (format == Format::Jpeg) return convert_image(read_jpeg(file.head(file.size())), dtype);
+  if (format == Format::Tiff) return convert_image(read_tiff(file), dtype);
+  return read_npy(reading_from(file, 0), file.size(), dtype);
+}
+
+}  // namespace
+
 HostArray read_array(const std::string& path, const LoadOptions& options, TableHeading* heading) {
   const Location location(path);
   return naming_the_file("read", location.file, [&] {
     const InputFile file(location.file);
-    const Format format = identify(file.head(signature_bytes));
-    if (format == Format::Npz) return read_npz(file, location.member, options.dtype);
-    if (!location.member.empty()) fail<Refusal>("it is not an archive, so it has no array '{}'", location.member);
-    if (format == Format::Png) return convert_image(read_png(file.head(file.size())), options.dtype);
-    if (format == Format::Bmp) return convert_image(read_bmp(file.head(file.size())), options.dtype);
-    if (format == Format::Jpeg) return convert_image(read_jpeg(file.head(file.size())), options.dtype);
-    if (format == Format::Tiff) return convert_image(read_tiff(file), options.dtype);
-    if (format == Format::Table)
-      return read_table(file.head(file.size()), path, location.has_suffix(".csv"), options, heading);
-    return read_npy(reading_from(file, 0), file.size(), options.dtype);
+    const Format format = identify_whole(file, location);
+    if (format != Format::Table) return read_binary(file, format, location, options.dtype);
+    return read_table(file.head(file.size()), path, location.has_suffix(".csv"), options, heading);
+  });
+}
+
+std::vector<Column> read_columns(const std::string& path, const std::vector<std::string>& picks,
+                                 const LoadOptions& options) {
+  const Location location(path);
+  return naming_the_file("read", location.file, [&] {
+    const InputFile file(location.file);
+    const Format format = identify_whole(file, location);
+    if (format != Format::Table) return pick_columns(read_binary(file, format, location, options.dtype), {}, picks);
+    return read_table_columns(file.head(file.size()), path, location.has_suffix(".csv"), options, picks);
   });
 }
 

@@ -14,6 +14,11 @@ namespace kernsmith::io {
 /// A text table also fills in `heading`. Throws FileError.
 HostArray read_array(const std::string& path, const LoadOptions& options = {}, TableHeading* heading = nullptr);
 
+/// The columns that `picks` name, by their headers or by numbers from 1. An empty pick is the only column. A text table
+/// may have labels in other columns, and gives NaN where a value is missing. Throws FileError.
+std::vector<Column> read_columns(const std::string& path, const std::vector<std::string>& picks,
+                                 const LoadOptions& options = {});
+
 /// A dict that numpy.savez has put into an archive, and what follows "FILE.npz:" in the path.
 struct PickledMember {
   Pickle pickle;

@@ -21,4 +21,10 @@ struct TableHeading {
   std::vector<std::string> names;
 };
 
+/// One column of a table or a matrix.
+struct Column {
+  std::string name;  ///< Empty if it has none.
+  HostArray values;
+};
+
 }  // namespace kernsmith::io

@@ -69,6 +69,10 @@ std::uint64_t View::address() const {
   return detail::region_of(*this).address();
 }
 
+bool View::is_aligned(std::size_t bytes) const {
+  return (buffer_.storage().is_foreign ? detail::region_of(*this).address() : offset_) % bytes == 0;
+}
+
 View View::at(std::uint64_t address, DType dtype, Shape shape, Shape strides, const Device& device,
               std::shared_ptr<void> owner) {
   detail::DeviceState& state = with_addresses(device);

@@ -29,7 +29,7 @@ Misfit check_compound(const Parameter& parameter, const View& view) {
     return fmt::format("{}, whose {} {} bytes where an element has {}", describe(view),
                        view.ndim() > 1 ? "rows have" : "length is", row, size);
   }
-  if (!is_aligned(view, parameter.alignment)) {
+  if (!view.is_aligned(parameter.alignment)) {
     if (view.buffer().storage().is_foreign)
       return fmt::format("memory whose address is not a multiple of {}", parameter.alignment);
     return fmt::format("a view that starts {} bytes into its buffer, which is not a multiple of {}", view.offset(),

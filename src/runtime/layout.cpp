@@ -47,10 +47,6 @@ bool may_overlap(const View& a, const View& b) {
 
 bool start_together(const View& a, const View& b) { return region_of(a).address() == region_of(b).address(); }
 
-bool is_aligned(const View& view, std::size_t bytes) {
-  return (view.buffer().storage().is_foreign ? region_of(view).address() : view.offset()) % bytes == 0;
-}
-
 void gather(const View& view, const std::byte* spread, std::byte* packed) {
   const std::size_t size = size_of(view.dtype());
   for_each_offset(view, [&](std::int64_t offset) {

@@ -19,9 +19,6 @@ bool may_overlap(const View& a, const View& b);
 /// Whether two views that overlap have their first elements at the same place.
 bool start_together(const View& a, const View& b);
 
-/// Whether its first element lies at a multiple of that many bytes, which are at most 128.
-bool is_aligned(const View& view, std::size_t bytes);
-
 /// Copy between a view's elements in C order, `packed`, and a host copy of its extent, `spread`.
 void gather(const View& view, const std::byte* spread, std::byte* packed);
 void scatter(const View& view, const std::byte* packed, std::byte* spread);

@@ -205,7 +205,7 @@ void Texture::update(const View& texels) const {
                         format_shape(shape()), name_of(texels.dtype()), format_shape(texels.shape()));
   }
   if (state_->memory) return device().queue().copy(texels_in_memory(*state_), texels);
-  if (texels.is_contiguous() && texels.device() == device() && detail::is_aligned(texels, 16))
+  if (texels.is_contiguous() && texels.device() == device() && texels.is_aligned(16))
     return copy_texels(*state_, texels, true);
   const View packed = room_for(*state_);
   device().queue().copy(packed, texels);

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <kernsmith/array.hpp>
-#include <kernsmith/kernel.hpp>
+#include "solvers/common/kernel_source.hpp"
 
 namespace kernsmith::imaging::detail {
 
@@ -10,19 +8,19 @@ namespace kernsmith::imaging::detail {
 class Macros {
  public:
   /// With `real`, the type of the arithmetic.
-  explicit Macros(DType real = DType::Float32);
+  explicit Macros(DType real = DType::Float32) : source_("imaging", real) {}
 
-  Macros& number(std::string_view name, std::int64_t value);
-  Macros& type(std::string_view name, DType dtype);
+  Macros& number(std::string_view name, std::int64_t value) { return source_.number(name, value), *this; }
+  Macros& type(std::string_view name, DType dtype) { return source_.type(name, dtype), *this; }
   /// `pixel_t`, and `result_t` with its limits.
   Macros& reads(DType dtype) { return type("pixel_t", dtype); }
   Macros& writes(DType dtype);
 
   /// The kernel `name`, from `files` under kernels/, behind pixels.h.
-  Kernel kernel(const std::string& name, const std::vector<std::string>& files, const Device& device) const;
+  Kernel kernel(const std::string& name, std::vector<std::string> files, const Device& device) const;
 
  private:
-  std::string text_;
+  solvers::KernelSource source_;
 };
 
 /// Numbers for a parameter that is a struct of reals.
@@ -35,7 +33,7 @@ class Reals {
   std::vector<std::byte> bytes_;
 };
 
-constexpr std::int64_t divide_up(std::int64_t count, std::int64_t part) { return (count + part - 1) / part; }
+using solvers::divide_up;
 
 /// Calls `launch(first_row, row_count)` for bands whose work is short, given the operations that a row costs. All but
 /// the last are multiples of 32 rows.

@@ -102,7 +102,7 @@ Kernel Pyramid::kernel(Macros macros, const std::string& name, std::vector<std::
   macros.reads(DType::Float32)
       .number("KS_ORDER", order_)
       .number("KS_TEAM", solvers::takes_gpu_form(device()) ? team : 1);
-  files.insert(files.begin(), {"records.h", "team.h", "splines.h", "frames.h"});
+  files.insert(files.begin(), {"records.h", "common/team.h", "splines.h", "frames.h"});
   return macros.kernel(name, files, device());
 }
 

@@ -1,16 +1,4 @@
-// `real` is the type of the arithmetic. The host also names `pixel_t`, which is read, and `result_t`, which is written.
-#if KS_DOUBLE
-typedef double real;
-typedef double4 real4;
-#else
-typedef float real;
-typedef float4 real4;
-#endif
-
-// The host compiler must see the constants that callers pass, as those for GPUs do.
-#ifdef KS_ON_CPU
-#define __forceinline__ __attribute__((always_inline)) inline
-#endif
+// The host names `pixel_t`, which is read, and `result_t`, which is written.
 
 // In the order of imaging::Mode.
 enum { KS_WRAP, KS_REFLECT, KS_MIRROR, KS_NEAREST, KS_CONSTANT, KS_GRID_CONSTANT };

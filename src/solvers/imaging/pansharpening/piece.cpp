@@ -63,7 +63,7 @@ class Walk {
     const std::int64_t bands = piece_.bands.shape()[0];
     macros.reads(piece_.bands.dtype()).type("pan_t", piece_.pan.dtype()).number("KS_TEAM", is_gpu_ ? 256 : 1);
     macros.number("KS_BANDS", bands).number("KS_SAME_GRID", int{is_same(scene_.along) && is_same(scene_.across)});
-    const Kernel kernel = macros.kernel(name, {"scene.h", "team.h", "upsampling.h", name + ".cu"}, device);
+    const Kernel kernel = macros.kernel(name, {"scene.h", "common/team.h", "upsampling.h", name + ".cu"}, device);
     const double run_cost = 30.0 * double(bands) * scene_.run * scene_.across.pan_count;
     in_bands(runs(every), run_cost, device, [&](std::int64_t first, std::int64_t count) {
       scene_.first_run = int(first);

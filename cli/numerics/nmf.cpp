@@ -1,0 +1,69 @@
+#include <chrono>
+#include <kernsmith/solvers/linalg/nmf.hpp>
+#include <numeric>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "data.hpp"
+#include "flags.hpp"
+#include "io/plot.hpp"
+#include "progress_bar.hpp"
+
+namespace kernsmith::cli {
+namespace {
+
+// A table of one row or column has lost an axis.
+std::optional<Array> load_factor(const std::string& path, const NmfFlags& flags, const Shape& shape) {
+  if (path.empty()) return {};
+  const Array factor = load(path, Device("cpu"), parse_load_options(flags.data.tables));
+  return factor.ndim() == 1 && flags.rank == 1 ? factor.reshape(shape) : factor;
+}
+
+void plot_residuals(const std::string& path, const std::string& title, const std::vector<double>& residuals) {
+  io::PlotSeries line{.x = std::vector<double>(residuals.size()), .y = residuals};
+  std::iota(line.x.begin(), line.x.end(), 0);
+  const bool is_logarithmic = residuals.back() > 0 && residuals.back() < residuals.front() / 10;
+  write_file(path, io::draw_svg(title, {{{"step"}, {"relative residual", is_logarithmic}, {line}}}, 1));
+}
+
+}  // namespace
+
+void run_nmf(const NmfFlags& flags, bool is_semi, bool json) {
+  const std::vector<Save> saves = parse_result_saves(flags.data, {"W", "H", "residuals"});
+  check_output("--plot", flags.plot, {".svg"}, {flags.data.file});
+  const Array x = load_data(flags.data);
+  ProgressBar bar;
+  const StopRequest stop;
+  const auto start = std::chrono::steady_clock::now();
+  const auto show = [&](std::int64_t steps, double residual) {
+    if (StopRequest::is_made()) throw InterruptedError("stopped after " + format_count(steps, "step"));
+    bar.show(double(steps) / double(std::max<std::int64_t>(flags.steps, 1)),
+             std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
+             fmt::format("step {}, residual {:.6g}", steps, residual));
+  };
+  const linalg::NmfOptions options{flags.method == "hals" ? linalg::NmfMethod::Hals : linalg::NmfMethod::Multiplicative,
+                                   flags.start == "svd" ? linalg::NmfStart::Svd : linalg::NmfStart::Random,
+                                   load_factor(flags.w, flags, {-1, 1}),
+                                   load_factor(flags.h, flags, {1, -1}),
+                                   flags.steps,
+                                   flags.tolerance,
+                                   flags.seed,
+                                   show};
+  const linalg::NmfResult result = (is_semi ? linalg::semi_nmf : linalg::nmf)(x, flags.rank, options);
+  bar.erase();
+  if (!flags.plot.empty())
+    plot_residuals(flags.plot, fmt::format("{}, rank {}", flags.data.file, flags.rank), result.residuals);
+  Json report = describe_data(x);
+  report.update({{"rank", flags.rank},
+                 {"steps", result.steps()},
+                 {"converged", result.converged},
+                 {"residual", result.residuals.back()}});
+  deliver(saves, {{"W", result.w}, {"H", result.h}, {"residuals", asarray(result.residuals, Device("cpu"))}}, report,
+          fmt::format("{} x {} at rank {}, {} on {}\nrelative residual {:.6g} after {}{}\n", x.shape()[0], x.shape()[1],
+                      flags.rank, name_of(x.dtype()), x.device().id(), result.residuals.back(),
+                      format_count(result.steps(), "step"),
+                      result.converged || flags.tolerance == 0 ? "" : ", short of the tolerance"),
+          json);
+}
+
+}  // namespace kernsmith::cli

@@ -1,0 +1,79 @@
+// A thread updates KS_WIDTH columns of a factor F (rank x length) in X ~ G' F. `cross` is G X, and `gram` G G'.
+// Up to rank 16, the loops have a fixed length, and the columns stay in registers.
+#if KS_MOST_RANK <= 16 && KS_GPU
+#define KS_EACH(k) _Pragma("unroll") for (int k = 0; k < KS_MOST_RANK; ++k) if (k < rank)
+#else
+#define KS_EACH(k) for (int k = 0; k < rank; ++k)
+#endif
+
+enum { KS_HALS, KS_MULTIPLY, KS_MULTIPLY_SIGNED, KS_SOLVE };
+
+// For KS_SOLVE, `lower` is the Cholesky factor of `gram`, with reciprocals on its diagonal.
+__global__ void ks_update(real* factor, const real* cross, const real* gram, const wide* lower, int length, int rank) {
+  const long long j = KS_THREAD_INDEX * KS_WIDTH;
+  const int room = (int)(length - j);
+  const reals zero = ks_all(0);
+  reals f[KS_MOST_RANK], c[KS_MOST_RANK];
+  KS_EACH(k) {
+    f[k] = ks_load(factor + (long long)k * length + j, room);
+    c[k] = ks_load(cross + (long long)k * length + j, room);
+  }
+  KS_EACH(k) {
+    reals plus = zero, minus = zero;
+    KS_EACH(l) {
+      const real entry = gram[k * rank + l];
+      plus += (KS_RULE == KS_MULTIPLY_SIGNED ? max(entry, (real)0) : entry) * f[l];
+      if (KS_RULE == KS_MULTIPLY_SIGNED) minus += max(-entry, (real)0) * f[l];
+    }
+    // A denominator is at least f[k] times the diagonal, so dividing f[k] first cannot overflow.
+    if (KS_RULE == KS_HALS) {
+      const real diagonal = gram[k * rank + k];
+      c[k] = f[k] = diagonal > 0 ? ks_larger_of(f[k] + (c[k] - plus) / diagonal, zero) : f[k];
+    } else if (KS_RULE == KS_MULTIPLY) {
+      c[k] *= f[k] / (plus == 0 ? ks_all(FLT_EPSILON) : plus);
+    } else if (KS_RULE == KS_MULTIPLY_SIGNED) {
+      plus += ks_larger_of(-c[k], zero), minus += ks_larger_of(c[k], zero);
+      c[k] = plus > 0 ? ks_root(f[k]) * ks_root(f[k] / plus * minus) : f[k];
+    } else {
+      c[k] -= plus;
+    }
+  }
+  if (KS_RULE == KS_SOLVE) {
+    // It solves for the change, so a component that the factorization left out stays as it is.
+    for (int k = 0; k < rank; ++k) {
+      for (int l = 0; l < k; ++l) c[k] -= (real)lower[k * rank + l] * c[l];
+      c[k] *= (real)lower[k * rank + k];
+    }
+    for (int k = rank - 1; k >= 0; --k) {
+      for (int l = k + 1; l < rank; ++l) c[k] -= (real)lower[l * rank + k] * c[l];
+      c[k] *= (real)lower[k * rank + k];
+    }
+    KS_EACH(k) c[k] += f[k];
+  }
+  // Entries die away by the multiplicative rules, and CPUs are slow on subnormal numbers.
+  const real least = KS_DOUBLE ? (real)DBL_MIN : FLT_MIN;
+  KS_EACH(k) ks_store(factor + (long long)k * length + j, ks_magnitude(c[k]) < least ? zero : c[k], room);
+}
+
+// The squares of X - W' H, over KS_WIDTH columns of some rows; nothing unless `is_needed` says so.
+__global__ void ks_squared_errors(wide* parts, const real* x, const real* w, const real* h, const int* is_needed, int n,
+                                  int m, int rank, long long threads) {
+  if (!*is_needed) return;
+  const long long across = (m + KS_WIDTH - 1) / KS_WIDTH, pieces = across * ((n + 7) / 8);
+  wide total = 0;
+  for (long long piece = KS_THREAD_INDEX; piece < pieces; piece += threads) {
+    const int j = (int)(piece % across) * KS_WIDTH, top = (int)(piece / across) * 8;
+    reals errors[8], sum = ks_all(0);
+#pragma unroll
+    for (int i = 0; i < 8; ++i) errors[i] = ks_load(x + (long long)min(top + i, n - 1) * m + j, m - j);
+    for (long long k = 0; k < rank; ++k) {
+      const reals column = ks_load(h + k * m + j, m - j);
+#pragma unroll
+      for (int i = 0; i < 8; ++i) errors[i] -= w[k * n + min(top + i, n - 1)] * column;
+    }
+#pragma unroll
+    for (int i = 0; i < 8; ++i) sum += top + i < n ? errors[i] * errors[i] : ks_all(0);
+    total += ks_lane_sum(sum);
+  }
+  parts[KS_THREAD_INDEX] = total;
+}

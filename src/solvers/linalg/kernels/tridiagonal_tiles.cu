@@ -1,0 +1,142 @@
+// A line is cut into tiles, and a tile into KS_SEGMENTS segments of KS_RUN numbers, one for each thread. A thread runs
+// each recurrence from 0, and then adds what its neighbors carry in. So the data is read once and written once.
+//
+// What enters a tile is found beforehand, from the numbers near the tiles' ends: `ends` has y at each tile's end, and
+// `starts` x at its start, but for the part that comes from the y before it.
+#define KS_TILE (KS_SEGMENTS * KS_RUN)
+
+// The tables of a tile. The reaches are the products of the factors from the segment's ends.
+enum { KS_SCALE, KS_FORWARD, KS_FORWARD_REACH, KS_BACKWARD, KS_BACKWARD_REACH, KS_CORRECTION, KS_TABLES };
+#define KS_TABLE(which, segment, i) table[((which) * KS_RUN + (i)) * KS_SEGMENTS + (segment)]
+#define KS_TABLE_AT(which, i) KS_TABLE(which, (i) / KS_RUN, (i) % KS_RUN)
+
+// For each tile: how much of y passes through it, how much of x, and how much of the y before it is in its first x.
+enum { KS_PASSES_Y, KS_PASSES_X, KS_TURNS_BACK, KS_LINKS };
+
+__device__ inline long long ks_line_start(long long line, int n, long long inner) {
+  return inner == 1 ? line * n : line / inner * n * inner + line % inner;
+}
+
+// Beyond `reach` numbers, nothing is left of a carry.
+__global__ void ks_tile_ends(real* ends, real* starts, const real* from, const real* tables, const int* kinds,
+                             long long lines, int n, long long inner, int reach) {
+  const int tiles = (n + KS_TILE - 1) / KS_TILE;
+  const bool is_start = KS_THREAD_INDEX >= lines * tiles;
+  const long long index = KS_THREAD_INDEX - (is_start ? lines * tiles : 0);
+  const int tile = (int)(index / lines), length = min(n - tile * KS_TILE, KS_TILE);
+  const real* table = tables + (long long)kinds[tile] * (KS_TABLES * KS_TILE);
+  const real* data = from + ks_line_start(index % lines, n, inner) + tile * inner * KS_TILE;
+  const int first = is_start ? 0 : max(length - reach, 0), stop = min(first + reach, length);
+  real y = 0, x = 0, part = 1;
+  for (int done = first; done < stop; done += 16) {
+    real values[16];
+#pragma unroll
+    for (int k = 0; k < 16; ++k) values[k] = data[min(done + k, stop - 1) * inner];
+#pragma unroll
+    for (int k = 0; k < 16; ++k) {
+      const unsigned i = done + k;
+      if (done + k >= stop) break;
+      y = KS_TABLE_AT(KS_SCALE, i) * values[k] + KS_TABLE_AT(KS_FORWARD, i) * y;
+      x += part * y;
+      part *= KS_TABLE_AT(KS_BACKWARD, i);
+    }
+  }
+  if (is_start) {
+    starts[index] = x;
+  } else {
+    ends[index] = y;
+  }
+}
+
+// For matrices whose carries pass through whole tiles.
+__global__ void ks_link_tiles(real* __restrict__ ends, real* __restrict__ starts, const real* __restrict__ links,
+                              long long lines, int tiles) {
+  ends += KS_THREAD_INDEX, starts += KS_THREAD_INDEX;
+  real y = 0, x = 0;
+  for (int tile = 0; tile < tiles; ++tile)
+    ends[tile * lines] = y = ends[tile * lines] + links[tile * KS_LINKS + KS_PASSES_Y] * y;
+  for (int tile = tiles - 1; tile >= 0; --tile) {
+    starts[tile * lines] = x = starts[tile * lines] + links[tile * KS_LINKS + KS_PASSES_X] * x;
+    if (tile > 0) x += links[tile * KS_LINKS + KS_TURNS_BACK] * ends[(tile - 1) * lines];
+  }
+}
+
+// A block has one tile of KS_LINES lines. Lines that are contiguous, as KS_ALONG says, pass through shared memory.
+#define KS_THREADS (KS_LINES * KS_SEGMENTS)
+#define KS_STAGED(line, i) staged[(line) * KS_PITCH + (i) + (i) / KS_RUN * KS_SKEW]
+
+__global__ void __launch_bounds__(KS_THREADS, KS_BLOCKS)
+    ks_sweep_tiles(real* to, const real* from, const real* __restrict__ tables, const int* __restrict__ kinds,
+                   const real* __restrict__ links, const real* __restrict__ ends, const real* __restrict__ starts,
+                   long long lines, int n, long long inner, int reach, real last_weight) {
+  __shared__ real lasts[KS_SEGMENTS][KS_LINES], firsts[KS_SEGMENTS][KS_LINES];
+  const unsigned bundles = (unsigned)((lines + KS_LINES - 1) / KS_LINES);
+  const int tile = blockIdx.x / bundles, tiles = (n + KS_TILE - 1) / KS_TILE, length = min(n - tile * KS_TILE, KS_TILE);
+  const int slot = threadIdx.x % KS_LINES, segment = threadIdx.x / KS_LINES;
+  const long long first_line = (long long)(blockIdx.x % bundles) * KS_LINES, line = min(first_line + slot, lines - 1);
+  const real* table = tables + (long long)kinds[tile] * (KS_TABLES * KS_TILE);
+  real values[KS_RUN];
+#if KS_ALONG
+  __shared__ real staged[KS_LINES * KS_PITCH];
+  const long long start = first_line * n + tile * KS_TILE;
+  const int rows = (int)min(lines - first_line, (long long)KS_LINES);
+#define KS_EACH_STAGED                                                                                  \
+  _Pragma("unroll") for (int k = 0, row = threadIdx.x / KS_TILE, i = threadIdx.x % KS_TILE; k < KS_RUN; \
+                         ++k, row = (threadIdx.x + k * KS_THREADS) / KS_TILE,                           \
+                         i = (threadIdx.x + k * KS_THREADS) % KS_TILE)
+  KS_EACH_STAGED values[k] = row < rows && i < length ? from[start + (long long)row * n + i] : 0;
+  KS_EACH_STAGED KS_STAGED(row, i) = values[k];
+  __syncthreads();
+#pragma unroll
+  for (int i = 0; i < KS_RUN; ++i) values[i] = KS_STAGED(slot, segment * KS_RUN + i);
+#else
+  const long long start = ks_line_start(line, n, inner) + (tile * KS_TILE + segment * KS_RUN) * inner;
+  const int room = first_line + slot < lines ? length - segment * KS_RUN : 0;
+#pragma unroll
+  for (int i = 0; i < KS_RUN; ++i) values[i] = i < room ? from[start + i * inner] : 0;
+#endif
+
+  real carry = 0;
+#pragma unroll
+  for (int i = 0; i < KS_RUN; ++i)
+    values[i] = carry = KS_TABLE(KS_SCALE, segment, i) * values[i] + KS_TABLE(KS_FORWARD, segment, i) * carry;
+  lasts[segment][slot] = carry;
+  carry = tile > 0 && segment <= reach ? ends[(tile - 1) * lines + line] : 0;
+  __syncthreads();
+  for (int other = max(segment - reach, 0); other < segment; ++other)
+    carry = lasts[other][slot] + KS_TABLE(KS_FORWARD_REACH, other, KS_RUN - 1) * carry;
+
+  real x = 0;
+#pragma unroll
+  for (int i = KS_RUN - 1; i >= 0; --i)
+    values[i] = x = values[i] + KS_TABLE(KS_FORWARD_REACH, segment, i) * carry + KS_TABLE(KS_BACKWARD, segment, i) * x;
+  firsts[segment][slot] = x;
+  carry = 0;
+  if (tile + 1 < tiles && KS_SEGMENTS - 1 - segment <= reach)
+    carry =
+        starts[(tile + 1) * lines + line] + links[(tile + 1) * KS_LINKS + KS_TURNS_BACK] * ends[tile * lines + line];
+  __syncthreads();
+  for (int other = min(segment + reach, KS_SEGMENTS - 1); other > segment; --other)
+    carry = firsts[other][slot] + KS_TABLE(KS_BACKWARD_REACH, other, 0) * carry;
+#pragma unroll
+  for (int i = 0; i < KS_RUN; ++i) values[i] += KS_TABLE(KS_BACKWARD_REACH, segment, i) * carry;
+#if KS_PERIODIC
+  carry = starts[line] + last_weight * ends[(tiles - 1) * lines + line];
+#pragma unroll
+  for (int i = 0; i < KS_RUN; ++i) values[i] -= KS_TABLE(KS_CORRECTION, segment, i) * carry;
+#endif
+
+#if KS_ALONG
+#pragma unroll
+  for (int i = 0; i < KS_RUN; ++i) KS_STAGED(slot, segment * KS_RUN + i) = values[i];
+  __syncthreads();
+  KS_EACH_STAGED {
+    if (row < rows && i < length) to[start + (long long)row * n + i] = KS_STAGED(row, i);
+  }
+#else
+#pragma unroll
+  for (int i = 0; i < KS_RUN; ++i) {
+    if (i < room) to[start + i * inner] = values[i];
+  }
+#endif
+}

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <kernsmith/solvers/linalg/spectral.hpp>
+
+#include "solvers/linalg/spectral/packing.hpp"
+
+namespace kernsmith::linalg::detail {
+
+/// Rotates symmetric matrices from both sides until they are diagonal, or others from the right until their columns are
+/// orthogonal. Those have no fewer rows than columns. Without `scales`, `stack` has been scaled already.
+Unpacking rotate(const Array& stack, const Array& peaks, bool scales, Problem problem, const JacobiOptions& options);
+
+}  // namespace kernsmith::linalg::detail
