@@ -16,7 +16,7 @@ __global__ void dot(float* total, const float* x, const float* y, int n) {
 }
 """
 
-x, y = ks.Random(seed=1).uniform((2, 100_003))
+x, y = ks.Random(seed=1).uniform((2, 100_003), "float32")
 
 total = ks.zeros(1, "float32")
 ks.Program(SOURCE, values={"BLOCK": 128}).kernel("dot")(total, x, y, x.size, grid=32, block=128)

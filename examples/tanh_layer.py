@@ -5,7 +5,7 @@ import kernsmith as ks
 random = ks.Random(seed=1)
 x = random.normal((512, 8))
 targets = ks.tanh(x @ (0.5 * random.normal((8, 3))) + 0.25)
-weights, bias = ks.zeros((8, 3), "float32"), ks.zeros(3, "float32")
+weights, bias = ks.zeros((8, 3)), ks.zeros(3)
 
 
 def loss_and_gradients() -> tuple[ks.Array, ks.Array, ks.Array]:

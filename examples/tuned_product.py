@@ -14,7 +14,7 @@ product = ks.Tunable.from_file(
     grid="ceil(n / (BX * TX)), ceil(n / (BY * TY))",
     block="BX, BY",
 )
-a, b = ks.Random(seed=1).uniform((2, n, n))
+a, b = ks.Random(seed=1).uniform((2, n, n), "float32")
 c = ks.zeros_like(a)
 
 # Each candidate is checked against the first, and then timed. A second run finds the times in the file.

@@ -31,7 +31,7 @@ def test_the_classic_system_has_eight_configurations(where):
 @pytest.mark.filterwarnings("ignore:snp")
 def test_random_systems_against_their_definition(where, random):
     total = 0
-    for _ in range(25):
+    for _ in range(32):
         plain = Plain(random, 6)
         system, (states, transitions) = ks.snp.System(plain.description()), plain.explore(11)
         found = system.explore(max_spikes=11, keep_transitions=True, device=where)

@@ -55,24 +55,34 @@ __global__ void ks_update(real* factor, const real* cross, const real* gram, con
   KS_EACH(k) ks_store(factor + (long long)k * length + j, ks_magnitude(c[k]) < least ? zero : c[k], room);
 }
 
-// The squares of X - W' H, over KS_WIDTH columns of some rows; nothing unless `is_needed` says so.
+// The squares of X - W' H, in tiles of 8 rows by KS_TILE `reals`; nothing unless `is_needed` says so.
+#define KS_TILE (KS_GPU ? 4 : 2)
+#define KS_EACH_ENTRY _Pragma("unroll") for (int at = 0; at < 8 * KS_TILE; ++at)
+
 __global__ void ks_squared_errors(wide* parts, const real* x, const real* w, const real* h, const int* is_needed, int n,
                                   int m, int rank, long long threads) {
   if (!*is_needed) return;
-  const long long across = (m + KS_WIDTH - 1) / KS_WIDTH, pieces = across * ((n + 7) / 8);
+  const int across = (m + KS_TILE * KS_WIDTH - 1) / (KS_TILE * KS_WIDTH);
   wide total = 0;
-  for (long long piece = KS_THREAD_INDEX; piece < pieces; piece += threads) {
-    const int j = (int)(piece % across) * KS_WIDTH, top = (int)(piece / across) * 8;
-    reals errors[8], sum = ks_all(0);
+  for (long long piece = KS_THREAD_INDEX; piece < (long long)across * ((n + 7) / 8); piece += threads) {
+    const int left = (int)(piece % across), top = (int)(piece / across) * 8;
+    // Past an edge, the last row or column stands in, and is not counted.
+    int columns[KS_TILE];
+    reals errors[8 * KS_TILE], column[KS_TILE], sum = ks_all(0);
 #pragma unroll
-    for (int i = 0; i < 8; ++i) errors[i] = ks_load(x + (long long)min(top + i, n - 1) * m + j, m - j);
-    for (long long k = 0; k < rank; ++k) {
-      const reals column = ks_load(h + k * m + j, m - j);
-#pragma unroll
-      for (int i = 0; i < 8; ++i) errors[i] -= w[k * n + min(top + i, n - 1)] * column;
+    for (int c = 0; c < KS_TILE; ++c) columns[c] = min((left + c * across) * KS_WIDTH, m - 1);
+    KS_EACH_ENTRY {
+      const int j = columns[at % KS_TILE];
+      errors[at] = ks_load(x + (long long)min(top + at / KS_TILE, n - 1) * m + j, m - j);
     }
+    for (long long k = 0; k < rank; ++k) {
 #pragma unroll
-    for (int i = 0; i < 8; ++i) sum += top + i < n ? errors[i] * errors[i] : ks_all(0);
+      for (int c = 0; c < KS_TILE; ++c) column[c] = ks_load(h + k * m + columns[c], m - columns[c]);
+      KS_EACH_ENTRY errors[at] -= (w + k * n)[min(top + at / KS_TILE, n - 1)] * column[at % KS_TILE];
+    }
+    KS_EACH_ENTRY {
+      if (top + at / KS_TILE < n && (left + at % KS_TILE * across) * KS_WIDTH < m) sum += errors[at] * errors[at];
+    }
     total += ks_lane_sum(sum);
   }
   parts[KS_THREAD_INDEX] = total;

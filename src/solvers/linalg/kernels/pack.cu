@@ -3,8 +3,9 @@
 __global__ void ks_pack(real* work, const real* from, const real* peaks, int scales, long long count, long long m,
                         int n, long long from_size, long long from_row, long long from_column, long long top,
                         long long rows, int pitch, int group) {
-  const long long entry = KS_THREAD_INDEX / group, line = entry / pitch;
-  const long long matrix = line / rows * group + (KS_THREAD_INDEX - entry * group), i = line % rows;
+  const long long entry = ks_quotient(KS_THREAD_INDEX, group), line = ks_quotient(entry, pitch);
+  const long long bundle = ks_quotient(line, rows), i = line - bundle * rows;
+  const long long matrix = bundle * group + (KS_THREAD_INDEX - entry * group);
   const long long j = entry - line * pitch;
   real value = i - top == j;
   if (matrix < count && i < m && j < n && isfinite(peaks[matrix])) {
@@ -50,7 +51,7 @@ __global__ void ks_sort_values(real* sorted, int* order, bool* converged, int* m
 // `m` rows from `top` on, with the columns in order, and if `divides`, of length 1 or 0.
 __global__ void ks_sorted_columns(real* to, const real* work, const int* order, const real* values, int divides, int m,
                                   int n, int top, int rows, int pitch, int group) {
-  const long long line = KS_THREAD_INDEX / n, matrix = line / m;
+  const long long line = ks_quotient(KS_THREAD_INDEX, n), matrix = ks_quotient(line, m);
   const int j = order[matrix * n + (KS_THREAD_INDEX - line * n)];
   const long long i = top + (line - matrix * m);
   const real value = work[ks_packed_start(matrix, group, (long long)rows * pitch) + (i * pitch + j) * group];

@@ -69,37 +69,37 @@ __global__ void __launch_bounds__(128, KS_DOWN_BLOCKS)
   }
 }
 
-// parts (y, rank, n) of factor (rank, m) times the transpose of X. KS_ACROSS threads share KS_RUN rows.
-#define KS_STAGED (128 * KS_RUN)
-#define KS_BAND (128 / KS_ACROSS * KS_RUN)
+// parts (y, rank, n) of factor (rank, m) times the transpose of X. KS_ACROSS threads share KS_ROWS rows.
+#define KS_BAND (128 / KS_ACROSS * KS_ROWS)
 
 __global__ void __launch_bounds__(128, KS_ALONG_BLOCKS)
     ks_times_transpose(real* __restrict__ parts, const real* __restrict__ x, const real* __restrict__ factor, int n,
                        int m, int rank, int share) {
   __shared__ ks_run staged[KS_RANK][128];
-  const int lane = threadIdx.x % KS_ACROSS, top = blockIdx.x * KS_BAND + threadIdx.x / KS_ACROSS * KS_RUN;
+  const int lane = threadIdx.x % KS_ACROSS, own_row = threadIdx.x / KS_ACROSS * KS_ROWS, top = blockIdx.x * KS_BAND;
   const int first = blockIdx.y * share, stop = min(first + share, m);
-  real sums[KS_RANK][KS_RUN];
+  real sums[KS_RANK][KS_ROWS];
 #pragma unroll
-  for (int at = 0; at < KS_RANK * KS_RUN; ++at) sums[at / KS_RUN][at % KS_RUN] = 0;
-  for (int left = first; left < stop; left += KS_STAGED) {
+  for (int at = 0; at < KS_RANK * KS_ROWS; ++at) sums[at / KS_ROWS][at % KS_ROWS] = 0;
+  for (int left = first; left < stop; left += 128 * KS_RUN) {
     __syncthreads();
-#pragma unroll 4
-    for (int k = 0; k < KS_RANK; ++k) {
 #pragma unroll
-      for (int c = 0; c < KS_RUN; ++c) {
-        const int at = c * 128 + threadIdx.x;
-        ((real*)staged[k])[at] = k < rank && left + at < stop ? factor[(long long)k * m + left + at] : 0;
-      }
+    for (int k = 0; k < KS_RANK; ++k) {
+      const int j = left + threadIdx.x * KS_RUN;
+      const real* from = factor + (long long)k * m + j;
+      ks_run run;
+#pragma unroll
+      for (int c = 0; c < KS_RUN; ++c) ((real*)&run)[c] = !KS_ALIGNED && k < rank && j + c < stop ? from[c] : 0;
+      if (KS_ALIGNED && k < rank && j < stop) run = *(const ks_run*)from;
+      staged[k][threadIdx.x] = run;
     }
     __syncthreads();
     for (int done = lane; done < 128 && left + done * KS_RUN < stop; done += KS_ACROSS * KS_AHEAD) {
-      real values[KS_AHEAD][KS_RUN][KS_RUN];
+      real values[KS_AHEAD][KS_ROWS][KS_RUN];
 #pragma unroll
-      for (int at = 0; at < KS_AHEAD * KS_RUN; ++at) {
-        const int own = left + (done + at % KS_AHEAD * KS_ACROSS) * KS_RUN, j = own < m ? own : 0;
-        ks_read_run(values[at % KS_AHEAD][at / KS_AHEAD], x + (long long)min(top + at / KS_AHEAD, n - 1) * m + j,
-                    m - j);
+      for (int at = 0; at < KS_AHEAD * KS_ROWS; ++at) {
+        const int i = at / KS_AHEAD, own = left + (done + at % KS_AHEAD * KS_ACROSS) * KS_RUN, j = own < m ? own : 0;
+        ks_read_run(values[at % KS_AHEAD][i], x + (long long)min(top + own_row + i, n - 1) * m + j, m - j);
       }
 #pragma unroll
       for (int at = 0; at < KS_AHEAD * KS_RANK; ++at) {
@@ -108,21 +108,23 @@ __global__ void __launch_bounds__(128, KS_ALONG_BLOCKS)
         real weights[KS_RUN];
         KS_SPREAD(weights, run);
 #pragma unroll
-        for (int c = 0; c < KS_RUN * KS_RUN; ++c)
-          sums[k][c % KS_RUN] += weights[c / KS_RUN] * values[ahead][c % KS_RUN][c / KS_RUN];
+        for (int c = 0; c < KS_ROWS * KS_RUN; ++c)
+          sums[k][c % KS_ROWS] += weights[c / KS_ROWS] * values[ahead][c % KS_ROWS][c / KS_ROWS];
       }
     }
   }
-  __syncthreads();
+  // The sharers' sums meet in shared memory, for one of their rows at a time.
 #pragma unroll
-  for (int at = 0; at < KS_RANK * KS_RUN; ++at)
-    ((real*)staged[at / KS_RUN])[(top % KS_BAND + at % KS_RUN) * KS_ACROSS + lane] = sums[at / KS_RUN][at % KS_RUN];
-  __syncthreads();
-  for (int at = threadIdx.x; at < rank * KS_BAND; at += 128) {
-    const int k = at / KS_BAND, i = at % KS_BAND;
-    real sum = 0;
-    for (int c = 0; c < KS_ACROSS; ++c) sum += ((real*)staged[k])[i * KS_ACROSS + (c + i) % KS_ACROSS];
-    if (blockIdx.x * KS_BAND + i < n) parts[((long long)blockIdx.y * rank + k) * n + blockIdx.x * KS_BAND + i] = sum;
+  for (int i = 0; i < KS_ROWS; ++i) {
+    __syncthreads();
+#pragma unroll
+    for (int k = 0; k < KS_RANK; ++k) ((real*)staged[k])[threadIdx.x] = sums[k][i];
+    __syncthreads();
+    for (int k = lane; k < rank && top + own_row + i < n; k += KS_ACROSS) {
+      real sum = 0;
+      for (int c = 0; c < KS_ACROSS; ++c) sum += ((real*)staged[k])[threadIdx.x - lane + (c + lane) % KS_ACROSS];
+      parts[((long long)blockIdx.y * rank + k) * n + top + own_row + i] = sum;
+    }
   }
 }
 

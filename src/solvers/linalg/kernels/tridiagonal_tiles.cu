@@ -14,7 +14,7 @@ enum { KS_SCALE, KS_FORWARD, KS_FORWARD_REACH, KS_BACKWARD, KS_BACKWARD_REACH, K
 enum { KS_PASSES_Y, KS_PASSES_X, KS_TURNS_BACK, KS_LINKS };
 
 __device__ inline long long ks_line_start(long long line, int n, long long inner) {
-  return inner == 1 ? line * n : line / inner * n * inner + line % inner;
+  return inner == 1 ? line * n : line < inner ? line : line / inner * n * inner + line % inner;
 }
 
 // Beyond `reach` numbers, nothing is left of a carry.
@@ -75,7 +75,14 @@ __global__ void __launch_bounds__(KS_THREADS, KS_BLOCKS)
   const int slot = threadIdx.x % KS_LINES, segment = threadIdx.x / KS_LINES;
   const long long first_line = (long long)(blockIdx.x % bundles) * KS_LINES, line = min(first_line + slot, lines - 1);
   const real* table = tables + (long long)kinds[tile] * (KS_TABLES * KS_TILE);
-  real values[KS_RUN];
+  real values[KS_RUN], from_above = 0, from_below = 0;
+  if (tile > 0 && segment <= reach) from_above = ends[(tile - 1) * lines + line];
+  if (tile + 1 < tiles && KS_SEGMENTS - 1 - segment <= reach) {
+    from_below = starts[(tile + 1) * lines + line] + links[(tile + 1) * KS_LINKS + KS_TURNS_BACK] * ends[tile * lines + line];
+  }
+#if KS_PERIODIC
+  const real corners = starts[line] + last_weight * ends[(tiles - 1) * lines + line];
+#endif
 #if KS_ALONG
   __shared__ real staged[KS_LINES * KS_PITCH];
   const long long start = first_line * n + tile * KS_TILE;
@@ -101,7 +108,7 @@ __global__ void __launch_bounds__(KS_THREADS, KS_BLOCKS)
   for (int i = 0; i < KS_RUN; ++i)
     values[i] = carry = KS_TABLE(KS_SCALE, segment, i) * values[i] + KS_TABLE(KS_FORWARD, segment, i) * carry;
   lasts[segment][slot] = carry;
-  carry = tile > 0 && segment <= reach ? ends[(tile - 1) * lines + line] : 0;
+  carry = from_above;
   __syncthreads();
   for (int other = max(segment - reach, 0); other < segment; ++other)
     carry = lasts[other][slot] + KS_TABLE(KS_FORWARD_REACH, other, KS_RUN - 1) * carry;
@@ -111,19 +118,15 @@ __global__ void __launch_bounds__(KS_THREADS, KS_BLOCKS)
   for (int i = KS_RUN - 1; i >= 0; --i)
     values[i] = x = values[i] + KS_TABLE(KS_FORWARD_REACH, segment, i) * carry + KS_TABLE(KS_BACKWARD, segment, i) * x;
   firsts[segment][slot] = x;
-  carry = 0;
-  if (tile + 1 < tiles && KS_SEGMENTS - 1 - segment <= reach)
-    carry =
-        starts[(tile + 1) * lines + line] + links[(tile + 1) * KS_LINKS + KS_TURNS_BACK] * ends[tile * lines + line];
+  carry = from_below;
   __syncthreads();
   for (int other = min(segment + reach, KS_SEGMENTS - 1); other > segment; --other)
     carry = firsts[other][slot] + KS_TABLE(KS_BACKWARD_REACH, other, 0) * carry;
 #pragma unroll
   for (int i = 0; i < KS_RUN; ++i) values[i] += KS_TABLE(KS_BACKWARD_REACH, segment, i) * carry;
 #if KS_PERIODIC
-  carry = starts[line] + last_weight * ends[(tiles - 1) * lines + line];
 #pragma unroll
-  for (int i = 0; i < KS_RUN; ++i) values[i] -= KS_TABLE(KS_CORRECTION, segment, i) * carry;
+  for (int i = 0; i < KS_RUN; ++i) values[i] -= KS_TABLE(KS_CORRECTION, segment, i) * corners;
 #endif
 
 #if KS_ALONG

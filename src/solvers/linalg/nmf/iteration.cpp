@@ -28,6 +28,10 @@ class Iteration {
     const Array w_gram = gram_of(factors_.w), cross = times_x(factors_.w, x_);
     update(factors_.h, cross, w_gram, rule_);
     h_gram_.assign(gram_of(factors_.h));
+    estimate(cross, w_gram);
+  }
+
+  void estimate(const Array& cross, const Array& w_gram) const {
     small_kernel("ks_estimate")(solvers::teams(1, device_), estimate_, is_doubtful_,
                                 sum(cross.astype(wide_) * factors_.h.astype(wide_)), w_gram, h_gram_, w_gram.size(),
                                 total_, is_single() ? 1e-3 : 1e-9);
@@ -35,7 +39,7 @@ class Iteration {
 
   /// Notes the residual after `done + later` steps.
   void record(const Array& done, int later) const {
-    updating_kernel("ks_squared_errors", rule_)({.threads = parts_.size()}, parts_, x_, factors_.w, factors_.h,
+    updating_kernel("ks_squared_errors", rule_)({.grid = parts_.size() / block_, .block = block_}, parts_, x_, factors_.w, factors_.h,
                                                 is_doubtful_, x_.shape()[0], x_.shape()[1], rank_, parts_.size());
     small_kernel("ks_record")(solvers::teams(1, device_), ring_, has_converged_, is_best_, int{is_semi()}, estimate_,
                               is_doubtful_, parts_, parts_.size(), done, later, ring_size, total_ > 0 ? total_ : 1,
@@ -86,11 +90,12 @@ class Iteration {
   std::int64_t rank_ = factors_.h.shape()[0], width_ = solvers::lane_count(x_.dtype(), device_);
   FactorPair best_ = is_semi() ? FactorPair{factors_.w.copy(), factors_.h.copy()} : factors_;
   Array is_best_ = ones({}, DType::Int32, device_);
+  std::int64_t block_ = device_.info().is_gpu ? 128 : 1;
   Array h_gram_ = gram_of(factors_.h);
   Array estimate_ = zeros({}, wide_, device_), ring_ = zeros({ring_size}, wide_, device_);
   Array is_doubtful_ = ones({}, DType::Int32, device_), has_converged_ = zeros({}, DType::Int32, device_);
   Array parts_ =
-      empty({std::int64_t{device_.info().compute_units} * (device_.info().is_gpu ? 1024 : 4)}, wide_, device_);
+      empty({std::int64_t{device_.info().compute_units} * (device_.info().is_gpu ? 512 : 1)}, wide_, device_);
 };
 
 }  // namespace
@@ -99,6 +104,7 @@ NmfResult iterate(const Array& x, const FactorPair& factors, Rule rule, double t
   const Iteration iteration(x, factors, rule, total, options.tolerance);
   if (rule == Rule::MultiplySigned && !options.w) iteration.update_w();
   const Plan plan(x.device(), {.name = "nmf", .unroll = 2});
+  iteration.estimate(times_x(factors.w, x), gram_of(factors.w));
   iteration.record(plan.counter(), 0);
   plan.record([&] {
     iteration.update_w();

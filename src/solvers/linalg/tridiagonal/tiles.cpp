@@ -92,7 +92,7 @@ Sweeper tile_sweeper(const Factors& factors, DType dtype, const Device& device) 
     // A warp that spans several segments needs them in different banks.
     const bool skews = across < line_of_cache;
     source.number("KS_SKEW", int{skews}).number("KS_PITCH", run * segments + (skews ? 32 + line_of_cache / across : 1));
-    source.number("KS_BLOCKS", knob("KS_RES", 1024) / (across * segments));
+    source.number("KS_BLOCKS", std::max(1, knob("KS_RES", 512) / (across * segments)));
     source.number("KS_ALONG", int{inner == 1}).number("KS_PERIODIC", int{is_periodic});
     const auto kernel = [&](const char* name) { return source.kernel(name, {"tridiagonal_tiles.cu"}, device); };
     const bool has_ends = tiles > 1 || is_periodic;
