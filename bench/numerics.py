@@ -118,7 +118,13 @@ def spectra(bench: Bench, name: str, shape: tuple[int, ...], dtype: Any) -> None
             "CuPy": (bench.cupy, bench.cupy.asarray(host)),
         }
     title = f"{name}, {' x '.join(map(str, shape))}, {np.dtype(dtype)}"
-    report(title, seconds, **{peer: solve(*each)[0] for peer, each in peers.items()})
+    times = {}
+    for peer, each in peers.items():
+        try:
+            times[peer] = solve(*each)[0]
+        except RuntimeError as error:
+            print(f"{peer} fails: {str(error)[:60]}")
+    report(title, seconds, **times)
 
 
 def tridiagonal(

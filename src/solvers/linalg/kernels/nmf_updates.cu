@@ -12,6 +12,7 @@ enum { KS_HALS, KS_MULTIPLY, KS_MULTIPLY_SIGNED, KS_SOLVE };
 __global__ void ks_update(real* factor, const real* cross, const real* gram, const wide* lower, int length, int rank) {
   const long long j = KS_THREAD_INDEX * KS_WIDTH;
   const int room = (int)(length - j);
+  if (room <= 0) return;
   const reals zero = ks_all(0);
   reals f[KS_MOST_RANK], c[KS_MOST_RANK];
   KS_EACH(k) {

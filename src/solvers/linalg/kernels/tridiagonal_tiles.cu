@@ -7,8 +7,16 @@
 
 // The tables of a tile. The reaches are the products of the factors from the segment's ends.
 enum { KS_SCALE, KS_FORWARD, KS_FORWARD_REACH, KS_BACKWARD, KS_BACKWARD_REACH, KS_CORRECTION, KS_TABLES };
-#define KS_TABLE(which, segment, i) table[((which) * KS_RUN + (i)) * KS_SEGMENTS + (segment)]
-#define KS_TABLE_AT(which, i) KS_TABLE(which, (i) / KS_RUN, (i) % KS_RUN)
+#define KS_PLACE(which, segment, i) ((((which) * KS_RUN + (i)) / KS_PACK * KS_SEGMENTS + (segment)) * KS_PACK + (i) % KS_PACK)
+#define KS_TABLE(which, segment, i) table[KS_PLACE(which, segment, i)]
+
+// Declares `name`, with this segment's part of a table.
+#define KS_READ(name, which) \
+  real name[KS_RUN]; \
+  _Pragma("unroll") for (int i = 0; i < KS_RUN; i += KS_PACK) { \
+    const ks_pack_t pack = *(const ks_pack_t*)(table + KS_PLACE(which, segment, i)); \
+    KS_SPREAD(name + i, pack); \
+  }
 
 // For each tile: how much of y passes through it, how much of x, and how much of the y before it is in its first x.
 enum { KS_PASSES_Y, KS_PASSES_X, KS_TURNS_BACK, KS_LINKS };
@@ -17,28 +25,31 @@ __device__ inline long long ks_line_start(long long line, int n, long long inner
   return inner == 1 ? line * n : line < inner ? line : line / inner * n * inner + line % inner;
 }
 
-// Beyond `reach` numbers, nothing is left of a carry.
-__global__ void ks_tile_ends(real* ends, real* starts, const real* from, const real* tables, const int* kinds,
+// Beyond `reach` segments, nothing is left of a carry.
+__global__ void __launch_bounds__(128, 3) ks_tile_ends(real* ends, real* starts, const real* from, const real* tables, const int* kinds,
                              long long lines, int n, long long inner, int reach) {
   const int tiles = (n + KS_TILE - 1) / KS_TILE;
+  if (KS_THREAD_INDEX >= 2 * lines * tiles) return;
   const bool is_start = KS_THREAD_INDEX >= lines * tiles;
   const long long index = KS_THREAD_INDEX - (is_start ? lines * tiles : 0);
   const int tile = (int)(index / lines), length = min(n - tile * KS_TILE, KS_TILE);
   const real* table = tables + (long long)kinds[tile] * (KS_TABLES * KS_TILE);
   const real* data = from + ks_line_start(index % lines, n, inner) + tile * inner * KS_TILE;
-  const int first = is_start ? 0 : max(length - reach, 0), stop = min(first + reach, length);
+  const int first = is_start ? 0 : max(length / KS_RUN - reach, 0);
   real y = 0, x = 0, part = 1;
-  for (int done = first; done < stop; done += 16) {
-    real values[16];
+  for (int segment = first; segment * KS_RUN < length && (!is_start || segment < reach); ++segment) {
+    const int room = length - segment * KS_RUN;
+    real values[KS_RUN];
 #pragma unroll
-    for (int k = 0; k < 16; ++k) values[k] = data[min(done + k, stop - 1) * inner];
+    for (int i = 0; i < KS_RUN; ++i) values[i] = data[(segment * KS_RUN + min(i, room - 1)) * inner];
+    KS_READ(scale, KS_SCALE);
+    KS_READ(forward, KS_FORWARD);
+    KS_READ(backward, KS_BACKWARD);
 #pragma unroll
-    for (int k = 0; k < 16; ++k) {
-      const unsigned i = done + k;
-      if (done + k >= stop) break;
-      y = KS_TABLE_AT(KS_SCALE, i) * values[k] + KS_TABLE_AT(KS_FORWARD, i) * y;
+    for (int i = 0; i < KS_RUN; ++i) {
+      y = scale[i] * values[i] + (i < room ? forward[i] : 1) * y;
       x += part * y;
-      part *= KS_TABLE_AT(KS_BACKWARD, i);
+      part *= backward[i];
     }
   }
   if (is_start) {
@@ -104,9 +115,11 @@ __global__ void __launch_bounds__(KS_THREADS, KS_BLOCKS)
 #endif
 
   real carry = 0;
+  KS_READ(scale, KS_SCALE);
+  KS_READ(forward, KS_FORWARD);
 #pragma unroll
   for (int i = 0; i < KS_RUN; ++i)
-    values[i] = carry = KS_TABLE(KS_SCALE, segment, i) * values[i] + KS_TABLE(KS_FORWARD, segment, i) * carry;
+    values[i] = carry = scale[i] * values[i] + forward[i] * carry;
   lasts[segment][slot] = carry;
   carry = from_above;
   __syncthreads();
@@ -114,19 +127,23 @@ __global__ void __launch_bounds__(KS_THREADS, KS_BLOCKS)
     carry = lasts[other][slot] + KS_TABLE(KS_FORWARD_REACH, other, KS_RUN - 1) * carry;
 
   real x = 0;
+  KS_READ(forward_reach, KS_FORWARD_REACH);
+  KS_READ(backward, KS_BACKWARD);
 #pragma unroll
   for (int i = KS_RUN - 1; i >= 0; --i)
-    values[i] = x = values[i] + KS_TABLE(KS_FORWARD_REACH, segment, i) * carry + KS_TABLE(KS_BACKWARD, segment, i) * x;
+    values[i] = x = values[i] + forward_reach[i] * carry + backward[i] * x;
   firsts[segment][slot] = x;
   carry = from_below;
   __syncthreads();
   for (int other = min(segment + reach, KS_SEGMENTS - 1); other > segment; --other)
     carry = firsts[other][slot] + KS_TABLE(KS_BACKWARD_REACH, other, 0) * carry;
+  KS_READ(backward_reach, KS_BACKWARD_REACH);
 #pragma unroll
-  for (int i = 0; i < KS_RUN; ++i) values[i] += KS_TABLE(KS_BACKWARD_REACH, segment, i) * carry;
+  for (int i = 0; i < KS_RUN; ++i) values[i] += backward_reach[i] * carry;
 #if KS_PERIODIC
+  KS_READ(correction, KS_CORRECTION);
 #pragma unroll
-  for (int i = 0; i < KS_RUN; ++i) values[i] -= KS_TABLE(KS_CORRECTION, segment, i) * corners;
+  for (int i = 0; i < KS_RUN; ++i) values[i] -= correction[i] * corners;
 #endif
 
 #if KS_ALONG

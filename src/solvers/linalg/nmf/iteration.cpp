@@ -77,7 +77,7 @@ class Iteration {
     if (rule == Rule::Solve)
       small_kernel("ks_cholesky")(solvers::teams(1, device_), lower, gram, rank_, is_single() ? 1e-5 : 1e-12);
     const std::int64_t length = factor.shape()[1];
-    updating_kernel("ks_update", rule)({.threads = solvers::divide_up(length, width_)}, factor, cross,
+    updating_kernel("ks_update", rule)({.threads = solvers::divide_up(length, width_), .block = device_.info().is_gpu ? 64 : 16}, factor, cross,
                                        x_.dtype() == wide_ ? gram : gram.astype(x_.dtype()), lower, length, rank_);
   }
 

@@ -29,9 +29,9 @@ Kernel skinny_kernel(const char* name, const Array& factor, bool is_aligned) {
   source.number("KS_DEPTH", knob3("KS_DEPTH", 8)).number("KS_DOWN_BLOCKS", knob3("KS_DOWN", 4));
   source.number("KS_ACROSS", knob3("KS_ACROSS", 8))
       .number("KS_AHEAD", knob3("KS_AHEAD", 2))
-      .number("KS_ALONG_BLOCKS", knob3("KS_AB", 4));
-  source.number("KS_ROWS", knob3("KS_ROWS", 4));
-  return source.kernel(name, {"skinny.cu"}, factor.device());
+      .number("KS_ALONG_BLOCKS", knob3("KS_AB", 3));
+  source.number("KS_LEAD", knob3("KS_LEAD", 1)).number("KS_ROWS", knob3("KS_ROWS", 4));
+  return source.kernel(name, {"packs.h", "skinny.cu"}, factor.device());
 }
 
 // The sum over `depth` is split so that the blocks fill the device a whole number of times, and evenly.
@@ -63,7 +63,7 @@ Array times_x(const Array& w, const Array& x) {
 Array times_transpose(const Array& h, const Array& x) {
   if (!is_skinny(h)) return matmul(h, x.transpose());
   return split_product("ks_times_transpose", h, x, x.shape()[0], 128 / knob3("KS_ACROSS", 8) * knob3("KS_ROWS", 4),
-                       32 * run_length(x), knob3("KS_AB", 4));
+                       32 * run_length(x), knob3("KS_AB", 3));
 }
 
 Array gram_of(const Array& factor) {

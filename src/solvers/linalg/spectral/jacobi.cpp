@@ -52,7 +52,7 @@ Method by_blocks(const Job& job) {
   const std::int64_t bytes = slots * job.rows() * row;
   const std::int64_t threads = std::min<std::int64_t>(most_threads, bytes > 72 << 10   ? 1024
                                                                     : bytes > 36 << 10 ? 512
-                                                                                       : knob2("KS_TH", 128));
+                                                                                       : knob2("KS_TH", 256));
   std::int64_t parts = std::clamp<std::int64_t>(threads / (slots * job.pairs), 1, job.pairs);
   parts = divide_up(job.pairs, divide_up(job.pairs, parts));
   const std::int64_t scratch = slots * row + (job.problem == Problem::Singular ? 3 * parts * slots * row / 2 : 0);

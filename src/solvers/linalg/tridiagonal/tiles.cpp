@@ -16,7 +16,7 @@ int knob(const char* name, int fallback) {
 
 // What kernels/tridiagonal_tiles.cu reads.
 struct Tiling {
-  int run, segments;
+  int run, segments, pack;
   std::vector<double> tables = {}, links = {};
   /// Which of the tables each tile has. Inside a near-Toeplitz matrix, all have the same.
   std::vector<int> kinds = {};
@@ -30,7 +30,8 @@ void add_tile(Tiling& tiling, const Factors& factors, std::size_t first) {
   enum { Scale, Forward, ForwardReach, Backward, BackwardReach, Correction, Tables };
   std::vector<double> table(std::size_t{Tables} * tiling.tile());
   const auto entry = [&](int which, int i) -> double& {
-    return table[(which * tiling.run + i % tiling.run) * tiling.segments + i / tiling.run];
+    const int row = (which * tiling.run + i % tiling.run) / tiling.pack;
+ return table[(row * tiling.segments + i / tiling.run) * tiling.pack + i % tiling.pack];
   };
   const int length = static_cast<int>(std::min<std::size_t>(tiling.tile(), factors.scale.size() - first));
   double passes_y = 1, passes_x = 1, turns_back = 0;
@@ -56,9 +57,9 @@ void add_tile(Tiling& tiling, const Factors& factors, std::size_t first) {
 
 Tiling cut_into_tiles(const Factors& factors, DType dtype) {
   const std::size_t n = factors.scale.size();
-  const std::size_t run = std::min<std::size_t>(knob("KS_RUN", 128) / size_of(dtype), std::bit_ceil(n));
-  Tiling tiling{static_cast<int>(run),
-                static_cast<int>(std::min<std::size_t>(std::bit_ceil(n) / run, knob("KS_SEG", 32)))};
+  const auto span = static_cast<int>(std::bit_ceil(n)), size = static_cast<int>(size_of(dtype));
+  const int pack = 16 / size, run = std::clamp(span, pack, knob("KS_RUN", 128) / size);
+  Tiling tiling{run, std::clamp(span / run, 1, knob("KS_SEG", 32)), pack};
   for (std::size_t first = 0; first < n; first += tiling.tile()) add_tile(tiling, factors, first);
   return tiling;
 }
@@ -91,16 +92,16 @@ Sweeper tile_sweeper(const Factors& factors, DType dtype, const Device& device) 
     source.number("KS_RUN", run).number("KS_SEGMENTS", segments).number("KS_LINES", across);
     // A warp that spans several segments needs them in different banks.
     const bool skews = across < line_of_cache;
-    source.number("KS_SKEW", int{skews}).number("KS_PITCH", run * segments + (skews ? 32 + line_of_cache / across : 1));
+    source.number("KS_SKEW", int{skews}).number("KS_PITCH", run * segments + (skews ? std::max(segments, 32) + line_of_cache / across : 1));
     source.number("KS_BLOCKS", std::max(1, knob("KS_RES", 512) / (across * segments)));
     source.number("KS_ALONG", int{inner == 1}).number("KS_PERIODIC", int{is_periodic});
-    const auto kernel = [&](const char* name) { return source.kernel(name, {"tridiagonal_tiles.cu"}, device); };
+    const auto kernel = [&](const char* name) { return source.kernel(name, {"packs.h", "tridiagonal_tiles.cu"}, device); };
     const bool has_ends = tiles > 1 || is_periodic;
     const Array ends = has_ends ? empty({tiles, lines}, dtype, device) : links;
     const Array starts = has_ends ? empty_like(ends) : links;
     if (has_ends)
-      kernel("ks_tile_ends")({.threads = 2 * ends.size()}, ends, starts, from, tables, kinds, lines, n, inner,
-                             reach * run);
+      kernel("ks_tile_ends")({.threads = 2 * ends.size(), .block = 64}, ends, starts, from, tables, kinds, lines, n, inner,
+                             reach);
     // A short last tile passes on what enters it, which only the corners need.
     if (tiles > 1 && (reach > segments || (is_periodic && n % (run * segments) != 0)))
       kernel("ks_link_tiles")({.threads = lines}, ends, starts, links, lines, tiles);
