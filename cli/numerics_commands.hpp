@@ -23,7 +23,7 @@ struct NmfFlags {
 /// For `eigh`, `svd` and `pca`; each has its own part of these.
 struct SpectralFlags {
   DataFlags data;
-  int sweeps = 60;
+  int sweeps = 300;
   bool upper = false, full_matrices = false, keep_going = false;
   std::optional<std::int64_t> components;
 };

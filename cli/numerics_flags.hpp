@@ -33,7 +33,7 @@ inline CLI::App& add_nmf_flags(CLI::App& command, NmfFlags& flags) {
 
 inline CLI::App& add_jacobi_flags(CLI::App& command, SpectralFlags& flags, const char* results) {
   add_data_flags(command, flags.data, "A matrix, or a stack of them", results);
-  add_value(command, "--sweeps", flags.sweeps, "N", "The most sweeps; by default 60");
+  add_value(command, "--sweeps", flags.sweeps, "N", "The most sweeps; by default 300");
   command.add_flag("--no-check", flags.keep_going, "Give NaN for a matrix that fails, where otherwise all fails");
   return command;
 }

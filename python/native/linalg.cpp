@@ -63,14 +63,13 @@ void bind_linalg(nb::module_& module) {
         without_lock([&, options = jacobi_options_of(given)] { return linalg::svd(matrices, full_matrices, options); });
     return nb::make_tuple(wrap_or_none(result.u), wrap(result.s), wrap_or_none(result.vh), wrap(result.converged));
   });
-  module.def(
-      "pca",
-      [](const Array& samples, std::optional<std::int64_t> components) -> Anything {
-        const auto result = without_lock([&] { return linalg::pca(samples, components); });
-        return nb::make_tuple(wrap(result.components), wrap(result.explained_variance),
-                              wrap(result.explained_variance_ratio), wrap(result.singular_values), wrap(result.mean));
-      },
-      "samples"_a, "components"_a.none());
+  module.def("pca", [](const Array& samples, const nb::dict& given) -> Anything {
+    std::optional<std::int64_t> components;
+    read_into(components, given, "components");
+    const auto result = without_lock([&] { return linalg::pca(samples, components); });
+    return nb::make_tuple(wrap(result.components), wrap(result.explained_variance),
+                          wrap(result.explained_variance_ratio), wrap(result.singular_values), wrap(result.mean));
+  });
   module.def("pca_transform", released([](const Array& components, const Array& values, const Array& mean,
                                           const Array& rows, bool inverts) {
                const linalg::PcaResult result{components, values, values, values, mean};

@@ -73,7 +73,7 @@ def _symmetric(a: ArrayLike, triangle: str, device: DeviceLike | None, **options
 
 
 def eigh(
-    a: ArrayLike, UPLO: str = "L", *, sweeps: int = 60, check: bool = True, device: DeviceLike | None = None
+    a: ArrayLike, UPLO: str = "L", *, sweeps: int = 300, check: bool = True, device: DeviceLike | None = None
 ) -> EighResult:
     """NumPy's `eigh`, for real matrices in the last two axes.
 
@@ -84,7 +84,7 @@ def eigh(
 
 
 def eigvalsh(
-    a: ArrayLike, UPLO: str = "L", *, sweeps: int = 60, check: bool = True, device: DeviceLike | None = None
+    a: ArrayLike, UPLO: str = "L", *, sweeps: int = 300, check: bool = True, device: DeviceLike | None = None
 ) -> Array:
     """Only the eigenvalues of `eigh`."""
     values: Array = _symmetric(a, UPLO, device, vectors=False, sweeps=sweeps, check=check)[0]
@@ -96,7 +96,7 @@ def svd(
     full_matrices: bool = True,
     compute_uv: bool = True,
     *,
-    sweeps: int = 60,
+    sweeps: int = 300,
     check: bool = True,
     device: DeviceLike | None = None,
 ) -> Any:
@@ -110,7 +110,7 @@ def svd(
     return SvdResult(*result) if compute_uv else result[1]
 
 
-def svdvals(a: ArrayLike, *, sweeps: int = 60, check: bool = True, device: DeviceLike | None = None) -> Array:
+def svdvals(a: ArrayLike, *, sweeps: int = 300, check: bool = True, device: DeviceLike | None = None) -> Array:
     """Only the singular values of `svd`."""
     values: Array = svd(a, False, False, sweeps=sweeps, check=check, device=device)
     return values
@@ -118,4 +118,4 @@ def svdvals(a: ArrayLike, *, sweeps: int = 60, check: bool = True, device: Devic
 
 def pca(samples: ArrayLike, components: int | None = None, *, device: DeviceLike | None = None) -> PcaResult:
     """The first `components`, or all, of samples in rows. It takes the SVD of the centered data."""
-    return PcaResult(*_core.pca(_placed(samples, device), components))
+    return PcaResult(*_core.pca(_placed(samples, device), {"components": components}))

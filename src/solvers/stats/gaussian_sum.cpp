@@ -35,7 +35,8 @@ Array gaussian_sum(const Sources& sources, const Array& points, bool are_sorted,
   // Windows differ in width, so there are many more tasks than run at once.
   const std::int64_t tasks = std::int64_t{device.info().compute_units} * (device.info().is_gpu ? 256 : 16);
   const std::int64_t together = is_gpu ? 2 : 1;
-  const std::int64_t parts = together * std::clamp<std::int64_t>(tasks / groups / together, 1, solvers::divide_up(count, 1024));
+  const std::int64_t parts =
+      together * std::clamp<std::int64_t>(tasks / groups / together, 1, solvers::divide_up(count, 1024));
   const Array sums = empty({parts, point_count}, wide, device);
   Array density = empty({point_count}, dtype, device);
   const Array weights = !sources.weights                    ? density
@@ -44,8 +45,8 @@ Array gaussian_sum(const Sources& sources, const Array& points, bool are_sorted,
   const double scale = std::sqrt(std::numbers::log2e / 2) / bandwidth;
   solvers::in_runs(groups, double(group * count) * (dtype == DType::Float32 ? 1 : 5),
                    solvers::divide_up(tasks, 8 * parts), device, [&](std::int64_t first, std::int64_t some) {
-                     kernel("ks_density")({.grid = some * parts / together, .block = together * sharers}, sums, sources.places, weights, at,
-                                          point_count, windows, first, parts, scale);
+                     kernel("ks_density")({.grid = some * parts / together, .block = together * sharers}, sums,
+                                          sources.places, weights, at, point_count, windows, first, parts, scale);
                    });
   kernel("ks_scatter")({.threads = point_count}, density, sum(sums, 0), order, factor);
   return density;

@@ -17,11 +17,27 @@ namespace {
   fail<ArgumentError>("kde: {}{} is {:.7g}, counting from 0; expected {}", name, place, value, expected);
 }
 
+// Integers from 2^53 on, such as nanoseconds since 1970, are measured from one near them that float64 holds.
+std::int64_t origin_of(const Array& samples) {
+  if (samples.dtype() != DType::Int64 && samples.dtype() != DType::UInt64) return 0;
+  const auto low = min(samples).item<double>(), high = max(samples).item<double>();
+  return std::max(low, -high) > 0x1p52 && std::max(-low, high) < 0x1p63 ? static_cast<std::int64_t>(low) : 0;
+}
+
+Array measured_from(std::int64_t origin, const Array& values) {
+  if (origin == 0) return solvers::as_reals(values, "kde");
+  const Array wide = solvers::as_reals(values, "kde").astype(solvers::widest_real(values.device())) - double(origin);
+  return is_integer(values.dtype())
+             ? where(abs(wide) < 0x1p62, (values.astype(DType::Int64) - origin).astype(wide.dtype()), wide)
+             : wide;
+}
+
 // Checked, with the greatest weight 1.
 struct Samples {
   Array values;
   std::optional<Array> weights;
   double total;
+  std::int64_t origin;
 };
 
 Samples take_samples(const Array& given, const std::optional<Array>& given_weights) {
@@ -29,7 +45,8 @@ Samples take_samples(const Array& given, const std::optional<Array>& given_weigh
     fail<ArgumentError>("kde: the samples have shape {}; expected one axis with at least one number",
                         format_shape(given.shape()));
   }
-  Samples samples{ascontiguousarray(solvers::as_reals(given, "kde")), {}, double(given.size())};
+  const std::int64_t origin = origin_of(given);
+  Samples samples{ascontiguousarray(measured_from(origin, given)), {}, double(given.size()), origin};
   if (!given_weights) return samples;
   if (given_weights->shape() != given.shape()) {
     fail<ArgumentError>("kde: the weights have shape {}, and the samples {}", format_shape(given_weights->shape()),
@@ -56,7 +73,10 @@ double apply_rule(const Samples& samples, BandwidthRule rule) {
   };
   // Measured from a sample that counts, equal ones have no deviation at all.
   const Array origin = samples.values[samples.weights ? argmax(*samples.weights).item<std::int64_t>() : 0];
-  const auto offsets = [&] { return samples.values.astype(wide) - origin; };
+  const auto offsets = [&] {
+    const Array all = samples.values.astype(wide) - origin;
+    return samples.weights ? where(*samples.weights > 0, all, 0) : all;
+  };
   const double spread = max(abs(offsets())).item<double>();
   if (!std::isfinite(spread)) check_finite("samples", samples.values);
   const double deviation = spread * std::sqrt(average(square((offsets() - average(offsets())) / spread)));
@@ -121,7 +141,7 @@ Array kde(const Array& given, const Array& given_points, const KdeOptions& optio
   if (const double most = dtype == DType::Float32 ? 1e36 : 1e300; !(width >= 1 / most && width <= most))
     fail<ArgumentError>("kde: the bandwidth is {:.7g}; in {} it may be {} to {}", width, name_of(dtype), 1 / most,
                         most);
-  const Array points = solvers::as_reals(given_points, "kde").reshape({given_points.size()});
+  const Array points = measured_from(samples.origin, given_points).reshape({given_points.size()});
   const std::vector<bool> are = stack({all(isfinite(samples.values)), all(isfinite(points)),
                                        all(points.slice(0, 0, -1) <= points.slice(0, 1, {}))})
                                     .to_vector<bool>();

@@ -72,6 +72,12 @@ def test_many_samples_far_from_zero(device, random, method):
     assert 1e-10 < weighted < 1e-5 if method == "binned" else weighted < 1e-12
 
 
+def test_nanoseconds_since_1970():
+    start, samples, points = 1_700_000_000_000_000_123, np.array([0, 130, 400]), np.arange(-100, 500, 7)
+    assert error(ks.stats.kde(start + samples, start + points, 50, device="cpu"), formula(samples, points, 50)) < 1e-12
+    assert ks.stats.bandwidth(start + samples, device="cpu") == pytest.approx(1.06 * samples.std() * 3**-0.2)
+
+
 def test_ten_million_terms_in_float32_and_binning_at_its_worst():
     samples, points = np.tile(np.float32([0.3, 1.7]), 5_000_000), np.linspace(0, 2, 9, dtype="f")
     assert error(ks.stats.kde(samples, points, 0.37, device="cpu"), formula(samples[:2], points, 0.37)) < 2e-6

@@ -142,3 +142,5 @@ def test_the_objective_of_semi_nmf_never_rises(random, dtype):
         assert true_rank < rank or rank > 40 or np.all(np.diff(result.residuals[:30]) < 0)
         assert floors[rank] - 1e-6 <= result.residuals[-1] < result.residuals[0] + 1e-6
         assert start != "svd" or result.residuals[0] <= floors[rank - 1] + 1e-3
+    exact = (random.standard_normal((60, 4)) @ random.random((4, 45))).astype(dtype)
+    assert ks.linalg.semi_nmf(exact, 4, steps=0, device="cpu").residuals[0] < 1e-4

@@ -39,9 +39,13 @@ def test_nmf(work, random):
     x, w, h = random.random((20, 9)), random.random((20, 1)), random.random((1, 9))
     for name, array in ("x", x), ("w", w), ("h", h):
         np.savetxt(work.path / f"{name}.csv", array, delimiter=",")
-    report = work.json("kernsmith nmf x.csv --rank 1 --method multiplicative --W w.csv --H h.csv --steps 1 --save W=- --save H=- --plot r.svg")
+    report = work.json(
+        "kernsmith nmf x.csv --rank 1 --method multiplicative --W w.csv --H h.csv --steps 1 --save W=- --save H=- --plot r.svg"
+    )
     np.testing.assert_allclose(values(report, "W"), x @ h.T / (h @ h.T))
-    assert report["residual"] == pytest.approx(np.linalg.norm(x - values(report, "W") @ values(report, "H")) / np.linalg.norm(x))
+    assert report["residual"] == pytest.approx(
+        np.linalg.norm(x - values(report, "W") @ values(report, "H")) / np.linalg.norm(x)
+    )
     assert "relative residual" in texts(work.path / "r.svg")
     np.save(work.path / "signed.npy", x - 0.5)
     assert re.search(r"X\[\d+, \d+\] is -0", work.run("kernsmith nmf signed.npy --rank 2", status=1).stderr)
@@ -53,7 +57,9 @@ def test_nmf(work, random):
 def test_spectra(work, random):
     a = random.standard_normal((3, 4, 4))
     np.save(work.path / "a.npy", a)
-    np.testing.assert_allclose(values(work.json("kernsmith eigh a.npy --upper"), "eigenvalues"), np.linalg.eigvalsh(a, "U"))
+    np.testing.assert_allclose(
+        values(work.json("kernsmith eigh a.npy --upper"), "eigenvalues"), np.linalg.eigvalsh(a, "U")
+    )
     report = work.json("kernsmith svd a.npy --save U=- --save S=- --save Vh=-")
     np.testing.assert_allclose(values(report, "U") * values(report, "S")[:, None] @ values(report, "Vh"), a)
     np.savetxt(work.path / "x.txt", a.reshape(12, 4))
@@ -90,7 +96,9 @@ TABLES = {
 @pytest.mark.parametrize("table", TABLES)
 def test_a_columns_density_and_histogram(work, table):
     work.write("t.csv", TABLES[table])
-    report = work.json("kernsmith kde t.csv --column '<size> & co' --weights w --bandwidth scott --points 7 --plot d.svg")
+    report = work.json(
+        "kernsmith kde t.csv --column '<size> & co' --weights w --bandwidth scott --points 7 --plot d.svg"
+    )
     np.testing.assert_allclose(report["density"], gaussian_kde([2.5, 3.25, 7.5], weights=[1, 2, 1])(report["points"]))
     assert report["missing"] == 2 * (table == "labels") and "<size> & co" in texts(work.path / "d.svg")
     result = work.run("kernsmith histogram t.csv --column 2 --bins 2 --plot h.svg --save -")
@@ -98,10 +106,30 @@ def test_a_columns_density_and_histogram(work, table):
     assert "count" in texts(work.path / "h.svg")
 
 
+@pytest.mark.parametrize(
+    ("table", "column", "warning"),
+    [
+        ("country,2019,2020\na,1,5\nb,3,6\n", "2019", ""),
+        ("a,1,5\nb,3,6\n", "2", "line 1: 'a,1,5' is read as a row"),
+        (",0,1\n0,7,1\n1,8,3\n", "3", ""),
+        ("name,note,h\na,x;y,1\nc,r|s;t,3\n", "h", ""),
+        ('color,h\n"#000",1\n#f00,2\nblue,3\n', "h", "from line 3 on, skipped 1 line"),
+    ],
+)
+def test_doubtful_tables(work, table, column, warning):
+    work.write("t.csv", table)
+    result = work.run(f"kernsmith histogram t.csv --column {column} --bins 1")
+    assert result.stdout == "1 3 2\n" and warning in result.stderr and bool(warning) == bool(result.stderr)
+
+
 def test_a_bad_column_is_named(work):
     work.write("t.csv", "name,x\nLi,1.5\nBo,2.5 kg\n")
     work.write("ragged.csv", "name,x,y\nLi,1,2\nBo,Ma,3,4\n")
+    work.write("inch.csv", 'name,x\na,1\n5" pipe,2\n')
+    work.write("r.txt", '"a" "b"\n"x" 10 50\n')
     for words, message in [
+        ("inch.csv --column x", "a quote that does not close"),
+        ("r.txt --column a", "names 2 columns, and line 2 has 3"),
         ("t.csv", "2 columns ('name', 'x'); give --column"),
         ("t.csv --column 3", "'3' is not a column's name or its number"),
         ("t.csv --column x", "line 3, column 2: '2.5 kg' is not a number"),

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.linalg import pascal
 from scipy.linalg.lapack import dgejsv
 
 ks = pytest.importorskip("kernsmith")
@@ -103,6 +104,11 @@ def test_small_singular_values_keep_their_digits(where, random, m):
     expected = values * scale[0] / scale[1]
     assert expected[-1] < 1e-17 * expected[0]
     np.testing.assert_allclose(ks.linalg.svd(a, False, device=where).S, expected, rtol=1e-4)
+
+
+def test_rows_of_very_different_scales_converge(random):
+    for a in pascal(100, exact=False), random.standard_normal((100, 100)) * np.logspace(0, -80, 100)[:, None]:
+        assert_svd(a, ks.linalg.svd(a, device="cpu"), True)
 
 
 def test_failures_are_named_for_each_matrix(where, random):

@@ -1,5 +1,8 @@
 """Tridiagonal systems, against LAPACK."""
 
+import contextlib
+import warnings
+
 import numpy as np
 import pytest
 from scipy.linalg import solve_banded, solve_circulant
@@ -94,6 +97,8 @@ def test_in_place_in_any_layout_and_in_a_plan(where, random):
         (8, (1, 1, 1), False, "pivot of row 1 vanishes"),
         (999, (0.1, -0.1, -0.1, 0.2, -0.1, -0.1, 0.1), False, "pivot of row 998 vanishes"),
         (999, (-0.1, 0.2, -0.1), True, "pivot of row 998 vanishes"),
+        (64, (3, 1, 0.5), True, "corners magnifies"),
+        (5000, (2, 1, 0), True, "corners magnifies"),
         (3, COMPACT, False, "pivot of row 2 vanishes"),
         (8, (1, np.nan, 1), False, "row 0 is .* finite"),
         (8, (1, 2, 3, 4), False, "got 4 coefficients"),
@@ -117,5 +122,22 @@ def test_bad_sides_are_refused_and_a_small_pivot_warns():
             matrix.solve(rhs, device="cpu", **options)
     with pytest.raises(ks.ArgumentError, match="lower has 3 and upper 2"):
         ks.linalg.Tridiagonal.from_diagonals([1] * 3, [4] * 3, [1] * 2)
-    with pytest.warns(ks.KernsmithWarning, match="row 0 is small"):
+    with pytest.warns(ks.KernsmithWarning, match="row 0 magnifies"):
         ks.linalg.Tridiagonal(5, (1e-5, 1, 1, 4, 1, 1, 4)).solve(np.ones(5, "f"), device="cpu")
+    with pytest.raises(ks.ArgumentError, match="range of float32"):
+        ks.linalg.Tridiagonal(5, (1e44, 4e44, 1e44)).solve(np.ones(5, "f"), device="cpu")
+
+
+def test_any_matrix_is_solved_refused_or_warned_of(random):
+    solved = 0
+    for trial in range(600):
+        n, (a, b, c), periodic = int(random.integers(3, 90)), random.standard_normal(3), trial % 3 > 0
+        dense = sum(each * np.roll(np.eye(n), shift, 1) for each, shift in ((a, -1), (b, 0), (c, 1)))
+        dense = dense if periodic else np.triu(np.tril(dense, 1), -1)
+        rhs = random.standard_normal(n)
+        with warnings.catch_warnings(), contextlib.suppress(ks.ArgumentError, ks.KernsmithWarning):
+            warnings.simplefilter("error")
+            x = np.asarray(ks.linalg.Tridiagonal(n, (a, b, c), periodic=periodic).solve(rhs, device="cpu"))
+            assert abs(dense @ x - rhs).max() < 1e-10 * abs(dense).max() * abs(x).max()
+            solved += 1
+    assert solved > 400

@@ -9,8 +9,9 @@ namespace kernsmith::linalg {
 struct JacobiOptions {
   /// Without them, only the values are computed.
   bool vectors = true;
-  /// The most passes over all pairs of columns, with the last, which finds nothing to do.
-  int sweeps = 60;
+  /// The most passes over all pairs of columns, with the last, which finds nothing to do. Ten are usual, but an
+  /// SVD may need a hundred if its rows differ hugely in scale.
+  int sweeps = 300;
   /// Whether a matrix that does not converge, or is not finite, is a ConvergenceError that names it. If not, all its
   /// results are NaN, and `converged` is false for it.
   bool check = true;
@@ -35,5 +36,15 @@ struct SvdResult {
 
 /// NumPy's `svd`. With `full_matrices`, u and vh are square, which for a tall matrix is rarely wanted.
 SvdResult svd(const Array& matrices, bool full_matrices = true, const JacobiOptions& options = {});
+
+/// Only the values.
+inline Array eigvalsh(const Array& matrices, JacobiOptions options = {}) {
+  options.vectors = false;
+  return eigh(matrices, options).eigenvalues;
+}
+inline Array svdvals(const Array& matrices, JacobiOptions options = {}) {
+  options.vectors = false;
+  return svd(matrices, false, options).s;
+}
 
 }  // namespace kernsmith::linalg

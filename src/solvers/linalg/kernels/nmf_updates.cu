@@ -1,34 +1,51 @@
 // A thread updates KS_WIDTH columns of a factor F (rank x length) in X ~ G' F. `cross` is G X, and `gram` G G'.
-// Up to rank 16, the loops have a fixed length, and the columns stay in registers.
-#if KS_MOST_RANK <= 16 && KS_GPU
-#define KS_EACH(k) _Pragma("unroll") for (int k = 0; k < KS_MOST_RANK; ++k) if (k < rank)
+// With KS_STAGES the rank is at most 16: the columns stay in registers, and `gram` is wide, and padded in shared
+// memory.
+#if KS_STAGES
+typedef wide ks_gram_t;
+#define KS_EACH_PADDED(k) _Pragma("unroll") for (int k = 0; k < 16; ++k)
+#define KS_EACH(k) KS_EACH_PADDED(k) if (k < rank)
+#define KS_GRAM(k, l) staged[(k) * 16 + (l)]
 #else
+typedef real ks_gram_t;
 #define KS_EACH(k) for (int k = 0; k < rank; ++k)
+#define KS_EACH_PADDED KS_EACH
+#define KS_GRAM(k, l) gram[(k) * rank + (l)]
 #endif
 
 enum { KS_HALS, KS_MULTIPLY, KS_MULTIPLY_SIGNED, KS_SOLVE };
 
 // For KS_SOLVE, `lower` is the Cholesky factor of `gram`, with reciprocals on its diagonal.
-__global__ void ks_update(real* factor, const real* cross, const real* gram, const wide* lower, int length, int rank) {
+__global__ void ks_update(real* factor, const real* cross, const ks_gram_t* gram, const wide* lower, int length,
+                          int rank) {
   const long long j = KS_THREAD_INDEX * KS_WIDTH;
   const int room = (int)(length - j);
-  if (room <= 0) return;
   const reals zero = ks_all(0);
   reals f[KS_MOST_RANK], c[KS_MOST_RANK];
-  KS_EACH(k) {
-    f[k] = ks_load(factor + (long long)k * length + j, room);
-    c[k] = ks_load(cross + (long long)k * length + j, room);
+  KS_EACH_PADDED(k) {
+    f[k] = k < rank && room > 0 ? ks_load(factor + (long long)k * length + j, room) : zero;
+    c[k] = k < rank && room > 0 ? ks_load(cross + (long long)k * length + j, room) : zero;
   }
+#if KS_STAGES
+  __shared__ real staged[256];
+#pragma unroll
+  for (int done = 0; done < 256; done += 64) {
+    const int at = done + threadIdx.x;
+    staged[at] = at / 16 < rank && at % 16 < rank ? (real)gram[at / 16 * rank + at % 16] : 0;
+  }
+  __syncthreads();
+#endif
+  if (room <= 0) return;
   KS_EACH(k) {
     reals plus = zero, minus = zero;
-    KS_EACH(l) {
-      const real entry = gram[k * rank + l];
+    KS_EACH_PADDED(l) {
+      const real entry = KS_GRAM(k, l);
       plus += (KS_RULE == KS_MULTIPLY_SIGNED ? max(entry, (real)0) : entry) * f[l];
       if (KS_RULE == KS_MULTIPLY_SIGNED) minus += max(-entry, (real)0) * f[l];
     }
     // A denominator is at least f[k] times the diagonal, so dividing f[k] first cannot overflow.
     if (KS_RULE == KS_HALS) {
-      const real diagonal = gram[k * rank + k];
+      const real diagonal = KS_GRAM(k, k);
       c[k] = f[k] = diagonal > 0 ? ks_larger_of(f[k] + (c[k] - plus) / diagonal, zero) : f[k];
     } else if (KS_RULE == KS_MULTIPLY) {
       c[k] *= f[k] / (plus == 0 ? ks_all(FLT_EPSILON) : plus);

@@ -14,7 +14,9 @@
 __device__ inline int ks_shift(real peak) { return peak > 0 && isfinite(peak) ? KS_TOP - ilogb(peak) : 0; }
 
 // Dividing 64 bits takes many times as long.
-__device__ inline long long ks_quotient(long long a, long long b) { return (a | b) >> 32 == 0 ? (unsigned)a / (unsigned)b : a / b; }
+__device__ inline long long ks_quotient(long long a, long long b) {
+  return (a | b) >> 32 == 0 ? (unsigned)a / (unsigned)b : a / b;
+}
 
 // `group` matrices, a power of two, are interleaved. Each has `size` numbers.
 __device__ inline long long ks_packed_start(long long matrix, int group, long long size) {

@@ -19,7 +19,9 @@ __device__ __forceinline__ void ks_read_pack(real* to, const real* from, int roo
 #endif
 }
 
-// parts (y, rank, m) of factor (rank, n) times X. A thread has KS_PACK columns.
+// parts (y, rank, m) of factor (rank, n) times X. A thread has KS_PACK columns, and reads KS_DEPTH rows at once.
+#define KS_DEPTH 8
+
 __global__ void __launch_bounds__(128, KS_DOWN_BLOCKS)
     ks_times_x(real* __restrict__ parts, const real* __restrict__ x, const real* __restrict__ factor, int n, int m,
                int rank, int share) {
@@ -62,7 +64,11 @@ __global__ void __launch_bounds__(128, KS_DOWN_BLOCKS)
   }
 }
 
-// parts (y, rank, n) of factor (rank, m) times the transpose of X. KS_ACROSS threads share KS_ROWS rows.
+// parts (y, rank, n) of factor (rank, m) times the transpose of X. KS_ACROSS threads share KS_ROWS rows, and each reads
+// KS_AHEAD packs of each at once.
+#define KS_ACROSS 8
+#define KS_ROWS 4
+#define KS_AHEAD (KS_DOUBLE ? 2 : 4)
 #define KS_LINES (KS_ACROSS * KS_AHEAD / 8)
 #define KS_BAND (128 / KS_ACROSS * KS_ROWS)
 
@@ -97,8 +103,8 @@ __global__ void __launch_bounds__(128, KS_ALONG_BLOCKS)
       }
       // Memory stays busy with later lines while the block computes or waits.
 #pragma unroll
-      for (int at = lane; at < KS_ROWS * KS_LINES && KS_LEAD > 0; at += KS_ACROSS) {
-        const int j = left + (done - lane + KS_LEAD * KS_ACROSS * KS_AHEAD + at % KS_LINES * 8) * KS_PACK;
+      for (int at = lane; at < KS_ROWS * KS_LINES; at += KS_ACROSS) {
+        const int j = left + (done - lane + KS_ACROSS * KS_AHEAD + at % KS_LINES * 8) * KS_PACK;
         if (j < stop) KS_FETCH(x + (long long)min(top + own_row + at / KS_LINES, n - 1) * m + j);
       }
 #pragma unroll

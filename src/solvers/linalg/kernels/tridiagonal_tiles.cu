@@ -7,15 +7,16 @@
 
 // The tables of a tile. The reaches are the products of the factors from the segment's ends.
 enum { KS_SCALE, KS_FORWARD, KS_FORWARD_REACH, KS_BACKWARD, KS_BACKWARD_REACH, KS_CORRECTION, KS_TABLES };
-#define KS_PLACE(which, segment, i) ((((which) * KS_RUN + (i)) / KS_PACK * KS_SEGMENTS + (segment)) * KS_PACK + (i) % KS_PACK)
+#define KS_PLACE(which, segment, i) \
+  ((((which) * KS_RUN + (i)) / KS_PACK * KS_SEGMENTS + (segment)) * KS_PACK + (i) % KS_PACK)
 #define KS_TABLE(which, segment, i) table[KS_PLACE(which, segment, i)]
 
 // Declares `name`, with this segment's part of a table.
-#define KS_READ(name, which) \
-  real name[KS_RUN]; \
-  _Pragma("unroll") for (int i = 0; i < KS_RUN; i += KS_PACK) { \
+#define KS_READ(name, which)                                                         \
+  real name[KS_RUN];                                                                 \
+  _Pragma("unroll") for (int i = 0; i < KS_RUN; i += KS_PACK) {                      \
     const ks_pack_t pack = *(const ks_pack_t*)(table + KS_PLACE(which, segment, i)); \
-    KS_SPREAD(name + i, pack); \
+    KS_SPREAD(name + i, pack);                                                       \
   }
 
 // For each tile: how much of y passes through it, how much of x, and how much of the y before it is in its first x.
@@ -26,8 +27,9 @@ __device__ inline long long ks_line_start(long long line, int n, long long inner
 }
 
 // Beyond `reach` segments, nothing is left of a carry.
-__global__ void __launch_bounds__(128, 3) ks_tile_ends(real* ends, real* starts, const real* from, const real* tables, const int* kinds,
-                             long long lines, int n, long long inner, int reach) {
+__global__ void __launch_bounds__(128, 3)
+    ks_tile_ends(real* ends, real* starts, const real* from, const real* tables, const int* kinds, long long lines,
+                 int n, long long inner, int reach) {
   const int tiles = (n + KS_TILE - 1) / KS_TILE;
   if (KS_THREAD_INDEX >= 2 * lines * tiles) return;
   const bool is_start = KS_THREAD_INDEX >= lines * tiles;
@@ -89,7 +91,8 @@ __global__ void __launch_bounds__(KS_THREADS, KS_BLOCKS)
   real values[KS_RUN], from_above = 0, from_below = 0;
   if (tile > 0 && segment <= reach) from_above = ends[(tile - 1) * lines + line];
   if (tile + 1 < tiles && KS_SEGMENTS - 1 - segment <= reach) {
-    from_below = starts[(tile + 1) * lines + line] + links[(tile + 1) * KS_LINKS + KS_TURNS_BACK] * ends[tile * lines + line];
+    from_below =
+        starts[(tile + 1) * lines + line] + links[(tile + 1) * KS_LINKS + KS_TURNS_BACK] * ends[tile * lines + line];
   }
 #if KS_PERIODIC
   const real corners = starts[line] + last_weight * ends[(tiles - 1) * lines + line];
@@ -118,8 +121,7 @@ __global__ void __launch_bounds__(KS_THREADS, KS_BLOCKS)
   KS_READ(scale, KS_SCALE);
   KS_READ(forward, KS_FORWARD);
 #pragma unroll
-  for (int i = 0; i < KS_RUN; ++i)
-    values[i] = carry = scale[i] * values[i] + forward[i] * carry;
+  for (int i = 0; i < KS_RUN; ++i) values[i] = carry = scale[i] * values[i] + forward[i] * carry;
   lasts[segment][slot] = carry;
   carry = from_above;
   __syncthreads();
@@ -130,8 +132,7 @@ __global__ void __launch_bounds__(KS_THREADS, KS_BLOCKS)
   KS_READ(forward_reach, KS_FORWARD_REACH);
   KS_READ(backward, KS_BACKWARD);
 #pragma unroll
-  for (int i = KS_RUN - 1; i >= 0; --i)
-    values[i] = x = values[i] + forward_reach[i] * carry + backward[i] * x;
+  for (int i = KS_RUN - 1; i >= 0; --i) values[i] = x = values[i] + forward_reach[i] * carry + backward[i] * x;
   firsts[segment][slot] = x;
   carry = from_below;
   __syncthreads();

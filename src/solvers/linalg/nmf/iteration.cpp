@@ -39,8 +39,9 @@ class Iteration {
 
   /// Notes the residual after `done + later` steps.
   void record(const Array& done, int later) const {
-    updating_kernel("ks_squared_errors", rule_)({.grid = parts_.size() / block_, .block = block_}, parts_, x_, factors_.w, factors_.h,
-                                                is_doubtful_, x_.shape()[0], x_.shape()[1], rank_, parts_.size());
+    updating_kernel("ks_squared_errors", rule_)({.grid = parts_.size() / block_, .block = block_}, parts_, x_,
+                                                factors_.w, factors_.h, is_doubtful_, x_.shape()[0], x_.shape()[1],
+                                                rank_, parts_.size());
     small_kernel("ks_record")(solvers::teams(1, device_), ring_, has_converged_, is_best_, int{is_semi()}, estimate_,
                               is_doubtful_, parts_, parts_.size(), done, later, ring_size, total_ > 0 ? total_ : 1,
                               tolerance_);
@@ -56,12 +57,14 @@ class Iteration {
 
  private:
   bool is_semi() const { return rule_ == Rule::MultiplySigned; }
+  bool stages() const { return rank_ <= 16 && solvers::takes_gpu_form(device_); }
   bool is_single() const { return x_.dtype() == DType::Float32; }
 
   Kernel updating_kernel(const char* name, Rule rule) const {
     solvers::KernelSource source("linalg", x_.dtype());
     source.type("wide", wide_).number("KS_RULE", static_cast<int>(rule)).number("KS_WIDTH", width_);
     const auto most = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(rank_)));
+    source.number("KS_STAGES", int{stages()});
     source.number("KS_MOST_RANK", solvers::takes_gpu_form(device_) ? std::max<std::int64_t>(most, 16) : 512);
     return source.kernel(name, {"common/lanes.h", "nmf_updates.cu"}, device_);
   }
@@ -77,8 +80,9 @@ class Iteration {
     if (rule == Rule::Solve)
       small_kernel("ks_cholesky")(solvers::teams(1, device_), lower, gram, rank_, is_single() ? 1e-5 : 1e-12);
     const std::int64_t length = factor.shape()[1];
-    updating_kernel("ks_update", rule)({.threads = solvers::divide_up(length, width_), .block = device_.info().is_gpu ? 64 : 16}, factor, cross,
-                                       x_.dtype() == wide_ ? gram : gram.astype(x_.dtype()), lower, length, rank_);
+    updating_kernel("ks_update", rule)(
+        {.threads = solvers::divide_up(length, width_), .block = solvers::takes_gpu_form(device_) ? 64 : 16}, factor,
+        cross, x_.dtype() == wide_ || stages() ? gram : gram.astype(x_.dtype()), lower, length, rank_);
   }
 
   Array x_;

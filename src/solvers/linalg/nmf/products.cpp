@@ -3,7 +3,6 @@
 #include <kernsmith/products.hpp>
 #include <kernsmith/reductions.hpp>
 
-#include "base/text.hpp"
 #include "solvers/common/kernel_source.hpp"
 #include "solvers/common/programs.hpp"
 
@@ -12,25 +11,20 @@ namespace {
 
 using solvers::divide_up;
 
-int knob3(const char* name, int fallback) {
-  const std::string text = environment(name);
-  return text.empty() ? fallback : std::stoi(text);
-}
-
 // With more components arithmetic is the limit, and the libraries' products are better.
 bool is_skinny(const Array& factor) { return factor.shape()[0] <= 16 && solvers::takes_gpu_form(factor.device()); }
 
-std::int64_t run_length(const Array& x) { return 16 / static_cast<std::int64_t>(size_of(x.dtype())); }
+std::int64_t pack_length(const Array& x) { return 16 / static_cast<std::int64_t>(size_of(x.dtype())); }
+
+// How many a multiprocessor has the registers for.
+constexpr int blocks_going_down = 4;
+int blocks_going_along(const Array& x) { return x.dtype() == DType::Float32 ? 3 : 2; }
 
 Kernel skinny_kernel(const char* name, const Array& factor, bool is_aligned) {
   solvers::KernelSource source("linalg", factor.dtype());
   source.type("wide", solvers::widest_real(factor.device())).number("KS_ALIGNED", int{is_aligned});
   source.number("KS_RANK", divide_up(factor.shape()[0], 4) * 4);
-  source.number("KS_DEPTH", knob3("KS_DEPTH", 8)).number("KS_DOWN_BLOCKS", knob3("KS_DOWN", 4));
-  source.number("KS_ACROSS", knob3("KS_ACROSS", 8))
-      .number("KS_AHEAD", knob3("KS_AHEAD", 2))
-      .number("KS_ALONG_BLOCKS", knob3("KS_AB", 3));
-  source.number("KS_LEAD", knob3("KS_LEAD", 1)).number("KS_ROWS", knob3("KS_ROWS", 4));
+  source.number("KS_DOWN_BLOCKS", blocks_going_down).number("KS_ALONG_BLOCKS", blocks_going_along(factor));
   return source.kernel(name, {"packs.h", "skinny.cu"}, factor.device());
 }
 
@@ -47,7 +41,7 @@ Array split_product(const char* name, const Array& factor, const Array& x, std::
     if (cost < least) least = cost, share = each;
   }
   const Array parts = empty({divide_up(depth, share), rank, length}, x.dtype(), x.device());
-  const bool is_aligned = x.shape()[1] % run_length(x) == 0 && x.view().is_aligned(16);
+  const bool is_aligned = x.shape()[1] % pack_length(x) == 0 && x.view().is_aligned(16);
   skinny_kernel(name, factor, is_aligned)({.grid = {bands, parts.shape()[0]}, .block = 128}, parts, x, factor,
                                           x.shape()[0], x.shape()[1], rank, share);
   return parts.shape()[0] == 1 ? parts[0] : sum(parts, 0);
@@ -57,13 +51,12 @@ Array split_product(const char* name, const Array& factor, const Array& x, std::
 
 Array times_x(const Array& w, const Array& x) {
   if (!is_skinny(w)) return matmul(w, x);
-  return split_product("ks_times_x", w, x, x.shape()[1], 128 * run_length(x), 8, knob3("KS_DOWN", 4));
+  return split_product("ks_times_x", w, x, x.shape()[1], 128 * pack_length(x), 8, blocks_going_down);
 }
 
 Array times_transpose(const Array& h, const Array& x) {
   if (!is_skinny(h)) return matmul(h, x.transpose());
-  return split_product("ks_times_transpose", h, x, x.shape()[0], 128 / knob3("KS_ACROSS", 8) * knob3("KS_ROWS", 4),
-                       32 * run_length(x), knob3("KS_AB", 3));
+  return split_product("ks_times_transpose", h, x, x.shape()[0], 64, 32 * pack_length(x), blocks_going_along(x));
 }
 
 Array gram_of(const Array& factor) {

@@ -72,10 +72,18 @@ FactorPair nonnegative_start(const Array& x, std::int64_t rank, double typical, 
 
 Array semi_start(const Array& x, std::int64_t rank, const NmfOptions& options) {
   const std::int64_t m = x.shape()[1];
-  if (rank == 1 || !starts_from_svd(x, rank, options))
+  if (!starts_from_svd(x, rank, options))
     return (Random(options.seed, x.device()).uniform({rank, m}, x.dtype()) + 0.2).copy();
-  // Gillis and Kumar: one more component lifts rank - 1 singular vectors above zero, and keeps them in the span.
-  const Array vectors = leading_singular(x, rank - 1, options.seed).right;
+  // Both ways are Gillis and Kumar's. If the singular vectors span a positive one, that lifts them all above zero.
+  const Array all = leading_singular(x, rank, options.seed).right, sums = sum(all, 1, true);
+  const Array positive = sum(all * sums, 0, true);
+  if (min(positive).item<double>() > 0.01 * max(abs(positive)).item<double>()) {
+    const Array vectors = where(sums < 0, -all, all).evaluate();
+    return (vectors + (maximum(max(-vectors / positive, 1, true), 0) + 0.1 / std::sqrt(double(m))) * positive).copy();
+  }
+  if (rank == 1) return ones({1, m}, x.dtype(), x.device());
+  // Otherwise the last component does that for the others.
+  const Array vectors = all.slice(0, 0, -1);
   const Array lift = maximum(max(-vectors, 0, true), 0) + 0.1 / std::sqrt(double(m));
   return concatenate({vectors + lift, lift});
 }

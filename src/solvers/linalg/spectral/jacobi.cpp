@@ -3,7 +3,6 @@
 #include <kernsmith/plan.hpp>
 #include <kernsmith/reductions.hpp>
 
-#include "base/text.hpp"
 #include "solvers/common/kernel_source.hpp"
 #include "solvers/common/programs.hpp"
 
@@ -11,11 +10,6 @@ namespace kernsmith::linalg::detail {
 namespace {
 
 using solvers::divide_up;
-
-int knob2(const char* name, int fallback) {
-  const std::string text = environment(name);
-  return text.empty() ? fallback : std::stoi(text);
-}
 
 // Of a matrix that one block or one thread takes whole.
 constexpr std::int64_t most_pairs = 96;
@@ -48,11 +42,11 @@ Method by_blocks(const Job& job) {
   const std::int64_t row = 2 * job.pairs * size, most_threads = solvers::most_block_threads(job.device);
   // Interleaved matrices never meet in a bank, and a multiprocessor should still hold several blocks.
   int slots = 128;
-  while (slots > 1 && (slots * job.rows() * row > knob2("KS_KB", 36) << 10 || slots * job.pairs > 256)) slots /= 2;
+  while (slots > 1 && (slots * job.rows() * row > 36 << 10 || slots * job.pairs > 256)) slots /= 2;
   const std::int64_t bytes = slots * job.rows() * row;
   const std::int64_t threads = std::min<std::int64_t>(most_threads, bytes > 72 << 10   ? 1024
                                                                     : bytes > 36 << 10 ? 512
-                                                                                       : knob2("KS_TH", 256));
+                                                                                       : 256);
   std::int64_t parts = std::clamp<std::int64_t>(threads / (slots * job.pairs), 1, job.pairs);
   parts = divide_up(job.pairs, divide_up(job.pairs, parts));
   const std::int64_t scratch = slots * row + (job.problem == Problem::Singular ? 3 * parts * slots * row / 2 : 0);

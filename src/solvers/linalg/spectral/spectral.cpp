@@ -49,7 +49,8 @@ class Batch {
     for (std::size_t i = 0; causes.size() < std::min<std::size_t>(failures, 5); ++i) {
       if (good[i]) continue;
       causes.push_back(name(static_cast<std::int64_t>(i)) +
-                       (std::isfinite(sizes[i]) ? " did not converge in " + format_count(options_.sweeps, "sweep")
+                       (std::isfinite(sizes[i]) ? " did not converge in " + format_count(options_.sweeps, "sweep") +
+                                                      ", the most that `sweeps` allows"
                                                 : " has an entry that is not finite"));
     }
     if (failures > causes.size()) causes.push_back(fmt::format("{} more failed", failures - causes.size()));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <random>
 #include <utility>
 
 #include "base/errors.hpp"
@@ -20,6 +21,12 @@ constexpr double most_growth = 1e8;
       "Tridiagonal: the pivot of row {} vanishes (it is {:.3g}, counting rows from 0); the matrix is singular, or "
       "needs its rows exchanged",
       row, pivot);
+}
+
+[[noreturn]] void refuse_corners() {
+  throw ArgumentError(
+      "Tridiagonal: eliminating the corners magnifies errors more than 1e8 times; this periodic matrix needs its rows "
+      "exchanged");
 }
 
 // Also gives the largest relative error that a pivot may have.
@@ -41,13 +48,36 @@ Factors eliminate(const Numbers& lower, const Numbers& diagonal, const Numbers& 
   return factors;
 }
 
+void substitute(const Factors& factors, Numbers& x) {
+  for (std::size_t i = 0; i < x.size(); ++i)
+    x[i] = factors.scale[i] * x[i] + (i == 0 ? 0 : factors.forward[i] * x[i - 1]);
+  for (std::size_t i = x.size() - 1; i-- > 0;) x[i] += factors.backward[i] * x[i + 1];
+}
+
+// Without its corners, a matrix may be far worse conditioned than with them. The correction then cancels a huge
+// solution, which a trial shows.
+void measure_cancellation(Factors& factors, const Numbers& row_sizes) {
+  Numbers x = row_sizes;
+  std::minstd_rand random;  // NOLINT(cert-msc32-c, cert-msc51-cpp)
+  for (double& each : x) each *= double(random()) * 0x1p-30 - 1;
+  substitute(factors, x);
+  const double corners = x.front() + factors.last_weight * x.back();
+  double before = 0, after = 0;
+  for (std::size_t i = 0; i < x.size(); ++i)
+    before = std::max(before, std::abs(x[i])),
+    after = std::max(after, std::abs(x[i] - factors.correction[i] * corners));
+  const double growth = before / after;
+  if (!(growth <= most_growth)) refuse_corners();
+  if (growth > factors.growth) factors.growth = growth, factors.worst_row = x.size() - 1;
+}
+
 // The corners are a term of rank one, which the formula of Sherman and Morrison takes care of.
 void add_corners(Factors& factors, double first, double last, double doubt) {
   const std::size_t n = factors.scale.size();
   Numbers& z = factors.correction = Numbers(n);
   z.front() = first, z.back() = last;
-  for (std::size_t i = 0; i < n; ++i) z[i] = factors.scale[i] * z[i] + (i == 0 ? 0 : factors.forward[i] * z[i - 1]);
-  for (std::size_t i = n - 1; i-- > 0;) z[i] += factors.backward[i] * z[i + 1];
+  substitute(factors, z);
+  if (!std::isfinite(z.front() + z.back())) refuse_corners();
   const double far = factors.last_weight * z.back(), pivot = 1 + z.front() + far;
   if (!(std::abs(pivot) > 2 * doubt * (1 + std::abs(z.front()) + std::abs(far)))) refuse_pivot(n - 1, pivot);
   for (double& each : z) each = std::abs(each / pivot) < 1e-30 ? 0 : each / pivot;
@@ -75,6 +105,9 @@ Factors factor_diagonals(Numbers lower, Numbers diagonal, Numbers upper) {
   Factors factors = eliminate(lower, diagonal, upper, doubt);
   factors.last_weight = top / shift;
   add_corners(factors, shift, bottom, doubt);
+  for (std::size_t i = 0; i < n; ++i)
+    diagonal[i] = std::max({std::abs(lower[i]), std::abs(diagonal[i]), std::abs(upper[i])});
+  measure_cancellation(factors, diagonal);
   return factors;
 }
 

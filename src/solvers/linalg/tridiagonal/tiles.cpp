@@ -2,17 +2,11 @@
 #include <cfloat>
 #include <cmath>
 
-#include "base/text.hpp"
 #include "solvers/common/kernel_source.hpp"
 #include "solvers/linalg/tridiagonal/sweeper.hpp"
 
 namespace kernsmith::linalg::detail {
 namespace {
-
-int knob(const char* name, int fallback) {
-  const std::string text = environment(name);
-  return text.empty() ? fallback : std::stoi(text);
-}
 
 // What kernels/tridiagonal_tiles.cu reads.
 struct Tiling {
@@ -31,7 +25,7 @@ void add_tile(Tiling& tiling, const Factors& factors, std::size_t first) {
   std::vector<double> table(std::size_t{Tables} * tiling.tile());
   const auto entry = [&](int which, int i) -> double& {
     const int row = (which * tiling.run + i % tiling.run) / tiling.pack;
- return table[(row * tiling.segments + i / tiling.run) * tiling.pack + i % tiling.pack];
+    return table[(row * tiling.segments + i / tiling.run) * tiling.pack + i % tiling.pack];
   };
   const int length = static_cast<int>(std::min<std::size_t>(tiling.tile(), factors.scale.size() - first));
   double passes_y = 1, passes_x = 1, turns_back = 0;
@@ -58,8 +52,8 @@ void add_tile(Tiling& tiling, const Factors& factors, std::size_t first) {
 Tiling cut_into_tiles(const Factors& factors, DType dtype) {
   const std::size_t n = factors.scale.size();
   const auto span = static_cast<int>(std::bit_ceil(n)), size = static_cast<int>(size_of(dtype));
-  const int pack = 16 / size, run = std::clamp(span, pack, knob("KS_RUN", 128) / size);
-  Tiling tiling{run, std::clamp(span / run, 1, knob("KS_SEG", 32)), pack};
+  const int pack = 16 / size, run = std::clamp(span, pack, 16);
+  Tiling tiling{run, std::clamp(span / run, 1, 32), pack};
   for (std::size_t first = 0; first < n; first += tiling.tile()) add_tile(tiling, factors, first);
   return tiling;
 }
@@ -84,24 +78,28 @@ Sweeper tile_sweeper(const Factors& factors, DType dtype, const Device& device) 
   return [=, weight = factors.last_weight](const Array& from, const Array& to) {
     const std::int64_t n = from.shape()[1], inner = from.shape()[2], lines = from.size() / n, tiles = kinds.size();
     const int size = static_cast<int>(size_of(dtype)), line_of_cache = 128 / size;
-    // A block reads whole lines of the cache, and what it stages fits the smallest shared memory.
-    const int threads = inner == 1 ? knob("KS_ALONG", device.info().max_shared < 48 << 10 ? 128 : 256)
-                                   : std::clamp(segments * knob("KS_WIDE", 128) / size, 256, knob("KS_MOST", 512));
+    // Across the lines, a block reads at least 64 bytes. Along them, what it stages must fit in shared memory.
+    const int threads = inner > 1                             ? std::max(segments * 64 / size, 256)
+                        : device.info().max_shared < 48 << 10 ? 128
+                                                              : 256;
     const int across = std::min(threads, solvers::most_block_threads(device)) / segments;
     solvers::KernelSource source("linalg", dtype);
     source.number("KS_RUN", run).number("KS_SEGMENTS", segments).number("KS_LINES", across);
     // A warp that spans several segments needs them in different banks.
     const bool skews = across < line_of_cache;
-    source.number("KS_SKEW", int{skews}).number("KS_PITCH", run * segments + (skews ? std::max(segments, 32) + line_of_cache / across : 1));
-    source.number("KS_BLOCKS", std::max(1, knob("KS_RES", 512) / (across * segments)));
+    source.number("KS_SKEW", int{skews}).number("KS_PITCH", run * segments + (skews ? 32 + line_of_cache / across : 1));
+    // With more threads on a multiprocessor, their segments would not fit its registers.
+    source.number("KS_BLOCKS", 4096 / size / (across * segments));
     source.number("KS_ALONG", int{inner == 1}).number("KS_PERIODIC", int{is_periodic});
-    const auto kernel = [&](const char* name) { return source.kernel(name, {"packs.h", "tridiagonal_tiles.cu"}, device); };
+    const auto kernel = [&](const char* name) {
+      return source.kernel(name, {"packs.h", "tridiagonal_tiles.cu"}, device);
+    };
     const bool has_ends = tiles > 1 || is_periodic;
     const Array ends = has_ends ? empty({tiles, lines}, dtype, device) : links;
     const Array starts = has_ends ? empty_like(ends) : links;
     if (has_ends)
-      kernel("ks_tile_ends")({.threads = 2 * ends.size(), .block = 64}, ends, starts, from, tables, kinds, lines, n, inner,
-                             reach);
+      kernel("ks_tile_ends")({.threads = 2 * ends.size(), .block = 64}, ends, starts, from, tables, kinds, lines, n,
+                             inner, reach);
     // A short last tile passes on what enters it, which only the corners need.
     if (tiles > 1 && (reach > segments || (is_periodic && n % (run * segments) != 0)))
       kernel("ks_link_tiles")({.threads = lines}, ends, starts, links, lines, tiles);

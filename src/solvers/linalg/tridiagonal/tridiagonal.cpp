@@ -1,3 +1,5 @@
+#include <cfloat>
+#include <cmath>
 #include <kernsmith/plan.hpp>
 #include <kernsmith/shapes.hpp>
 #include <kernsmith/solvers/linalg/tridiagonal.hpp>
@@ -38,8 +40,11 @@ std::shared_ptr<detail::Sweeper> sweeper_of(detail::TridiagonalState& state, DTy
   const std::tuple key(device.id(), dtype, is_gpu);
   if (const std::scoped_lock lock(state.mutex); state.sweepers.contains(key)) return state.sweepers.at(key);
   const detail::Factors& factors = state.factors;
+  if (dtype == DType::Float32 &&
+      std::ranges::any_of(factors.scale, [](double each) { return std::abs(each) < FLT_MIN; }))
+    throw ArgumentError("Tridiagonal: a pivot is beyond the range of float32");
   if (factors.growth > (dtype == DType::Float32 ? 1e3 : 1e5)) {
-    warn(fmt::format("Tridiagonal: the pivot of row {} is small, so rounding errors in {} grow {:.0e} times",
+    warn(fmt::format("Tridiagonal: without exchanging rows, row {} magnifies rounding errors in {} {:.0e} times",
                      factors.worst_row, name_of(dtype), factors.growth));
   }
   auto sweeper =
