@@ -27,7 +27,7 @@ def _plain(value: object) -> object:
 def _whole(name: str, values: ArrayLike, axes: int) -> Any:
     numbers = np.asarray(values, dtype=object)
     if numbers.ndim != axes or not all(
-        isinstance(each, int | float | np.number) and each % 1 == 0 for each in numbers.flat
+        isinstance(each, int | float | np.integer | np.floating) and each % 1 == 0 for each in numbers.flat
     ):
         raise ArgumentError(f"the {name} must be whole numbers in {'a list' if axes == 1 else 'rows of one length'}")
     return np.vectorize(int, otypes=[object])(numbers).tolist()

@@ -117,6 +117,7 @@ class Search {
     Array waits = broadcast_to(zeros({}, DType::Int32, device_), {count_, size});
     if (tables_.has_delays) {
       std::vector<std::uint32_t> rules;
+      rules.reserve(size);
       for (const detail::NeuronRecord& neuron : tables_.neurons) rules.push_back(std::max(neuron.rule_count, 1));
       const Array each = asarray(rules, device_);
       waits = floor_divide(states.slice(1, size, {}) + each - 1, each).astype(DType::Int32).evaluate();

@@ -40,7 +40,8 @@ def test_nmf(work, random):
     for name, array in ("x", x), ("w", w), ("h", h):
         np.savetxt(work.path / f"{name}.csv", array, delimiter=",")
     report = work.json(
-        "kernsmith nmf x.csv --rank 1 --method multiplicative --W w.csv --H h.csv --steps 1 --save W=- --save H=- --plot r.svg"
+        "kernsmith nmf x.csv --rank 1 --method multiplicative --W w.csv --H h.csv --steps 1 "
+        "--save W=- --save H=- --plot r.svg"
     )
     np.testing.assert_allclose(values(report, "W"), x @ h.T / (h @ h.T))
     assert report["residual"] == pytest.approx(

@@ -1,5 +1,6 @@
 #include "solvers/linalg/nmf/start.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <kernsmith/kernsmith.hpp>
 #include <kernsmith/solvers/linalg/spectral.hpp>
