@@ -23,8 +23,14 @@ random = np.random.default_rng()
 class Bench:
     def __init__(self, device: ks.Device) -> None:
         self.device, self.is_gpu = device, device.info.is_gpu
-        self.torch: Any = importlib.import_module("torch") if self.is_gpu else None
-        self.cupy: Any = importlib.import_module("cupy") if self.is_gpu else None
+
+    @property
+    def torch(self) -> Any:
+        return importlib.import_module("torch")
+
+    @property
+    def cupy(self) -> Any:
+        return importlib.import_module("cupy")
 
     def time(self, work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
         """Seconds for a call, of `repeats` in a row on a GPU, until the device is done."""
@@ -33,9 +39,7 @@ class Bench:
         def batch() -> Any:
             for _ in range(repeats):
                 answer = work()
-            self.device.synchronize()
-            if self.is_gpu:
-                self.torch.cuda.synchronize()
+            self.device.synchronize_all()
             return answer
 
         seconds, answer = timed(batch)

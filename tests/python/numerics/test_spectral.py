@@ -67,7 +67,9 @@ def assert_svd(a, result, full_matrices):
 
 
 @pytest.mark.sampled(n=[7], dtype=["f"])
-@pytest.mark.parametrize(("n", "dtype"), [(1, "f"), (2, "d"), (7, "f"), (16, "f"), (33, "d"), (128, "f"), (128, "d")])
+@pytest.mark.parametrize(
+    ("n", "dtype"), [(1, "f"), (2, "d"), (7, "f"), (16, "f"), (16, "d"), (23, "f"), (33, "d"), (128, "f"), (128, "d")]
+)
 def test_eigh_of_hard_matrices(where, form, random, n, dtype):
     skip_if_fibers(form, n)
     a = hard_matrices(random, n, n, dtype)

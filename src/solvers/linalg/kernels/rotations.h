@@ -14,13 +14,8 @@ __device__ __forceinline__ int ks_second_of(int pair, int round, int pairs) {
   return pair == 0 ? 2 * pairs - 1 : round - pair + (round < pair ? 2 * pairs - 1 : 0);
 }
 
-// With tau = sine / (1 + cosine), a small rotation keeps lengths although its cosine would round to 1.
-#define KS_ROTATE(x, y, sine, tau)          \
-  {                                         \
-    const reals old = x;                    \
-    x = old - (sine) * ((y) + (tau) * old); \
-    y = (y) + (sine) * (old - (tau) * (y)); \
-  }
+// Three shears, with tau = sine / (1 + cosine). A small rotation keeps lengths although its cosine would round to 1.
+#define KS_ROTATE(x, y, sine, tau) x -= (tau) * (y), y += (sine) * (x), x -= (tau) * (y)
 
 __device__ __forceinline__ void ks_pair_products(reals* products, const reals* a, int m, int pitch, int pairs,
                                                  int round, int pair, int part, int parts) {

@@ -65,12 +65,28 @@ __global__ void __launch_bounds__(128, 3)
 __global__ void ks_link_tiles(real* __restrict__ ends, real* __restrict__ starts, const real* __restrict__ links,
                               long long lines, int tiles) {
   ends += KS_THREAD_INDEX, starts += KS_THREAD_INDEX;
-  real y = 0, x = 0;
-  for (int tile = 0; tile < tiles; ++tile)
-    ends[tile * lines] = y = ends[tile * lines] + links[tile * KS_LINKS + KS_PASSES_Y] * y;
-  for (int tile = tiles - 1; tile >= 0; --tile) {
-    starts[tile * lines] = x = starts[tile * lines] + links[tile * KS_LINKS + KS_PASSES_X] * x;
-    if (tile > 0) x += links[tile * KS_LINKS + KS_TURNS_BACK] * ends[(tile - 1) * lines];
+  real y = 0, x = 0, own[16], before[16];
+  // The reads of 16 tiles are under way together.
+  for (int done = 0; done < tiles; done += 16) {
+#pragma unroll
+    for (int k = 0; k < 16; ++k) own[k] = ends[min(done + k, tiles - 1) * lines];
+#pragma unroll
+    for (int k = 0; k < 16; ++k) {
+      y = own[k] + links[min(done + k, tiles - 1) * KS_LINKS + KS_PASSES_Y] * y;
+      if (done + k < tiles) ends[(done + k) * lines] = y;
+    }
+  }
+  for (int last = tiles - 1; last >= 0; last -= 16) {
+#pragma unroll
+    for (int k = 0; k < 16; ++k)
+      own[k] = starts[max(last - k, 0) * lines], before[k] = ends[max(last - k - 1, 0) * lines];
+#pragma unroll
+    for (int k = 0; k < 16; ++k) {
+      const real* link = links + max(last - k, 0) * KS_LINKS;
+      x = own[k] + link[KS_PASSES_X] * x;
+      if (last >= k) starts[(last - k) * lines] = x;
+      x += link[KS_TURNS_BACK] * before[k];
+    }
   }
 }
 

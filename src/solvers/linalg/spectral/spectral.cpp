@@ -37,10 +37,9 @@ class Batch {
     stack = stack.reshape({count, m, n});
   }
 
-  /// Throws if a matrix failed and the options say so.
-  void note(const detail::Unpacking& outcome, const Array& peaks) {
-    if (!outcome.has_failure) return;
-    good_ = outcome.converged;
+  /// Throws if the options say so.
+  void note_failures(const Array& converged, const Array& peaks) {
+    good_ = converged;
     if (!options_.check) return;
     const std::vector<bool> good = good_->to_vector<bool>();
     const std::vector<double> sizes = solvers::download_reals(peaks);
@@ -110,11 +109,10 @@ EighResult eigh(const Array& matrices, const JacobiOptions& options) {
     return {batch.nothing({batch.n}), options.vectors ? std::optional(batch.identities(batch.n)) : std::nullopt,
             batch.all_good()};
   }
-  const Array peaks = peaks_of(batch.stack, Problem::Symmetric);
-  const detail::Unpacking outcome = rotate(batch.stack, peaks, true, Problem::Symmetric, options);
-  batch.note(outcome, peaks);
+  const detail::Diagonalization outcome = detail::diagonalize(batch.stack, options);
+  if (outcome.has_failure) batch.note_failures(outcome.converged, outcome.peaks);
   EighResult result{batch.restore(outcome.values), {}, batch.restore(outcome.converged)};
-  if (options.vectors) result.eigenvectors = batch.restore(outcome.vectors());
+  if (outcome.vectors) result.eigenvectors = batch.restore(*outcome.vectors);
   return result;
 }
 
@@ -133,7 +131,7 @@ SvdResult svd(const Array& matrices, bool full_matrices, const JacobiOptions& op
   std::optional<detail::Householder> qr;
   if (m > std::max<std::int64_t>(2 * n, 32)) qr.emplace(tall, peaks, true);
   const detail::Unpacking outcome = rotate(qr ? qr->r() : tall, peaks, !qr, Problem::Singular, options);
-  batch.note(outcome, peaks);
+  if (outcome.has_failure) batch.note_failures(outcome.converged, peaks);
   SvdResult result{{}, batch.restore(outcome.values), {}, batch.restore(outcome.converged)};
   if (!options.vectors) return result;
   Array left = outcome.columns();
