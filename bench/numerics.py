@@ -17,6 +17,8 @@ from timing import timed
 import kernsmith as ks
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+# With its autotuner, JAX 0.11 takes minutes or more to compile the density.
+os.environ.setdefault("XLA_FLAGS", "--xla_gpu_autotune_level=0")
 random = np.random.default_rng()
 
 

@@ -144,3 +144,12 @@ def test_the_objective_of_semi_nmf_never_rises(random, dtype):
         assert start != "svd" or result.residuals[0] <= floors[rank - 1] + 1e-3
     exact = (random.standard_normal((60, 4)) @ random.random((4, 45))).astype(dtype)
     assert ks.linalg.semi_nmf(exact, 4, steps=0, device="cpu").residuals[0] < 1e-4
+
+
+@pytest.mark.sampled(shape=[])
+@pytest.mark.parametrize("shape", [(1031, 4103)])
+def test_products_that_are_split_both_ways(device, random, shape):
+    x, w, h = (random.random(each, "f") for each in (shape, (shape[0], 7), (7, shape[1])))
+    result = ks.linalg.nmf(x, 7, method="multiplicative", W=w, H=h, steps=2, tolerance=0, device=device)
+    for got, expected in zip(result, peer(x, w, h, "mu", 2), strict=True):
+        assert distance(got, expected) < 1e-5
