@@ -69,6 +69,10 @@ std::vector<Save> parse_named_saves(const std::vector<std::string>& words, const
   return saves;
 }
 
+bool is_saved(const std::vector<Save>& saves, const char* name) {
+  return std::ranges::count(saves, name, &Save::name) > 0;
+}
+
 void deliver(std::vector<Save> saves, const std::map<std::string, Array>& results, Json report, const std::string& text,
              bool json) {
   for (Save& save : saves) save.array = results.at(save.name);

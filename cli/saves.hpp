@@ -19,6 +19,8 @@ struct Save {
 std::vector<Save> parse_named_saves(const std::vector<std::string>& words, const std::vector<std::string>& known,
                                     const Array& stand_in);
 
+bool is_saved(const std::vector<Save>& saves, const char* name);
+
 /// Writes those of `results` that `saves` name. Then prints `report` as JSON, or else `text` unless an array was
 /// printed.
 void deliver(std::vector<Save> saves, const std::map<std::string, Array>& results, Json report, const std::string& text,

@@ -24,10 +24,6 @@ std::vector<Save> parse_snp_saves(const SnpFlags& flags, const std::vector<std::
   return parse_named_saves(flags.saves, known, zeros({1, 1}, DType::Int32, Device("cpu")));
 }
 
-bool is_saved(const std::vector<Save>& saves, const char* name) {
-  return std::ranges::count(saves, name, &Save::name) > 0;
-}
-
 // A row for each configuration, under the neurons' names; of many, the first and the last.
 std::string configuration_table(const snp::System& system, const char* title, const Array& numbers,
                                 const Array& spikes) {

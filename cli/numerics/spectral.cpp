@@ -14,10 +14,8 @@ Array load_matrices(const DataFlags& flags) {
 }
 
 linalg::JacobiOptions jacobi_options(const SpectralFlags& flags, const std::vector<Save>& saves) {
-  const auto is_vectors = [](const Save& save) {
-    return save.name == "eigenvectors" || save.name == "U" || save.name == "Vh";
-  };
-  return {std::ranges::any_of(saves, is_vectors), flags.sweeps, !flags.keep_going};
+  return {is_saved(saves, "eigenvectors") || is_saved(saves, "U") || is_saved(saves, "Vh"), flags.sweeps,
+          !flags.keep_going};
 }
 
 // With nothing to save, the values are printed.
@@ -79,14 +77,13 @@ void run_pca(const SpectralFlags& flags, bool json) {
   }
   Json report = describe_data(samples);
   report.update({{"variances", variances}, {"shares", ratios}});
-  deliver(saves,
-          {{"components", result.components},
-           {"scores", result.transform(samples)},
-           {"mean", result.mean},
-           {"singular_values", result.singular_values},
-           {"explained_variance", result.explained_variance},
-           {"explained_variance_ratio", result.explained_variance_ratio}},
-          report, format_table(lines, 0), json);
+  std::map<std::string, Array> results{{"components", result.components},
+                                       {"mean", result.mean},
+                                       {"singular_values", result.singular_values},
+                                       {"explained_variance", result.explained_variance},
+                                       {"explained_variance_ratio", result.explained_variance_ratio}};
+  if (is_saved(saves, "scores")) results.emplace("scores", result.transform(samples));
+  deliver(saves, results, report, format_table(lines, 0), json);
 }
 
 }  // namespace kernsmith::cli

@@ -90,10 +90,20 @@ def test_the_generator_gives_every_number_above_one(where, root):
 
 
 @pytest.mark.parametrize("count", [5, 40])
-def test_a_generated_sorter_sorts(device, root, random, count):
+def test_a_generated_sorter_sorts(where, root, random, count):
     numbers = random.integers(45, size=count).tolist()
-    run = ks.snp.System(runpy.run_path(root / "examples/snp_sorter.py")["sorter"](numbers)).run(device=device)
+    run = ks.snp.System(runpy.run_path(root / "examples/snp_sorter.py")["sorter"](numbers)).run(device=where)
     assert run.ending == "halted" and list(run.totals.values()) == sorted(numbers)
+
+
+@pytest.mark.filterwarnings("ignore:snp")
+def test_a_large_system_runs_alike_in_a_block_and_in_a_thread(where, random):
+    system, options = ks.snp.System(Plain(random, 70).description()), {"steps": 12, "keep_history": True}
+    # So many runs each get one thread.
+    for limit in 10**6, 9:
+        few, many = (system.sample(runs, max_spikes=limit, device=where, **options) for runs in (2, 1200))
+        assert np.array_equal(few.history, many.history[:2, : few.history.shape[1]])
+        assert np.array_equal(few.steps, many.steps[:2]) and (few.endings[0] == "max_spikes") == (limit == 9)
 
 
 def test_an_adder_of_spike_trains(device):
