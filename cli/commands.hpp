@@ -57,8 +57,8 @@ struct TuneFlags {
   std::vector<std::string> expected;
   std::vector<std::string> ignore;
   std::optional<double> budget;
-  std::optional<double> tolerance;
-  std::optional<double> absolute_tolerance;
+  std::optional<double> rtol;
+  std::optional<double> atol;
   double timeout = TuneOptions().timeout;
   int jobs = 0;
   bool restart = false;
@@ -112,10 +112,9 @@ struct ScatterFlags {
   bool chained = false;
   std::uint64_t seed = 0;
   int population = 0;
-  int generations = 0;
+  int max_generations = 0;
   int max_iterations = 200;
   std::string results;
-  std::string curve;
 };
 
 struct SpikingFlags {

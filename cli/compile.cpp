@@ -49,7 +49,7 @@ void compile(const CompileFlags& flags, bool json) {
     fail<UsageError>("--arch is '{}'; expected a GPU architecture such as sm_90", flags.architecture);
   }
   if (!flags.bundle.empty() && !flags.bundle.ends_with(".json"))
-    fail<UsageError>("--bundle needs a name that ends in .json");
+    fail<UsageError>("--save needs a name that ends in .json");
   const Program program = open_program(flags.program);
   const std::string target = flags.architecture.empty() ? open_device(flags.program.device).id() : flags.architecture;
   const std::string& wanted = flags.program.kernel;

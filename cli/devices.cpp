@@ -13,8 +13,8 @@ Json device_json(const DeviceInfo& device, bool is_default) {
           {"architecture", device.architecture},
           {"driver", device.driver},
           {"is_gpu", device.is_gpu},
-          {"has_double", device.has_double},
-          {"has_half", device.has_half},
+          {"has_float64", device.has_float64},
+          {"has_float16", device.has_float16},
           {"memory", device.memory},
           {"max_allocation", device.max_allocation},
           {"max_shared", device.max_shared},
@@ -35,12 +35,12 @@ void devices(bool json) {
     fmt::print(stderr, "kernsmith: there is no default device: {}\n", error.what());
   }
   Json report{{"devices", Json::array()}, {"missing", Json::array()}};
-  for (const DeviceInfo& device : Device::list()) {
+  for (const DeviceInfo& device : kernsmith::devices()) {
     report["devices"].push_back(device_json(device, device.id == best));
     if (json) continue;
     fmt::print("{} {:<9} {} ({}), {}, {} compute units{}\n", device.id == best ? '*' : ' ', device.id, device.name,
                device.architecture, format_bytes(device.memory), device.compute_units,
-               device.has_double ? "" : ", no float64");
+               device.has_float64 ? "" : ", no float64");
   }
   std::fflush(stdout);
   for (const MissingBackend& backend : Device::missing_backends()) {

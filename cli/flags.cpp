@@ -123,6 +123,12 @@ std::optional<Shape> parse_extents(std::string_view text, std::string_view separ
   return extents;
 }
 
+std::vector<std::string> parse_names(std::string_view text) {
+  std::vector<std::string> names;
+  for (const std::string_view name : split(text, ", ")) names.emplace_back(name);
+  return names;
+}
+
 std::optional<DType> parse_precision(const std::string& word) {
   if (word.empty()) return {};
   if (word != "float32" && word != "float64")

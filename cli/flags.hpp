@@ -23,6 +23,9 @@ std::optional<double> parse_real(std::string_view text);
 std::vector<double> parse_numbers(std::string_view flag, const std::string& text,
                                   std::initializer_list<std::size_t> counts, std::string_view form);
 
+/// The names between commas or blanks, as in --columns x,y,z.
+std::vector<std::string> parse_names(std::string_view text);
+
 /// Of --dtype; nothing if it is empty.
 std::optional<DType> parse_precision(const std::string& word);
 

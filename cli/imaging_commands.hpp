@@ -30,7 +30,7 @@ struct FrameFlags {
   std::vector<std::string> files;
   std::string device, save;
   std::string region, mask;
-  int order = 3, iterations = 50;
+  int order = 3, max_iterations = 50;
   std::optional<int> levels;
   double tolerance = 1e-3;
   std::optional<double> min_correlation;

@@ -77,7 +77,7 @@ inline void add_match_flags(CLI::App& command, FrameFlags& flags) {
   add_value(command, "--order", flags.order, "N", "Of the B-spline: 1, 3 or 5; by default 3");
   add_value(command, "--levels", flags.levels, "N", "Of the pyramid; by default as many as fit, up to 5");
   add_value(command, "--tolerance", flags.tolerance, "PIXELS", "The step that ends the iteration; by default 0.001");
-  add_value(command, "--iterations", flags.iterations, "N", "The most at a level; by default 50");
+  add_value(command, "--max-iterations", flags.max_iterations, "N", "The most at a level; by default 50");
   add_value(command, "--min-correlation", flags.min_correlation, "C",
             "The least that is a match; by default 0.8 for a point, and 0.5 for a region");
 }

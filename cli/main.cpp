@@ -69,12 +69,10 @@ void add_tune_flags(CLI::App& command, cli::TuneFlags& flags) {
   command.add_option("--plot", flags.plot, "Draw the results")->type_name("FILE.svg");
   add_list(command, "--reference", flags.reference, "NAME=VALUE",
            "The candidate whose results are right; by default the first");
-  add_list(command, "--expect", flags.expected, "PARAMETER=FILE", "The right result of an array");
+  add_list(command, "--expected", flags.expected, "PARAMETER=FILE", "The right result of an array");
   add_list(command, "--ignore", flags.ignore, "PARAMETER", "An array that may differ between candidates");
-  command.add_option("--tolerance", flags.tolerance, "The relative error that floating results may have")
-      ->type_name("T");
-  command.add_option("--absolute-tolerance", flags.absolute_tolerance, "The error that they may have besides")
-      ->type_name("A");
+  command.add_option("--rtol", flags.rtol, "The relative error that floating results may have")->type_name("T");
+  command.add_option("--atol", flags.atol, "The error that they may have besides")->type_name("A");
   command.add_option("--timeout", flags.timeout, "The limit for one compile or launch; by default 60")
       ->type_name("SECONDS");
   command.add_option("--jobs", flags.jobs, "How many compile at once; by default one for each core")->type_name("N");
@@ -155,7 +153,7 @@ int main(int argc, char** argv) {
       ->excludes("--device");
   compile_command.add_flag("--show-source", compile.show_source,
                            "Print what the compiler would be given, and compile nothing");
-  compile_command.add_option("--bundle", compile.bundle, "Also save the program with its values and headers")
+  compile_command.add_option("--save", compile.bundle, "Also save the program with its values and headers")
       ->type_name("FILE.json");
 
   std::string action = "info";

@@ -49,11 +49,11 @@ struct Sets {
 
 // Read on the host first, since the files decide whether the device needs float64.
 Sets read_sets(const NeighborsFlags& flags) {
-  neighbors::ParticleFile file{.load = parse_load_options(flags.tables)};
+  neighbors::ParticleOptions file{.load = parse_load_options(flags.tables)};
   file.load.dtype = parse_precision(flags.dtype);
-  for (const std::string_view name : split(flags.columns, ",")) file.columns.emplace_back(name);
-  Sets sets{neighbors::load_particles(flags.file, Device("cpu"), file), {}};
-  if (!flags.queries.empty()) sets.queries = neighbors::load_particles(flags.queries, Device("cpu"), file);
+  file.columns = parse_names(flags.columns);
+  Sets sets{neighbors::load(flags.file, Device("cpu"), file), {}};
+  if (!flags.queries.empty()) sets.queries = neighbors::load(flags.queries, Device("cpu"), file);
   const bool is_double = sets.particles.points.dtype() == DType::Float64 ||
                          (sets.queries && sets.queries->points.dtype() == DType::Float64);
   const Device device = open_device(flags.device, is_double);

@@ -111,7 +111,7 @@ void run_neurons(const NeuronsFlags& flags, bool json) {
     constants[name] = quantity_in(text, name);
   }
   neurons::seed(flags.seed);
-  const neurons::ModelFile model = neurons::ModelFile::load(flags.file, constants);
+  const neurons::ModelFile model = neurons::load(flags.file, constants);
   if (flags.time.empty()) {
     const Json description = describe_network(model, 0, json);
     return json ? print_json(description) : fmt::print("Give --time to simulate it.\n");
@@ -123,21 +123,16 @@ void run_neurons(const NeuronsFlags& flags, bool json) {
 
   const neurons::Network network(model.parts(), {flags.dt.empty() ? model.dt : seconds_in(flags.dt, "--dt"), dtype,
                                                  open_device(flags.device, dtype == DType::Float64)});
-  const auto elapsed = [start = std::chrono::steady_clock::now()] {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  };
   bool is_interrupted = false;
+  ProgressBar bar;
   try {
-    ProgressBar bar;
     const StopRequest request;
-    network.run(duration, [&](std::int64_t done, std::int64_t all) {
-      bar.show(double(done) / double(all), elapsed(), fmt::format("{} of {} steps", done, all));
-      if (StopRequest::is_made() && done < all) throw InterruptedError("interrupted");
-    });
+    network.run(duration, {bar.counter("steps")});
   } catch (const InterruptedError&) {
     is_interrupted = true;
   }
-  const double seconds = elapsed();
+  bar.erase();
+  const double seconds = bar.elapsed();
 
   for (Save& save : saves) save.array = tables.at(save.name)();
   // A table needs a row, so a group that never spiked leaves an empty file.

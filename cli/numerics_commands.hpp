@@ -14,7 +14,7 @@ struct DataFlags {
 
 struct NmfFlags {
   DataFlags data;
-  std::int64_t rank = 0, steps = 200;
+  std::int64_t rank = 0, max_steps = 200;
   double tolerance = 1e-4;
   std::uint64_t seed = 0;
   std::string method = "hals", start = "svd", w, h, plot;
@@ -23,8 +23,8 @@ struct NmfFlags {
 /// For `eigh`, `svd` and `pca`; each has its own part of these.
 struct SpectralFlags {
   DataFlags data;
-  int sweeps = 300;
-  bool upper = false, full_matrices = false, keep_going = false;
+  int max_sweeps = 300;
+  bool upper = false, full_matrices = true, keep_going = false;
   std::optional<std::int64_t> components;
 };
 
@@ -46,7 +46,7 @@ struct DensityFlags {
 struct SnpFlags {
   std::vector<std::string> files, saves;
   std::string device, dot;
-  std::string runs, steps, max_states, max_spikes, max_transitions;
+  std::string runs, max_steps, max_states, max_spikes, max_transitions;
   std::uint64_t seed = 0;
   bool explore = false;
 };

@@ -23,7 +23,7 @@ inline CLI::App& add_nmf_flags(CLI::App& command, NmfFlags& flags) {
       ->check(CLI::IsMember({"svd", "random"}));
   add_value(command, "--W", flags.w, "FILE", "The W to start from");
   add_value(command, "--H", flags.h, "FILE", "The H to start from");
-  add_value(command, "--steps", flags.steps, "N", "The most steps; by default 200");
+  add_value(command, "--max-steps", flags.max_steps, "N", "The most steps; by default 200");
   add_value(command, "--tolerance", flags.tolerance, "T",
             "The part of the residual that ten steps must gain; by default 1e-4");
   add_seed_flag(command, flags.seed, "For the start; by default 0");
@@ -33,7 +33,7 @@ inline CLI::App& add_nmf_flags(CLI::App& command, NmfFlags& flags) {
 
 inline CLI::App& add_jacobi_flags(CLI::App& command, SpectralFlags& flags, const char* results) {
   add_data_flags(command, flags.data, "A matrix, or a stack of them", results);
-  add_value(command, "--sweeps", flags.sweeps, "N", "The most sweeps; by default 300");
+  add_value(command, "--max-sweeps", flags.max_sweeps, "N", "The most sweeps; by default 300");
   command.add_flag("--no-check", flags.keep_going, "Give NaN for a matrix that fails, where otherwise all fails");
   return command;
 }
@@ -74,7 +74,7 @@ inline void add_snp_flags(CLI::App& command, SnpFlags& flags) {
   command.add_flag("--explore", flags.explore, "Find every reachable configuration")->excludes("--runs", "--seed");
   add_value(command, "--dot", flags.dot, "FILE.dot", "Explore, and write the graph; - prints it")
       ->excludes("--runs", "--seed");
-  add_value(command, "--steps", flags.steps, "N", "The most steps; by default 1000, and 100000 in exploring");
+  add_value(command, "--max-steps", flags.max_steps, "N", "The most steps; by default 1000, and 100000 in exploring");
   add_value(command, "--max-spikes", flags.max_spikes, "N", "The most in a neuron; by default 2^31 - 1");
   add_value(command, "--max-states", flags.max_states, "N", "The most configurations; by default 1e7");
   add_value(command, "--max-transitions", flags.max_transitions, "N", "The most that are tried; by default 1e10");
@@ -101,7 +101,7 @@ void add_numerics_commands(const AddWork& add_work, const bool& json) {
   add_jacobi_flags(
       add_work("svd", "Find the singular values of matrices", [spectral, &json] { run_svd(*spectral, json); }),
       *spectral, "Write U, S, Vh or converged")
-      .add_flag("--full-matrices", spectral->full_matrices, "Make U and Vh square");
+      .add_flag("!--no-full-matrices", spectral->full_matrices, "Give U and Vh only a vector for each singular value");
   CLI::App& pca = add_work("pca", "Find principal components", [spectral, &json] { run_pca(*spectral, json); });
   add_data_flags(pca, spectral->data, "Samples in rows",
                  "Write components, scores, mean, singular_values, explained_variance or explained_variance_ratio");

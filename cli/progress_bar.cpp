@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <kernsmith/error.hpp>
 #include <utility>
 
 namespace kernsmith::cli {
@@ -25,7 +26,20 @@ void handle_stops(void (*handler)(int)) {
 
 ProgressBar::ProgressBar() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
 
-void ProgressBar::show(double part, double elapsed, const std::string& text) {
+double ProgressBar::elapsed() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+Progress ProgressBar::counter(const std::string& things) {
+  return [this, things](std::int64_t done, std::int64_t total) {
+    const std::string count = fmt::format("{} of {} {}", done, total, things);
+    if (StopRequest::is_made() && done < total) throw InterruptedError("interrupted after " + count);
+    show(double(done) / double(std::max<std::int64_t>(total, 1)), count);
+  };
+}
+
+void ProgressBar::show(double part, const std::string& text) {
+  const double elapsed = this->elapsed();
   if (!is_terminal_ && elapsed < next_line_) return;
   next_line_ = elapsed + 10;
   part = std::clamp(part, 0.0, 1.0);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <kernsmith/progress.hpp>
 #include <string>
 
 namespace kernsmith::cli {
@@ -12,11 +14,16 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { erase(); }
 
-  void show(double part, double elapsed, const std::string& text);
+  /// The seconds since it was made.
+  double elapsed() const;
+  void show(double part, const std::string& text);
+  /// Shows a count of `things`, and throws InterruptedError if a StopRequest is made before the end.
+  Progress counter(const std::string& things);
   /// Makes room for other output, until the next `show`.
   void erase();
 
  private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   bool is_terminal_;
   bool is_shown_ = false;
   double next_line_ = 10;

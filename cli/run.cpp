@@ -34,7 +34,7 @@ Program program_for(const RunFlags& flags) {
   ProgramOptions options = program.options();
   options.check |= flags.check;
   options.debug |= flags.debug;
-  return flags.check || flags.debug ? program.with(options) : program;
+  return flags.check || flags.debug ? program.replace(options) : program;
 }
 
 Json findings_json(const std::vector<Finding>& findings) {

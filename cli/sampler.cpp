@@ -11,7 +11,7 @@ namespace kernsmith::cli {
 
 TextureOptions parse_sampler(const std::string& words) {
   constexpr std::string_view boundaries[] = {"wrap", "clamp", "mirror", "border"};
-  TextureOptions options{.boundary = {}};
+  TextureOptions options{.address = {}};
   for (const std::string_view word : split(words, ",")) {
     const auto* boundary = std::find(std::begin(boundaries), std::end(boundaries), word);
     bool* flag = word == "normalized" ? &options.normalized
@@ -19,7 +19,7 @@ TextureOptions parse_sampler(const std::string& words) {
                  : word == "software" ? &options.software
                                       : nullptr;
     if (boundary != std::end(boundaries)) {
-      options.boundary.push_back(static_cast<Boundary>(boundary - boundaries));
+      options.address.push_back(static_cast<AddressMode>(boundary - boundaries));
     } else if (word == "point" || word == "linear") {
       options.filter = word == "point" ? Filter::Point : Filter::Linear;
     } else if (flag != nullptr) {
@@ -30,7 +30,7 @@ TextureOptions parse_sampler(const std::string& words) {
           word);
     }
   }
-  if (options.boundary.empty()) options.boundary = TextureOptions().boundary;
+  if (options.address.empty()) options.address = TextureOptions().address;
   return options;
 }
 

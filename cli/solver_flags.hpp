@@ -47,13 +47,13 @@ inline void add_scatter_fit_flags(CLI::App& command, ScatterFlags& flags) {
   command.add_flag("--global", flags.global, "Search all of the bounds first");
   add_seed_flag(command, flags.seed, "Of that search");
   command.add_option("--population", flags.population, "Its size")->type_name("N");
-  command.add_option("--generations", flags.generations, "Its greatest length")->type_name("N");
+  command.add_option("--max-generations", flags.max_generations, "Its greatest length")->type_name("N");
   command.add_option("--max-iterations", flags.max_iterations, "Of Levenberg-Marquardt; by default 200")
       ->type_name("N");
   command.add_flag("--series", flags.series, "Fit each data set by itself");
   command.add_flag("--chained", flags.chained, "The same, each from where the one before it ended");
   command.add_option("--results", flags.results, "Write all figures")->type_name("FILE.json");
-  command.add_option("--curve", flags.curve, "Write data, model and residuals")->type_name("FILE");
+  command.add_option("--save", flags.save, "Write data, model and residuals")->type_name("FILE");
 }
 
 inline void add_spiking_flags(CLI::App& command, SpikingFlags& flags) {

@@ -54,23 +54,16 @@ std::int64_t steps_to_run(const SpikingFlags& flags, double dt) {
 
 // Returns the seconds that it took, and leaves in `failure` why it ended early.
 double run_with_bar(const spiking::Simulation& simulation, std::int64_t steps, std::exception_ptr& failure) {
-  const auto elapsed = [start = std::chrono::steady_clock::now()] {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  };
   ProgressBar bar;
   const StopRequest request;
-  const auto progress = [&](std::int64_t done) {
-    bar.show(double(done) / double(steps), elapsed(), fmt::format("{} of {} steps", done, steps));
-    if (StopRequest::is_made() && done < steps) throw InterruptedError("interrupted");
-  };
   try {
-    simulation.run(steps, {progress});
+    simulation.run(steps, {bar.counter("steps")});
   } catch (const InterruptedError&) {
     failure = std::make_exception_ptr(InterruptedError(fmt::format("interrupted after {} steps", simulation.steps())));
   } catch (const NonFiniteError&) {
     failure = std::current_exception();
   }
-  return elapsed();
+  return bar.elapsed();
 }
 
 void print_run(const spiking::Simulation& simulation, const std::vector<Array>& samples, double seconds) {
@@ -115,7 +108,7 @@ Json run_as_json(const spiking::Simulation& simulation, const std::vector<Array>
 void run_spiking(const SpikingFlags& flags, bool json) {
   if (!flags.saves.empty() && !flags.time && !flags.steps) fail<UsageError>("--save needs --time or --steps");
   const DType dtype = parse_precision(flags.dtype).value_or(DType::Float32);
-  const spiking::Model model = spiking::Model::load(flags.file);
+  const spiking::Model model = spiking::load(flags.file);
   const std::int64_t steps = steps_to_run(flags, model.dt());
   const std::vector<ProbeFile> files = parse_probe_files(flags.saves, model);
   std::vector<Save> saves;
@@ -127,7 +120,7 @@ void run_spiking(const SpikingFlags& flags, bool json) {
   check_saves(saves);
 
   const Device device = open_device(flags.device, dtype == DType::Float64);
-  const spiking::Simulation simulation(model, device, {.dtype = dtype, .seed = flags.seed});
+  const spiking::Simulation simulation(model, {.dtype = dtype, .seed = flags.seed, .device = device});
   std::exception_ptr failure;
   const double seconds = run_with_bar(simulation, steps, failure);
 

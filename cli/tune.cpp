@@ -37,11 +37,11 @@ std::optional<std::vector<Value>> parse_range(std::string_view text) {
 TuneOptions parse_options(const TuneFlags& flags) {
   TuneOptions options{.where = flags.where,
                       .budget = flags.budget,
-                      .file = flags.results.empty() ? tunings_of(flags.run.program.file) : flags.results,
+                      .results = flags.results.empty() ? tunings_of(flags.run.program.file) : flags.results,
                       .restart = flags.restart,
                       .ignore = flags.ignore,
-                      .tolerance = flags.tolerance,
-                      .absolute_tolerance = flags.absolute_tolerance,
+                      .rtol = flags.rtol,
+                      .atol = flags.atol,
                       .timeout = flags.timeout,
                       .jobs = flags.jobs};
   if (flags.space.empty()) fail<UsageError>("give the values to tune with --space NAME=A,B,C");
@@ -71,9 +71,8 @@ Tuning tune_with_bar(const Tunable& tunable, TuneOptions options, const LaunchDa
   options.progress = [&](const TuneProgress& now) {
     const double part = std::max(static_cast<double>(now.done) / static_cast<double>(now.candidates),
                                  now.elapsed / options.budget.value_or(INFINITY));
-    bar.show(part, now.elapsed,
-             fmt::format("{} of {}, {} failed, best {}", now.done, now.candidates, now.failed,
-                         now.best > 0 ? format_seconds(now.best) : "none"));
+    bar.show(part, fmt::format("{} of {}, {} failed, best {}", now.done, now.candidates, now.failed,
+                               now.best > 0 ? format_seconds(now.best) : "none"));
     return !StopRequest::is_made();
   };
   struct Warnings {
@@ -142,7 +141,7 @@ void tune(const TuneFlags& flags, bool json) {
   const DataWords words(flags.run, true);
   if (!flags.plot.empty() && !flags.plot.ends_with(".svg"))
     fail<UsageError>("--plot is '{}'; expected a file that ends in .svg", flags.plot);
-  if (flags.plot == options.file) fail<UsageError>("--plot and --results name the same file");
+  if (flags.plot == options.results) fail<UsageError>("--plot and --results name the same file");
   Tunable tunable = open_tunable(flags.run);
   std::optional<OutputFile> plot;
   if (!flags.plot.empty()) plot.emplace(flags.plot);
@@ -162,13 +161,13 @@ void tune(const TuneFlags& flags, bool json) {
   }
 
   const Tuning tuning = tune_with_bar(tunable, options, data);
-  if (plot) plot->write(tuning.svg()), plot->commit();
-  json ? print_json(json_of(tuning, options.file)) : print_table(tuning);
+  if (plot) plot->write(tuning.plot()), plot->commit();
+  json ? print_json(json_of(tuning, options.results)) : print_table(tuning);
   std::fflush(stdout);
   if (tuning.was_stopped && tuning.trials.empty())
     fail<InterruptedError>("the tuning was stopped before its first result");
   if (tuning.was_stopped)
-    fail<InterruptedError>("the tuning was stopped; the same command goes on from '{}'", options.file);
+    fail<InterruptedError>("the tuning was stopped; the same command goes on from '{}'", options.results);
   tuning.best();
 }
 

@@ -18,7 +18,7 @@ a, b = ks.Random(seed=1).uniform((2, n, n), "float32")
 c = ks.zeros_like(a)
 
 # Each candidate is checked against the first, and then timed. A second run finds the times in the file.
-tuning = ks.tune(product, c, a, b, n, space={"TX": [1, 4], "TY": [2, 8]}, file="matmul.tuned.json")
+tuning = ks.tune(product, c, a, b, n, space={"TX": [1, 4], "TY": [2, 8]}, results="matmul.tuned.json")
 print("best of", len(tuning.trials), "candidates:", tuning.best and tuning.best.values)
 
 ks.TunedKernel(product, "matmul.tuned.json")(c, a, b, n)

@@ -27,6 +27,18 @@ endforeach()
 
 target_link_libraries(test_evaluate PRIVATE kernsmith_evaluator)
 
+# The frozen programs of each release, which see the public headers alone.
+file(GLOB releases CONFIGURE_DEPENDS compat/*/main.cpp)
+foreach(main ${releases})
+  cmake_path(GET main PARENT_PATH folder)
+  cmake_path(GET folder FILENAME release)
+  file(GLOB sources ${folder}/*.cpp)
+  add_executable(compat_${release} ${sources})
+  kernsmith_configure(compat_${release})
+  target_compile_options(compat_${release} PRIVATE -O0)
+  target_link_libraries(compat_${release} PRIVATE kernsmith::solvers)
+endforeach()
+
 add_library(test_plugin MODULE libraries/plugin.cpp)
 kernsmith_configure(test_plugin)
 target_link_libraries(test_plugin PRIVATE kernsmith::core)

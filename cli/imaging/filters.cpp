@@ -21,7 +21,8 @@ std::vector<Array> read_operands(const std::vector<std::string>& words, const Fi
   const bool is_single = size_of(own) <= 2 || own == DType::Float32 || own == DType::Complex64;
   const Device device = open_device(flags.device, !is_single || flags.dtype == "float64");
   for (Array& array : arrays) {
-    if (array.dtype() == DType::Float64 && is_single && !device.info().has_double) array = array.astype(DType::Float32);
+    if (array.dtype() == DType::Float64 && is_single && !device.info().has_float64)
+      array = array.astype(DType::Float32);
     if (array.device() != device) array = array.copy(device);
   }
   return arrays;
@@ -40,9 +41,9 @@ void save_image(const Array& image, const FilterFlags& flags, bool json) {
   save_and_report({{"image", flags.save, image}}, json);
 }
 
-imaging::Mode parse_mode(const std::string& word, imaging::Mode otherwise) {
+Boundary parse_mode(const std::string& word, Boundary otherwise) {
   try {
-    return word.empty() ? otherwise : imaging::mode_named(word);
+    return word.empty() ? otherwise : parse_boundary(word);
   } catch (const ArgumentError& error) {
     throw UsageError(error.what());
   }
@@ -65,7 +66,7 @@ std::vector<std::pair<std::string, std::string>> parse_lens_saves(const FilterFl
 }  // namespace
 
 void run_blur(const FilterFlags& flags, bool json) {
-  const imaging::BlurOptions options{parse_mode(flags.mode, imaging::Mode::Reflect), flags.cval, flags.truncate,
+  const imaging::BlurOptions options{parse_mode(flags.mode, Boundary::Reflect), flags.cval, flags.truncate,
                                      parse_pixel_type(flags.dtype)};
   const std::array<double, 2> sigmas = parse_pair("--sigma", flags.sigma);
   save_image(gaussian_blur(read_operands({flags.image}, flags)[0], sigmas, options), flags, json);
@@ -89,7 +90,7 @@ void run_normalize(const FilterFlags& flags, bool json) {
 
 void run_warp(const FilterFlags& flags, bool json) {
   if (flags.dx.empty() && flags.dy.empty()) fail<UsageError>("give --dx, --dy or both");
-  const imaging::WarpOptions options{flags.order, parse_mode(flags.mode, imaging::Mode::Wrap), flags.cval,
+  const imaging::WarpOptions options{flags.order, parse_mode(flags.mode, Boundary::Wrap), flags.cval,
                                      !flags.no_prefilter, parse_pixel_type(flags.dtype)};
   const auto arrays =
       read_operands({flags.image, flags.dx.empty() ? "0" : flags.dx, flags.dy.empty() ? "0" : flags.dy}, flags);

@@ -75,8 +75,7 @@ std::optional<Frame> FrameStream::next() {
   }
   const std::int64_t pages = file_ ? file_->page_count() : 1;
   frame.name = pages > 1 ? fmt::format("{}[{}]", paths_[taken_ - 1], page_ - 1) : paths_[taken_ - 1];
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
-  bar_.show((double(taken_ - 1) + double(page_ - 1) / double(pages)) / double(paths_.size()), elapsed.count(),
+  bar_.show((double(taken_ - 1) + double(page_ - 1) / double(pages)) / double(paths_.size()),
             fmt::format("frame {}", frame.number));
   return frame;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <deque>
 #include <future>
 #include <kernsmith/array.hpp>
@@ -52,7 +51,6 @@ class FrameStream {
   std::int64_t page_ = 0, count_ = 0, skipped_ = 0;
   ProgressBar bar_;
   StopRequest stop_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace kernsmith::cli

@@ -26,20 +26,19 @@ imaging::PansharpenOptions parse_sharpening(const PansharpenFlags& flags) {
 
 void run_pansharpen(const PansharpenFlags& flags, bool json) {
   imaging::SceneOptions options{parse_sharpening(flags), flags.compress};
-  const Device device = open_device(flags.device, flags.dtype == "float64");
+  options.device = open_device(flags.device, flags.dtype == "float64");
   ProgressBar bar;
   const StopRequest stop;
-  options.progress = [&bar, start = std::chrono::steady_clock::now()](double part) {
+  options.progress = [&bar](std::int64_t done, std::int64_t total) {
     if (StopRequest::is_made()) throw InterruptedError("stopped; nothing was written");
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    bar.show(part, elapsed.count(), part <= 0.5 ? "measuring the scene" : "sharpening");
+    bar.show(double(done) / double(total), 2 * done <= total ? "measuring the scene" : "sharpening");
     // A warning may follow.
-    if (part == 0.5) bar.erase();
+    if (2 * done == total) bar.erase();
   };
-  const imaging::Components found = imaging::pansharpen_files(flags.bands, flags.pan, flags.save, device, options);
+  const imaging::Components found = imaging::pansharpen_files(flags.bands, flags.pan, flags.save, options);
   bar.erase();
   if (json) {
-    return print_json({{"device", device.id()},
+    return print_json({{"device", options.device->id()},
                        {"file", flags.save},
                        {"pixels", found.pixels},
                        {"means", found.means},
@@ -50,7 +49,7 @@ void run_pansharpen(const PansharpenFlags& flags, bool json) {
                        {"correlation", found.correlation}});
   }
   fmt::print("{}, {}, on {}\nfirst axis: {:.4f}\ncorrelation with the pan band: {:.3f}\n",
-             format_count(found.means.size(), "band"), format_count(found.pixels, "pixel"), device.id(),
+             format_count(found.means.size(), "band"), format_count(found.pixels, "pixel"), options.device->id(),
              fmt::join(found.axis, " "), found.correlation);
 }
 

@@ -75,7 +75,7 @@ void run_track(const FrameFlags& flags, bool json) {
   const Array start = starting_points(*first.image, match, flags);
   if (start.size() == 0) fail<ArgumentError>("'{}' has no points to track", printable(first.name));
   const imaging::TrackOptions options{
-      {{}, {}, match.order, match.levels, match.tolerance, match.iterations, match.min_correlation}, flags.size};
+      {{}, {}, match.order, match.levels, match.tolerance, match.max_iterations, match.min_correlation}, flags.size};
   const imaging::Tracker tracker(*first.image, start, options);
   Json frames = Json::array();
   each_usable_frame(stream, first, [&](const Frame& frame) {

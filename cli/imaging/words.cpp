@@ -21,7 +21,7 @@ std::optional<DType> parse_pixel_type(const std::string& word) {
 
 imaging::MatchOptions parse_match_options(const FrameFlags& flags, const Device& device) {
   imaging::MatchOptions options{
-      {}, {}, flags.order, flags.levels, flags.tolerance, flags.iterations, flags.min_correlation};
+      {}, {}, flags.order, flags.levels, flags.tolerance, flags.max_iterations, flags.min_correlation};
   if (!flags.region.empty()) {
     const Shape ends = parse_extents(flags.region, ",").value_or(Shape{});
     if (ends.size() != 4)

@@ -96,7 +96,7 @@ void run_kde(const DensityFlags& flags, bool json) {
   const auto range = parse_range(flags.range);
   check_density_outputs(flags, "--points", flags.points);
   // Samples keep their digits, and only the sum is in the type asked for.
-  const bool is_narrow = options.dtype == DType::Float32 && !open_device(flags.data.device).info().has_double;
+  const bool is_narrow = options.dtype == DType::Float32 && !open_device(flags.data.device).info().has_float64;
   const Sample sample = read_sample(flags, is_narrow ? options.dtype : std::nullopt);
   const Device device = sample.values.device();
   options.weights = sample.weights;

@@ -34,21 +34,14 @@ void run_nmf(const NmfFlags& flags, bool is_semi, bool json) {
   const Array x = load_data(flags.data);
   ProgressBar bar;
   const StopRequest stop;
-  const auto start = std::chrono::steady_clock::now();
-  const auto show = [&](std::int64_t steps, double residual) {
-    if (StopRequest::is_made()) throw InterruptedError("stopped after " + format_count(steps, "step"));
-    bar.show(double(steps) / double(std::max<std::int64_t>(flags.steps, 1)),
-             std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
-             fmt::format("step {}, residual {:.6g}", steps, residual));
-  };
   const linalg::NmfOptions options{flags.method == "hals" ? linalg::NmfMethod::Hals : linalg::NmfMethod::Multiplicative,
                                    flags.start == "svd" ? linalg::NmfStart::Svd : linalg::NmfStart::Random,
                                    load_factor(flags.w, flags, {-1, 1}),
                                    load_factor(flags.h, flags, {1, -1}),
-                                   flags.steps,
+                                   flags.max_steps,
                                    flags.tolerance,
                                    flags.seed,
-                                   show};
+                                   bar.counter("steps")};
   const linalg::NmfResult result = (is_semi ? linalg::semi_nmf : linalg::nmf)(x, flags.rank, options);
   bar.erase();
   if (!flags.plot.empty())

@@ -44,11 +44,10 @@ std::string configuration_table(const snp::System& system, const char* title, co
   return format_table(lines, 0);
 }
 
-void follow_one(const SnpFlags& flags, const snp::System& system, snp::RunOptions options, const Device& device,
-                bool json) {
+void follow_one(const SnpFlags& flags, const snp::System& system, snp::RunOptions options, bool json) {
   const std::vector<Save> saves = parse_snp_saves(flags, {"spikes", "history", "trains"});
   options.keep_history = system.names().size() <= 40 || is_saved(saves, "history"), options.keep_trains = true;
-  const snp::Runs runs = snp::run(system, options, device);
+  const snp::Runs runs = snp::run(system, options);
   const auto steps = runs.steps.item<std::int64_t>();
   const char* ending = ending_names.at(runs.endings.item<int>());
   std::map<std::string, Array> results{{"spikes", runs.spikes[0]}, {"trains", runs.trains.value()[0]}};
@@ -62,12 +61,9 @@ void follow_one(const SnpFlags& flags, const snp::System& system, snp::RunOption
                       : ending == ending_names[1] ? "reached the limit on steps"
                                                   : "reached the limit on spikes",
                       format_count(steps, "step"));
-  Json report{{"device", device.id()},
-              {"neurons", system.names()},
-              {"ending", ending},
-              {"steps", steps},
-              {"final", runs.spikes.to_vector<int>()},
-              {"outputs", Json::object()}};
+  Json report{
+      {"device", runs.steps.device().id()},    {"neurons", system.names()}, {"ending", ending}, {"steps", steps},
+      {"final", runs.spikes.to_vector<int>()}, {"outputs", Json::object()}};
   const std::vector<std::string> outputs = system.outputs();
   const std::vector<int> sent = results.at("trains").transpose().to_vector<int>(),
                          intervals = runs.intervals.to_vector<int>();
@@ -99,13 +95,12 @@ Json tally(const Array& values, const std::string& title, std::string& text) {
   return all;
 }
 
-void follow_many(const SnpFlags& flags, const snp::System& system, snp::RunOptions options, const Device& device,
-                 bool json) {
+void follow_many(const SnpFlags& flags, const snp::System& system, snp::RunOptions options, bool json) {
   const std::vector<Save> saves =
       parse_snp_saves(flags, {"endings", "steps", "spikes", "totals", "intervals", "trains"});
   options.keep_trains = is_saved(saves, "trains");
-  const snp::Runs runs = snp::run(system, options, device);
-  Json report{{"device", device.id()}, {"neurons", system.names()}, {"runs", options.runs}};
+  const snp::Runs runs = snp::run(system, options);
+  Json report{{"device", runs.steps.device().id()}, {"neurons", system.names()}, {"runs", options.runs}};
   const std::vector<int> endings = runs.endings.to_vector<int>();
   for (int ending = 0; ending < 3; ++ending) report[ending_names.at(ending)] = std::ranges::count(endings, ending);
   std::string text = fmt::format("{}: {} halted, {} reached the limit on steps, and {} that on spikes\n",
@@ -133,18 +128,16 @@ void explore_all(const SnpFlags& flags, const snp::System& system, const Device&
   const std::vector<Save> saves = parse_snp_saves(flags, {"spikes", "waits", "halts", "parents", "transitions"});
   if (flags.dot != "-") check_output("--dot", flags.dot, {".dot", ".gv"}, flags.files);
   if (flags.dot == "-" && json) throw UsageError("--json and --dot - would both print; give one");
-  snp::ExploreOptions options{.keep_transitions = !flags.dot.empty() || is_saved(saves, "transitions")};
+  snp::ExploreOptions options{.keep_transitions = !flags.dot.empty() || is_saved(saves, "transitions"),
+                              .device = device};
   read_limit(options.max_states, "--max-states", flags.max_states),
       read_limit(options.max_spikes, "--max-spikes", flags.max_spikes);
-  read_limit(options.max_steps, "--steps", flags.steps),
+  read_limit(options.max_steps, "--max-steps", flags.max_steps),
       read_limit(options.max_transitions, "--max-transitions", flags.max_transitions);
   ProgressBar bar;
-  options.progress = [&, start = std::chrono::steady_clock::now()](std::int64_t count) {
-    bar.show(double(count) / double(options.max_states),
-             std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
-             format_count(count, "configuration"));
-  };
-  const snp::Exploration found = snp::explore(system, options, device);
+  const StopRequest request;
+  options.progress = bar.counter("configurations");
+  const snp::Exploration found = snp::explore(system, options);
   bar.erase();
   const Array halting = nonzero(found.halts)[0];
   const bool is_small = found.halts.size() <= 50;
@@ -157,8 +150,8 @@ void explore_all(const SnpFlags& flags, const snp::System& system, const Device&
                       found.limits.empty() ? "that is all" : "cut short by " + join(found.limits, " and "),
                       halting.size(), halting.size() == 1 ? "halts" : "halt");
   if (halting.size() > 0) text += configuration_table(system, "number", halting, take(found.spikes, halting));
-  if (flags.dot == "-") text = snp::to_dot(system, found);
-  if (!flags.dot.empty() && flags.dot != "-") write_file(flags.dot, snp::to_dot(system, found));
+  if (flags.dot == "-") text = snp::dot(system, found);
+  if (!flags.dot.empty() && flags.dot != "-") write_file(flags.dot, snp::dot(system, found));
   std::map<std::string, Array> results{
       {"spikes", found.spikes}, {"waits", found.waits}, {"halts", found.halts}, {"parents", found.parents}};
   if (found.transitions) results.emplace("transitions", *found.transitions);
@@ -184,14 +177,13 @@ void run_snp(const SnpFlags& flags, bool json) {
   const bool explores = flags.explore || !flags.dot.empty();
   if (!explores && !(flags.max_states.empty() && flags.max_transitions.empty()))
     throw UsageError("--max-states and --max-transitions go with --explore");
-  const snp::System system =
-      files.size() == 1 ? snp::System::load(files[0]) : snp::System::load(files[0], files[1], files[2]);
+  const snp::System system = files.size() == 1 ? snp::load(files[0]) : snp::load(files[0], files[1], files[2]);
   const Device device = open_device(flags.device);
   if (explores) return explore_all(flags, system, device, json);
-  snp::RunOptions options{.seed = flags.seed};
-  read_limit(options.runs, "--runs", flags.runs), read_limit(options.steps, "--steps", flags.steps);
+  snp::RunOptions options{.seed = flags.seed, .device = device};
+  read_limit(options.runs, "--runs", flags.runs), read_limit(options.max_steps, "--max-steps", flags.max_steps);
   read_limit(options.max_spikes, "--max-spikes", flags.max_spikes);
-  (flags.runs.empty() ? follow_one : follow_many)(flags, system, options, device, json);
+  (flags.runs.empty() ? follow_one : follow_many)(flags, system, options, json);
 }
 
 }  // namespace kernsmith::cli

@@ -14,7 +14,7 @@ Array load_matrices(const DataFlags& flags) {
 }
 
 linalg::JacobiOptions jacobi_options(const SpectralFlags& flags, const std::vector<Save>& saves) {
-  return {is_saved(saves, "eigenvectors") || is_saved(saves, "U") || is_saved(saves, "Vh"), flags.sweeps,
+  return {is_saved(saves, "eigenvectors") || is_saved(saves, "U") || is_saved(saves, "Vh"), flags.max_sweeps,
           !flags.keep_going};
 }
 

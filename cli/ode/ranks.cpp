@@ -50,9 +50,9 @@ Device Ranks::device(const std::string& id, bool needs_float64) const {
   // Opening the best device would leave every rank with a context on the first GPU.
   for (const std::string kind : {"cuda", "opencl"}) {
     std::vector<std::string> ids;
-    for (const DeviceInfo& info : Device::list()) {
+    for (const DeviceInfo& info : kernsmith::devices()) {
       if (info.id.starts_with(kind) && (wanted == kind || (wanted.empty() && info.is_gpu)) &&
-          (info.has_double || !needs_float64))
+          (info.has_float64 || !needs_float64))
         ids.push_back(info.id);
     }
     if (!ids.empty()) return Device(ids[mpi_->rank_on_node % ids.size()]);

@@ -47,12 +47,6 @@ std::vector<double> numbers_in(std::string_view text, std::string_view flag) {
   return numbers;
 }
 
-std::vector<std::string> names_in(std::string_view text) {
-  std::vector<std::string> names;
-  for (const std::string_view name : split(text, ", ")) names.emplace_back(name);
-  return names;
-}
-
 ode::Draw draw_in(const std::string& word) {
   constexpr std::array<std::string_view, 4> kinds{"uniform", "loguniform", "normal", "lognormal"};
   const auto [name, text] = split_assignment(word, "NAME=KIND:A:B");
@@ -110,12 +104,12 @@ ode::Sweep parse_sweep(const OdeFlags& flags) {
   if (!flags.repeats.empty()) sweep.repeats = count_in(flags.repeats, "--repeats");
   if (!flags.columns.empty() && flags.table.empty()) fail<UsageError>("--columns needs --table");
   if (!flags.table.empty())
-    sweep.table = ode::Table::load(flags.table, names_in(flags.columns), parse_load_options(flags.tables));
+    sweep.table = ode::Table::load(flags.table, parse_names(flags.columns), parse_load_options(flags.tables));
   return sweep;
 }
 
 ode::Options parse_ode_options(const OdeFlags& flags) {
-  ode::Options options{.select = names_in(flags.select),
+  ode::Options options{.select = parse_names(flags.select),
                        .start = flags.start,
                        .dtype = parse_precision(flags.dtype).value_or(DType::Float64),
                        .rtol = flags.rtol,
@@ -133,7 +127,7 @@ ode::Options parse_ode_options(const OdeFlags& flags) {
   if (options.select.size() > 1 && options.select[0] == "time") options.select.erase(options.select.begin());
   if (!flags.steps.empty() && !flags.until) fail<UsageError>("--steps needs --until");
   try {
-    options.method = ode::method_named(flags.method);
+    options.method = ode::parse_method(flags.method);
     if (flags.until)
       options.times =
           ode::even_times(*flags.until, flags.steps.empty() ? 100 : count_in(flags.steps, "--steps"), flags.start);

@@ -30,7 +30,7 @@ std::string statistics_table(const ode::Result& result, const std::string& path)
   const ode::Statistics& all = *result.statistics;
   const std::string_view separator = path.ends_with(".tsv") ? "\t" : path.ends_with(".csv") ? "," : " ";
   std::vector<std::pair<std::string, const std::vector<double>*>> columns{
-      {"mean", &all.mean}, {"std", &all.deviation}, {"min", &all.min}, {"max", &all.max}};
+      {"mean", &all.mean}, {"std", &all.stddev}, {"min", &all.min}, {"max", &all.max}};
   for (std::size_t i = 0; i < all.quantiles.size(); ++i)
     columns.emplace_back(i == 2 ? "median" : fmt::format("q{:02.0f}", 100 * ode::Statistics::levels[i]),
                          &all.quantiles[i]);
@@ -88,7 +88,7 @@ void report_sweep(const ode::Result& result, const Device& device, int ranks, do
 void run_ode(const OdeFlags& flags, bool json) {
   ode::Options options = parse_ode_options(flags);
   const ode::Sweep sweep = parse_sweep(flags);
-  const ode::Model model = ode::Model::load(flags.model);
+  const ode::Model model = ode::load(flags.model);
   const bool has_file = !options.save.empty() || !options.save_runs.empty() || options.statistics;
   const bool is_sweep = sweep.table || !sweep.grid.empty() || !sweep.random.empty() || sweep.repeats > 1;
   if (options.times.empty() && (has_file || is_sweep || !sweep.values.empty()))
@@ -105,26 +105,24 @@ void run_ode(const OdeFlags& flags, bool json) {
   const Ranks ranks(flags.alone);
   options.team = ranks.team();
   const Device device = ranks.device(flags.device, options.dtype == DType::Float64);
-  const auto elapsed = [start = std::chrono::steady_clock::now()] {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  };
   ProgressBar bar;
   const StopRequest request;
   options.progress = [&](std::int64_t done, std::int64_t all) {
-    if (!prints_table && elapsed() > 0.3)
-      bar.show(double(done) / double(all), elapsed(), fmt::format("{} of {} runs", done, all));
+    if (!prints_table && bar.elapsed() > 0.3)
+      bar.show(double(done) / double(all), fmt::format("{} of {} runs", done, all));
     if (StopRequest::is_made() && done < all)
       throw InterruptedError(flags.checkpoint.empty() ? "interrupted"
                                                       : "interrupted; the same command goes on from the checkpoint");
   };
-  const ode::Result result = model.simulate(options, sweep, device);
+  options.device = device;
+  const ode::Result result = model.simulate(options, sweep);
   bar.erase();
   ranks.finish();
   if (options.team.rank != 0) return;
 
   if (!flags.statistics.empty()) write_file(flags.statistics, statistics_table(result, flags.statistics));
   if (!flags.plot.empty()) write_file(flags.plot, result.plot(flags.model.substr(flags.model.rfind('/') + 1)));
-  if (!prints_table) report_sweep(result, device, options.team.size, elapsed(), json);
+  if (!prints_table) report_sweep(result, device, options.team.size, bar.elapsed(), json);
   if (result.failures() == result.runs) throw NonFiniteError(result.describe_failures());
   if (result.failures() > 0) warn(result.describe_failures());
 }

@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "flags.hpp"
 #include "output.hpp"
 #include "words.hpp"
 
@@ -62,7 +63,7 @@ void scatter_models(const ScatterFlags& flags, bool json) {
   if (!flags.model.empty()) return json ? print_json(json_of(Model(flags.model))) : describe(Model(flags.model));
   Json all = Json::array();
   std::vector<std::vector<std::string>> lines;
-  for (const std::string& name : Model::names()) {
+  for (const std::string& name : scattering::models()) {
     const Model model(name);
     all.push_back(json_of(model));
     lines.push_back({name, model.title()});
@@ -75,7 +76,7 @@ void scatter_data(const ScatterFlags& flags, bool json) {
   std::vector<std::vector<std::string>> lines{
       {"Entry", "Points", "q (1/Ang)", "Unit", "Uncertainties", "Resolution", "Title"}};
   for (const std::string& file : flags.arguments) {
-    for (const scattering::Data& data : scattering::load_entries(file, {flags.q_unit, flags.columns})) {
+    for (const scattering::Data& data : scattering::load_entries(file, {flags.q_unit, parse_names(flags.columns)})) {
       const scattering::Points& points = data.points;
       std::vector<double> q = points.q;
       for (std::size_t i = 0; i < points.qy.size(); ++i) q[i] = std::hypot(q[i], points.qy[i]);

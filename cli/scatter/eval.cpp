@@ -33,7 +33,7 @@ scattering::Points points_of(const ScatterFlags& flags) {
   const std::vector<std::string> files = data_files(flags);
   if (files.size() + !flags.q.empty() + !flags.detector.empty() > 1)
     fail<UsageError>("give only one of --q, --detector and a data file; a parameter is NAME=VALUE");
-  if (!files.empty()) return scattering::load_data(files[0], {flags.q_unit, flags.columns}).points;
+  if (!files.empty()) return scattering::load(files[0], {flags.q_unit, parse_names(flags.columns)}).points;
   if (!flags.q_unit.empty() || !flags.columns.empty())
     fail<UsageError>("--q-unit and --columns are for a data file; --q and --detector are in 1/Ang");
   scattering::Points points;

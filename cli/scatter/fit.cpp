@@ -30,7 +30,7 @@ scattering::FitOptions parse_options(const ScatterFlags& flags) {
                                  .global = flags.global,
                                  .seed = flags.seed,
                                  .population = flags.population,
-                                 .generations = flags.generations,
+                                 .max_generations = flags.max_generations,
                                  .max_iterations = flags.max_iterations};
   for (const std::string& list : flags.free) {
     for (const std::string_view word : split(list, ",")) {
@@ -56,7 +56,7 @@ scattering::FitOptions parse_options(const ScatterFlags& flags) {
 
 // In a series, fit.svg becomes fit-0.svg, fit-1.svg and so on.
 void save_pictures(const ScatterFlags& flags, const FitResult& result, const std::string& tag) {
-  for (std::string path : {flags.curve, flags.plot}) {
+  for (std::string path : {flags.save, flags.plot}) {
     if (!path.empty() && result.error.empty()) result.save(path.insert(path.rfind('.'), tag));
   }
 }
@@ -101,11 +101,12 @@ void report_series(const ScatterFlags& flags, const std::vector<Data>& data, con
 void scatter_fit(const ScatterFlags& flags, bool json) {
   scattering::FitOptions options = parse_options(flags);
   check_output("--results", flags.results, ".json", flags);
-  check_output("--curve", flags.curve, ".txt .dat .csv .tsv", flags);
+  check_output("--save", flags.save, ".txt .dat .csv .tsv", flags);
   check_output("--plot", flags.plot, ".svg", flags);
   std::vector<Data> data;
   for (const std::string& file : data_files(flags))
-    std::ranges::move(scattering::load_entries(file, {flags.q_unit, flags.columns}), std::back_inserter(data));
+    std::ranges::move(scattering::load_entries(file, {flags.q_unit, parse_names(flags.columns)}),
+                      std::back_inserter(data));
   if (data.empty()) fail<UsageError>("name a data file after the model");
   for (Data& each : data) apply_resolution(flags, each.points);
   const scattering::Model model = open_model(flags);
@@ -115,12 +116,11 @@ void scatter_fit(const ScatterFlags& flags, bool json) {
   const bool is_series = flags.series || flags.chained;
   const StopRequest stop;
   ProgressBar bar;
-  options.progress = [&, began = std::chrono::steady_clock::now()](const scattering::FitProgress& state) {
+  options.progress = [&](const scattering::FitProgress& state) {
     const double part =
         (static_cast<double>(state.in_series) + state.part) / static_cast<double>(is_series ? data.size() : 1);
-    bar.show(part, std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(),
-             fmt::format("{} {}, reduced chi squared {:.5g}", state.is_searching ? "generation" : "iteration",
-                         state.step, state.reduced_chi_squared));
+    bar.show(part, fmt::format("{} {}, reduced chi squared {:.5g}", state.is_searching ? "generation" : "iteration",
+                               state.step, state.reduced_chi_squared));
     return !StopRequest::is_made();
   };
   const std::vector<FitResult> results =

@@ -41,7 +41,7 @@ scattering::IntensityOptions parse_intensity_options(const ScatterFlags& flags, 
   const auto level = std::ranges::find(levels, flags.accuracy);
   if (level == levels.end())
     fail<UsageError>("--accuracy is one of {}, not '{}'", join(levels, ", "), printable(flags.accuracy));
-  const DType widest = device.info().has_double ? DType::Float64 : DType::Float32;
+  const DType widest = device.info().has_float64 ? DType::Float64 : DType::Float32;
   return {flags.cutoff.value_or(cutoff), parse_precision(flags.dtype).value_or(widest),
           static_cast<scattering::Accuracy>(level - levels.begin())};
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <kernsmith/internals.hpp>
 #include <kernsmith/view.hpp>
 #include <type_traits>
 
@@ -70,12 +71,14 @@ class Argument {
   const void* data() const { return kind_ == Kind::Number ? number_ : data_; }
   const View& as_view() const { return *static_cast<const View*>(data_); }
   const Texture& as_texture() const { return *static_cast<const Texture*>(data_); }
+
+ private:
+  friend struct detail::Internals;
   /// Null unless the number is a Scalar's.
-  const detail::ScalarState* scalar() const {
+  const detail::ScalarState* state() const {
     return kind_ == Kind::Number ? static_cast<const detail::ScalarState*>(data_) : nullptr;
   }
 
- private:
   Argument(Kind kind, DType dtype, const void* data, std::size_t count)
       : kind_(kind), dtype_(dtype), count_(count), data_(data) {}
 

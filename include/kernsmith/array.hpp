@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kernsmith/index.hpp>
+#include <kernsmith/internals.hpp>
 #include <kernsmith/queue.hpp>
 #include <kernsmith/scalar.hpp>
 #include <variant>
@@ -23,7 +24,6 @@ class Array {
  public:
   Array(View view);
   Array(const Scalar& scalar) : Array(scalar.view()) {}
-  explicit Array(std::shared_ptr<detail::Cell> cell) : cell_(std::move(cell)) {}
 
   Array(const Array&) = default;
   Array(Array&&) = default;
@@ -103,9 +103,11 @@ class Array {
     return value;
   }
 
-  const std::shared_ptr<detail::Cell>& cell() const { return cell_; }
-
  private:
+  friend struct detail::Internals;
+  explicit Array(std::shared_ptr<detail::Cell> cell) : cell_(std::move(cell)) {}
+  const std::shared_ptr<detail::Cell>& state() const { return cell_; }
+
   std::size_t count_of(std::optional<DType> type, std::size_t size) const;
   void read_item(DType type, void* to) const;
 
@@ -158,10 +160,10 @@ class Index {
 };
 
 /// The content is undefined. These throw OutOfMemoryError, and ArgumentError for a shape that cannot be.
-Array empty(const Shape& shape, DType dtype = DType::Float32, const Device& device = Device::best());
-Array zeros(const Shape& shape, DType dtype = DType::Float32, const Device& device = Device::best());
-Array ones(const Shape& shape, DType dtype = DType::Float32, const Device& device = Device::best());
-Array full(const Shape& shape, const Argument& number, DType dtype = DType::Float32,
+Array empty(const Shape& shape, DType dtype = DType::Float64, const Device& device = Device::best());
+Array zeros(const Shape& shape, DType dtype = DType::Float64, const Device& device = Device::best());
+Array ones(const Shape& shape, DType dtype = DType::Float64, const Device& device = Device::best());
+Array full(const Shape& shape, const Argument& number, DType dtype = DType::Float64,
            const Device& device = Device::best());
 Array empty_like(const Array& array);
 Array zeros_like(const Array& array);
@@ -181,20 +183,20 @@ Array real_range(double start, double stop, double step, DType dtype, const Devi
 template <class Start, class Stop, class Step = int>
   requires(std::is_arithmetic_v<Start> && std::is_arithmetic_v<Stop> && std::is_arithmetic_v<Step> &&
            std::is_floating_point_v<std::common_type_t<Start, Stop, Step>>)
-Array arange(Start start, Stop stop, Step step = 1, DType dtype = DType::Float32,
+Array arange(Start start, Stop stop, Step step = 1, DType dtype = DType::Float64,
              const Device& device = Device::best()) {
   return detail::real_range(static_cast<double>(start), static_cast<double>(stop), static_cast<double>(step), dtype,
                             device);
 }
 template <std::floating_point Stop>
-Array arange(Stop stop, DType dtype = DType::Float32, const Device& device = Device::best()) {
+Array arange(Stop stop, DType dtype = DType::Float64, const Device& device = Device::best()) {
   return arange(0, stop, 1, dtype, device);
 }
 
 /// `count` evenly spaced numbers, with both ends.
-Array linspace(double start, double stop, std::int64_t count, DType dtype = DType::Float32,
+Array linspace(double start, double stop, std::int64_t count, DType dtype = DType::Float64,
                const Device& device = Device::best());
-Array eye(std::int64_t size, DType dtype = DType::Float32, const Device& device = Device::best());
+Array eye(std::int64_t size, DType dtype = DType::Float64, const Device& device = Device::best());
 
 /// A copy of host memory that holds elements in C order.
 Array asarray(const void* data, DType dtype, const Shape& shape, const Device& device = Device::best());

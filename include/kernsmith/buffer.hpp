@@ -2,6 +2,7 @@
 
 #include <kernsmith/device.hpp>
 #include <kernsmith/dtype.hpp>
+#include <kernsmith/internals.hpp>
 #include <memory>
 #include <span>
 
@@ -18,16 +19,18 @@ class Buffer {
  public:
   /// The content is undefined. Throws OutOfMemoryError.
   explicit Buffer(std::size_t bytes, const Device& device = Device::best());
-  explicit Buffer(std::shared_ptr<detail::Storage> storage) : storage_(std::move(storage)) {}
 
   std::size_t size() const;
   Device device() const;
 
   bool operator==(const Buffer&) const = default;
-  detail::Storage& storage() const { return *storage_; }
-  const std::shared_ptr<detail::Storage>& shared_storage() const { return storage_; }
 
  private:
+  friend struct detail::Internals;
+  explicit Buffer(std::shared_ptr<detail::Storage> storage) : storage_(std::move(storage)) {}
+  detail::Storage& state() const { return *storage_; }
+  const std::shared_ptr<detail::Storage>& owner() const { return storage_; }
+
   std::shared_ptr<detail::Storage> storage_;
 };
 
@@ -49,9 +52,10 @@ class PinnedBuffer {
     return {reinterpret_cast<T*>(data()), size() / sizeof(T)};
   }
 
-  detail::PinnedStorage& storage() const { return *storage_; }
-
  private:
+  friend struct detail::Internals;
+  detail::PinnedStorage& state() const { return *storage_; }
+
   std::shared_ptr<detail::PinnedStorage> storage_;
 };
 

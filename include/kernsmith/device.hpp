@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kernsmith/device_info.hpp>
+#include <kernsmith/internals.hpp>
 #include <string_view>
 #include <vector>
 
@@ -35,14 +36,11 @@ class Device {
   /// Opens "cuda:0", "opencl:1" or "cpu"; "cuda" and "opencl" are their first devices.
   /// Throws DeviceError if there is no such device.
   explicit Device(std::string_view id);
-  explicit Device(detail::DeviceState& state) : state_(&state) {}
 
   /// KERNSMITH_DEVICE, else CUDA, else an OpenCL GPU, else `cpu`.
   /// Throws UnsupportedError if KERNSMITH_DEVICE names a device that does not meet `needs`.
   static Device best(const DeviceNeeds& needs = {});
 
-  /// Every device of this machine. Opens none.
-  static std::vector<DeviceInfo> list();
   static std::vector<MissingBackend> missing_backends();
 
   const DeviceInfo& info() const;
@@ -65,10 +63,16 @@ class Device {
   void release_memory() const;
 
   bool operator==(const Device&) const = default;
-  detail::DeviceState& state() const { return *state_; }
 
  private:
+  friend struct detail::Internals;
+  explicit Device(detail::DeviceState& state) : state_(&state) {}
+  detail::DeviceState& state() const { return *state_; }
+
   detail::DeviceState* state_;
 };
+
+/// Every device of this machine. Opens none.
+std::vector<DeviceInfo> devices();
 
 }  // namespace kernsmith

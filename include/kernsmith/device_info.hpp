@@ -14,8 +14,8 @@ struct DeviceInfo {
   std::string architecture;  ///< Such as "sm_90", or the OpenCL platform.
   std::string driver;
   bool is_gpu = false;
-  bool has_double = true;
-  bool has_half = true;       ///< Arithmetic in half precision. Every device can store halves.
+  bool has_float64 = true;
+  bool has_float16 = true;    ///< Arithmetic in half precision. Every device can store halves.
   bool has_addresses = true;  ///< Memory has addresses, which can be stored in a kernel's structs.
   bool shares_host_memory = false;
   std::uint64_t memory = 0;          ///< In bytes.
@@ -28,6 +28,8 @@ struct DeviceInfo {
   /// CUDA source can use warp operations, and a block that has started runs on while later ones wait for it.
   bool has_warps = true;
   bool has_texture_hardware = false;
+  /// The size of the vectors that kernels can declare with `__attribute__((vector_size(N)))`; 0 if they cannot.
+  std::uint32_t vector_bytes = 0;
 };
 
 /// What a compiled kernel needs. A figure that the back end does not report is unset.

@@ -11,11 +11,6 @@ struct FamilyState;
 /// One kernel of a family: an elementwise one, or a whole one with a fixed block.
 class FamilyKernel {
  public:
-  explicit FamilyKernel(Elementwise elementwise)
-      : program_(elementwise.program()), elementwise_(std::move(elementwise)) {}
-  FamilyKernel(Program program, std::string name, std::int64_t block_size)
-      : program_(std::move(program)), name_(std::move(name)), block_size_(block_size) {}
-
   bool is_whole() const { return !elementwise_; }
   const Program& program() const { return program_; }
 
@@ -33,6 +28,12 @@ class FamilyKernel {
   }
 
  private:
+  friend struct detail::Internals;
+  explicit FamilyKernel(Elementwise elementwise)
+      : program_(elementwise.program()), elementwise_(std::move(elementwise)) {}
+  FamilyKernel(Program program, std::string name, std::int64_t block_size)
+      : program_(std::move(program)), name_(std::move(name)), block_size_(block_size) {}
+
   Program program_;
   std::optional<Elementwise> elementwise_;
   std::string name_;

@@ -2,6 +2,7 @@
 
 #include <kernsmith/argument.hpp>
 #include <kernsmith/geometry.hpp>
+#include <kernsmith/internals.hpp>
 #include <kernsmith/parameter.hpp>
 #include <kernsmith/queue.hpp>
 
@@ -14,8 +15,6 @@ struct KernelState;
 /// A handle to a kernel that is compiled for one device. It keeps its program's code alive. Safe from several threads.
 class Kernel {
  public:
-  explicit Kernel(std::shared_ptr<detail::KernelState> state) : state_(std::move(state)) {}
-
   const std::string& name() const;
   Device device() const;
   const std::vector<Parameter>& parameters() const;
@@ -44,6 +43,9 @@ class Kernel {
   }
 
  private:
+  friend struct detail::Internals;
+  explicit Kernel(std::shared_ptr<detail::KernelState> state) : state_(std::move(state)) {}
+
   std::shared_ptr<detail::KernelState> state_;
 };
 

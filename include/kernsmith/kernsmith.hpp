@@ -15,6 +15,7 @@
 #include <kernsmith/products.hpp>
 #include <kernsmith/profiler.hpp>
 #include <kernsmith/program.hpp>
+#include <kernsmith/progress.hpp>
 #include <kernsmith/queue.hpp>
 #include <kernsmith/ragged.hpp>
 #include <kernsmith/random.hpp>

@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <kernsmith/array.hpp>
+#include <kernsmith/internals.hpp>
+#include <kernsmith/progress.hpp>
 
 namespace kernsmith {
 
@@ -18,9 +20,8 @@ struct PlanOptions {
 };
 
 struct RunOptions {
-  /// Called on the running thread about every 10 ms, between steps and at the end, with the steps of this run so far.
-  /// It may throw.
-  std::function<void(std::int64_t)> progress = {};
+  /// In steps of this run. It is called about every 10 ms, between steps.
+  Progress progress = {};
 };
 
 struct ProbeOptions {
@@ -34,8 +35,6 @@ struct ProbeOptions {
 /// from several threads, also while the plan runs.
 class Probe {
  public:
-  explicit Probe(std::shared_ptr<detail::ProbeState> state) : state_(std::move(state)) {}
-
   /// Waits for the samples so far, and returns a copy of them with a first axis for time.
   Array samples(const Device& device = Device("cpu")) const { return read(device); }
   /// The plan's count of steps at each sample.
@@ -44,6 +43,9 @@ class Probe {
   void clear() const;
 
  private:
+  friend struct detail::Internals;
+  explicit Probe(std::shared_ptr<detail::ProbeState> state) : state_(std::move(state)) {}
+
   View read(const Device& device) const;
 
   std::shared_ptr<detail::ProbeState> state_;
@@ -83,9 +85,9 @@ class Plan {
   /// recorded, this run becomes a part of that plan's step.
   void run(std::int64_t steps = 1, const RunOptions& options = {}) const;
 
-  /// Runs until a step leaves `flag`, one bool or integer, other than 0, and at most `most` steps. Returns how many
-  /// ran, or 0 while another plan is recorded.
-  std::int64_t run_until(const View& flag, std::int64_t most = INT64_MAX, const RunOptions& options = {}) const;
+  /// Runs until a step leaves `flag`, one bool or integer, other than 0, and at most `max_steps` steps. Returns how
+  /// many ran, or 0 while another plan is recorded.
+  std::int64_t run_until(const View& flag, std::int64_t max_steps = INT64_MAX, const RunOptions& options = {}) const;
 
   /// Makes the current run, or else the next, throw InterruptedError between two steps. A signal handler may call this.
   /// With nested plans, call it on the outermost.

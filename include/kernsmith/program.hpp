@@ -36,7 +36,7 @@ class Program {
   static Program from_file(const std::string& path, ProgramOptions options = {});
 
   /// The same source and headers with other options. Throws as the constructor does.
-  Program with(ProgramOptions options) const;
+  Program replace(ProgramOptions options) const;
 
   /// A kernel by its name, or an instance of a kernel template, such as "total<float,128>".
   /// Throws CompileError, and ArgumentError if the program has no such kernel.

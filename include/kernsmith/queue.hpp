@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kernsmith/argument.hpp>
+#include <kernsmith/internals.hpp>
 #include <kernsmith/view.hpp>
 
 namespace kernsmith {
@@ -13,17 +14,17 @@ struct EventState;
 /// A handle to a point in a queue's work.
 class Event {
  public:
-  explicit Event(std::shared_ptr<detail::EventState> state) : state_(std::move(state)) {}
-
   /// Waits until the work before it is done.
   void wait() const;
   bool is_done() const;
   /// Waits for both, and returns the device's time between them. They must be of one device.
   double seconds_since(const Event& start) const;
 
+ private:
+  friend struct detail::Internals;
+  explicit Event(std::shared_ptr<detail::EventState> state) : state_(std::move(state)) {}
   detail::EventState& state() const { return *state_; }
 
- private:
   std::shared_ptr<detail::EventState> state_;
 };
 
@@ -34,7 +35,6 @@ class Queue {
  public:
   /// A new queue.
   explicit Queue(const Device& device);
-  explicit Queue(std::shared_ptr<detail::Lane> lane) : lane_(std::move(lane)) {}
 
   Device device() const;
 
@@ -69,9 +69,12 @@ class Queue {
   void wait_for_uses(const View& view) const;
 
   bool operator==(const Queue&) const = default;
-  detail::Lane& lane() const { return *lane_; }
 
  private:
+  friend struct detail::Internals;
+  explicit Queue(std::shared_ptr<detail::Lane> lane) : lane_(std::move(lane)) {}
+  detail::Lane& state() const { return *lane_; }
+
   std::shared_ptr<detail::Lane> lane_;
 };
 

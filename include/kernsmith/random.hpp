@@ -15,9 +15,9 @@ class Random {
       : seed_(seed), draws_(draws), device_(device) {}
 
   /// From 0 up to, and without, 1. These two give float32 or float64.
-  Array uniform(const Shape& shape, DType dtype = DType::Float32);
+  Array uniform(const Shape& shape, DType dtype = DType::Float64);
   /// With mean 0 and deviation 1.
-  Array normal(const Shape& shape, DType dtype = DType::Float32);
+  Array normal(const Shape& shape, DType dtype = DType::Float64);
   /// From `low` up to, and without, `high`. Throws ArgumentError if that is empty or does not fit the type.
   Array integers(std::int64_t low, std::int64_t high, const Shape& shape, DType dtype = DType::Int64);
   /// All 64 bits, as uint64.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kernsmith/argument.hpp>
+#include <kernsmith/internals.hpp>
 
 namespace kernsmith {
 
@@ -27,9 +28,10 @@ class Scalar {
   /// Its copy on the device, which is read-only.
   const View& view() const;
 
+ private:
+  friend struct detail::Internals;
   const detail::ScalarState& state() const { return *state_; }
 
- private:
   void read(DType type, void* to) const;
 
   std::shared_ptr<detail::ScalarState> state_;

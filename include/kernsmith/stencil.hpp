@@ -11,9 +11,9 @@ struct StencilState;
 
 struct StencilRules {
   /// One for all axes, or one for each. Needed if any neighbor is read.
-  std::vector<Boundary> boundary = {};
-  /// The value beyond a Border, as an expression that may use the parameters. By default zero.
-  std::string border = {};
+  std::vector<Boundary> mode = {};
+  /// The value of a Constant, as an expression that may use the parameters. By default zero.
+  std::string cval = {};
   /// With either of these, one thread walks each line along the first axis, in order, and runs them before and after.
   /// What `before` declares lasts until `after`.
   std::string before = {};
@@ -25,7 +25,7 @@ struct StencilRules {
 /// coordinates are `i`, `j` and `k`, and the extents `ni`, `nj` and `nk`, unless a parameter has that name.
 class Stencil {
  public:
-  /// Throws ArgumentError if a field is both written and read at a neighbor, or the boundary is missing; also
+  /// Throws ArgumentError if a field is both written and read at a neighbor, or the mode is missing; also
   /// TemplateError and CompileError.
   Stencil(const std::string& parameters, const std::string& statements, const StencilRules& rules = {},
           const SnippetOptions& options = {});

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <kernsmith/argument.hpp>
-#include <kernsmith/boundary.hpp>
+#include <kernsmith/internals.hpp>
 
 namespace kernsmith {
 
@@ -9,11 +9,19 @@ namespace detail {
 struct TextureState;
 }
 
+/// What lies beyond the edge of a texture that holds `a b c d`, by CUDA's names.
+enum class AddressMode : std::uint8_t {
+  Wrap,    ///< `c d | a b c d | a b`
+  Clamp,   ///< `a a | a b c d | d d`
+  Mirror,  ///< `b a | a b c d | d c`, which for arrays is Boundary::Reflect.
+  Border,  ///< `0 0 | a b c d | 0 0`
+};
+
 enum class Filter : std::uint8_t { Point, Linear };
 
 struct TextureOptions {
-  /// Wrap, Clamp, Mirror or Border, which is zero. One for all coordinates, or one each for x, y and z.
-  std::vector<Boundary> boundary = {Boundary::Clamp};
+  /// One for all coordinates, or one each for x, y and z.
+  std::vector<AddressMode> address = {AddressMode::Clamp};
   /// Texel i is centered at i + 0.5. Linear needs floating, complex or scaled texels.
   Filter filter = Filter::Point;
   /// Coordinates run from 0 to 1, not to the extent.
@@ -56,12 +64,13 @@ class Texture {
   /// False where the device has no hardware for this texture, or none that gives what the options ask for.
   bool uses_hardware() const;
 
-  const std::shared_ptr<detail::TextureState>& state() const { return state_; }
-
  protected:
   Texture(const View& texels, const TextureOptions& options, bool writable);
 
  private:
+  friend struct detail::Internals;
+  const std::shared_ptr<detail::TextureState>& state() const { return state_; }
+
   static View uploaded(const void* data, std::size_t count, DType dtype, const Shape& shape, const Device& device);
 
   std::shared_ptr<detail::TextureState> state_;

@@ -70,8 +70,8 @@ struct TuneOptions {
   std::vector<std::string> where = {};
   /// In seconds. With it, a model of the times so far chooses the next candidates; without it, all are tried.
   std::optional<double> budget = {};
-  /// Results are added to this file as they come, and those in it for the same data are not measured again.
-  std::string file = {};
+  /// The file to which results are added as they come. Those in it for the same data are not measured again.
+  std::string results = {};
   bool restart = false;  ///< Drops the file's results for this kernel, device and size.
 
   /// The values whose results count as right. By default those of the first candidate that runs.
@@ -83,9 +83,9 @@ struct TuneOptions {
   /// A floating element may be off by this times the sum of its own magnitude and the median of the array's
   /// magnitudes that are not 0.
   /// By default 1e-2 for float16, 1e-4 for float32 and 1e-10 for float64. Other types must be equal.
-  std::optional<double> tolerance = {};
+  std::optional<double> rtol = {};
   /// What it may be off by besides, in place of the part that goes by the median.
-  std::optional<double> absolute_tolerance = {};
+  std::optional<double> atol = {};
 
   /// The most seconds for one compile or one launch.
   double timeout = 60;
@@ -109,8 +109,8 @@ struct Tuning {
 
   /// Throws ArgumentError if none worked.
   const Trial& best() const;
-  /// A picture of all times, and of the times by each value.
-  std::string svg() const;
+  /// An SVG picture of all times, and of the times by each value.
+  std::string plot() const;
 };
 
 /// Tries candidates on copies of the arguments, in processes of their own. Throws ArgumentError for a bad formula or
@@ -140,7 +140,7 @@ class TunedKernel {
   };
 
   /// Throws FileError, also if the file has no result for a kernel of that name.
-  TunedKernel(Tunable tunable, const std::string& file, const Device& device = Device::best());
+  TunedKernel(Tunable tunable, const std::string& results, const Device& device = Device::best());
 
   /// Compiles if need be. Throws ArgumentError if no stored candidate satisfies its conditions at this size.
   Choice choose(std::span<const Argument> arguments) const;

@@ -36,23 +36,24 @@ from ._core import (
     take_along_axis, tan, tanh, true_divide, trunc, var, where, zeros, zeros_like,
 )
 from ._interop import asarray, from_dlpack
-from .errors import (
+from ._errors import (
     ArgumentError, CheckError, CompileError, ConvergenceError, DeviceError, Error, FileError, ForkError,
     IndexingError, InterruptedError, KernelFaultError, KernsmithWarning, NonFiniteError, OutOfMemoryError,
     TemplateError, UnsupportedError,
 )
-from .plan import Plan
-from .program import Program
-from .routines import (
+from ._plan import Plan
+from ._public import publish as _publish
+from ._program import Program
+from ._routines import (
     allclose, arange, argsort, argwhere, array, bincount, copy, count_nonzero, diff, eye, full, full_like,
     histogram, isclose, linspace, meshgrid, outer, ravel, reshape, roll, round, savez, sort, transpose,
 )
-from .snippets import Elementwise, FamilyKernel, KernelFamily, Reduction, Scan, Stencil
-from .tuning import Tunable, TunedKernel, tune
+from ._snippets import Elementwise, FamilyKernel, KernelFamily, Reduction, Scan, Stencil
+from ._tuning import Tunable, TunedKernel, tune
 
 if TYPE_CHECKING:
     from . import imaging, linalg, neighbors, neurons, ode, scattering, snp, stats
-    from .records import (
+    from ._records import (
         CacheInfo, Choice, CompileReport, DeviceInfo, Finding, KernelAttributes, KernelReport, MemoryUse,
         MissingBackend, Parameter, ProfileRow, Trial, TuneProgress,
     )
@@ -87,6 +88,7 @@ __all__ = [  # noqa: RUF022
 # fmt: on
 
 __version__: str = _core.version
+_publish(__name__, list(globals().values()))
 
 if not TYPE_CHECKING:
 
@@ -96,9 +98,9 @@ if not TYPE_CHECKING:
             return __import__(f"kernsmith.{name}", fromlist=["*"])
         if name not in __all__:
             raise AttributeError(f"module 'kernsmith' has no attribute '{name}'")
-        from . import records
+        from . import _records
 
-        return getattr(records, name)
+        return getattr(_records, name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

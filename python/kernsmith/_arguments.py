@@ -9,11 +9,11 @@ import numpy as np
 
 from . import _core, _interop
 from ._core import Array, Device, Kernel, Queue
-from .errors import ArgumentError
+from ._errors import ArgumentError
 
 if TYPE_CHECKING:
-    from .hints import ArrayLike, DeviceLike, NDArray
-    from .records import Parameter
+    from ._hints import ArrayLike, DeviceLike, NDArray
+    from ._records import Parameter
 
 Result = TypeVar("Result")
 
@@ -153,3 +153,8 @@ def launch_anywhere(
     if device is None and _core.are_plain(given):
         return launch(given)
     return Staging(given, device_of(given, device), name).run(launch)
+
+
+def names(given: Sequence[str] | str) -> list[str]:
+    """From a list, or from one text with commas or blanks between them."""
+    return given.replace(",", " ").split() if isinstance(given, str) else list(given)

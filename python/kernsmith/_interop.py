@@ -9,10 +9,10 @@ import numpy as np
 
 from . import _core
 from ._core import Array, Device, Scalar
-from .errors import ArgumentError, UnsupportedError
+from ._errors import ArgumentError, UnsupportedError
 
 if TYPE_CHECKING:
-    from .hints import ArrayLike, DeviceLike, DTypeLike
+    from ._hints import ArrayLike, DeviceLike, DTypeLike
 
 # DLPack's kinds of device, and CUDA's legacy default stream.
 CPU, CUDA, PINNED, OPENCL, MANAGED = 1, 2, 3, 4, 13

@@ -10,12 +10,12 @@ import numpy as np
 
 from . import _core
 from ._core import Array
+from ._errors import ArgumentError
 from ._interop import asarray
 from ._pickles import restore
-from .errors import ArgumentError
 
 if TYPE_CHECKING:
-    from .hints import DTypeLike, NDArray
+    from ._hints import DTypeLike, NDArray
 
 
 def to_numpy(array: Array, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray:

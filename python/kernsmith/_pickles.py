@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from .errors import ForkError
+from ._errors import ForkError
 
 
 class Unusable:

@@ -3,8 +3,8 @@
 import os
 import pathlib
 
-from .errors import ArgumentError, FileError
-from .hints import Text
+from ._errors import ArgumentError, FileError
+from ._hints import Text
 
 
 def write_plot(svg: str, path: Text | None) -> str:

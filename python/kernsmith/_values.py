@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from .errors import ArgumentError
+from ._errors import ArgumentError
 
 C_NAMES = {
     "bool": "bool",

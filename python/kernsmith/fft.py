@@ -10,12 +10,17 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from . import _core, routines
+from . import _core, _routines
 from ._core import Array
 from ._interop import asarray
 
 if TYPE_CHECKING:
-    from .hints import ArrayLike, DeviceLike
+    from ._hints import ArrayLike, DeviceLike
+
+__all__ = [
+    "fft", "fft2", "fftfreq", "fftn", "fftshift", "ifft", "ifft2", "ifftn", "ifftshift", "irfft", "irfft2", "irfftn",
+    "rfft", "rfft2", "rfftfreq", "rfftn",
+]  # fmt: skip
 
 Axes = Sequence[int] | None
 
@@ -62,7 +67,7 @@ def rfftfreq(n: int, d: float = 1.0, *, device: DeviceLike | None = None) -> Arr
 
 def _shifted(x: Array, axes: int | Axes, sign: int) -> Array:
     along = range(x.ndim) if axes is None else [axes] if isinstance(axes, int) else axes
-    return routines.roll(x, [sign * (x.shape[axis] // 2) for axis in along], along)
+    return _routines.roll(x, [sign * (x.shape[axis] // 2) for axis in along], along)
 
 
 def fftshift(x: ArrayLike, axes: int | Axes = None) -> Array:

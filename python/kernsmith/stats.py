@@ -12,7 +12,7 @@ from ._arguments import device_of, on_device
 from ._core import Array
 
 if TYPE_CHECKING:
-    from .hints import ArrayLike, DeviceLike, DTypeLike
+    from ._hints import ArrayLike, DeviceLike, DTypeLike
 
 __all__ = ["bandwidth", "kde"]
 

@@ -128,7 +128,7 @@ void bind_methods(nb::class_<Array>& array) {
             }
             return without_lock([&, extents = read<Shape>(spread(shape))] { return x.reshape(extents); });
           },
-          nb::sig("def reshape(self, *shape: kernsmith.hints.ShapeLike, order: str = 'C') -> Array"),
+          nb::sig("def reshape(self, *shape: kernsmith._hints.ShapeLike, order: str = 'C') -> Array"),
           "Shares its elements where their layout allows that. One extent may be -1.")
       .def(
           "transpose",
@@ -136,7 +136,7 @@ void bind_methods(nb::class_<Array>& array) {
             return without_lock(
                 [&, order = axes.empty() ? Axes() : read<Axes>(spread(axes))] { return x.transpose(order); });
           },
-          nb::sig("def transpose(self, *axes: kernsmith.hints.ShapeLike | None) -> Array"),
+          nb::sig("def transpose(self, *axes: kernsmith._hints.ShapeLike | None) -> Array"),
           "With its axes in this order, by default reversed.")
       .def("ravel", released([](const Array& x) { return ascontiguousarray(x).reshape({x.size()}); }),
            "With one axis; a copy unless it is contiguous.")
@@ -155,13 +155,13 @@ void bind_host_side(nb::class_<Array>& array) {
   forward(array, "item", "_numpy", "item", ") -> typing.Any", "Its only element, as a number of Python's.");
   forward(array, "tolist", "_numpy", "tolist", ") -> typing.Any", "Its elements as nested lists.");
   forward(array, "tobytes", "_numpy", "tobytes", ") -> bytes", "Its elements in C order.");
-  forward(array, "assign", "_numpy", "assign", ", value: kernsmith.hints.ArrayLike) -> None",
+  forward(array, "assign", "_numpy", "assign", ", value: kernsmith._hints.ArrayLike) -> None",
           "The same as `x[...] = value`.");
-  forward(array, "round", "routines", "round", ", decimals: int = 0, out: Array | None = None) -> Array",
+  forward(array, "round", "_routines", "round", ", decimals: int = 0, out: Array | None = None) -> Array",
           "As `numpy.round`.");
   forward(array, "__round__", "_numpy", "rounded", ", ndigits: int | None = None, /) -> typing.Any",
           "Its only element.");
-  forward(array, "__divmod__", "_numpy", "divided", ", other: kernsmith.hints.ArrayLike, /) -> tuple[Array, Array]",
+  forward(array, "__divmod__", "_numpy", "divided", ", other: kernsmith._hints.ArrayLike, /) -> tuple[Array, Array]",
           "As NumPy's.");
   forward(array, "__array_function__", "_numpy", "function",
           ", function: typing.Any, types: typing.Any, args: typing.Any, kwargs: typing.Any, /) -> typing.Any",
@@ -178,7 +178,7 @@ void bind_host_side(nb::class_<Array>& array) {
   forward(array, "__format__", "_numpy", "formatted", ", spec: str, /) -> str", "As NumPy's.");
   forward(array, "__str__", "_numpy", "formatted", ") -> str", "As NumPy's.");
   forward(array, "__array__", "_numpy", "to_numpy",
-          ", dtype: typing.Any = None, copy: bool | None = None) -> kernsmith.hints.NDArray",
+          ", dtype: typing.Any = None, copy: bool | None = None) -> kernsmith._hints.NDArray",
           "A copy on the host; on cpu with copy=False, the same memory.");
   forward(array, "__array_ufunc__", "_numpy", "ufunc",
           ", ufunc: typing.Any, method: str, /, *inputs: typing.Any, **kwargs: typing.Any) -> typing.Any",

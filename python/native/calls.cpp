@@ -88,7 +88,7 @@ void issue_warnings() {
   if (waiting_warnings.load(std::memory_order_relaxed) == 0) return;
   const std::vector<std::string> messages = std::exchange(warnings, {});
   waiting_warnings -= static_cast<int>(messages.size());
-  for (const std::string& message : messages) from_package("errors", "warn")(message);
+  for (const std::string& message : messages) from_package("_errors", "warn")(message);
 }
 
 void raise(const Error& error) noexcept {
@@ -97,8 +97,8 @@ void raise(const Error& error) noexcept {
     issue_warnings();
     const auto* check = dynamic_cast<const CheckError*>(&error);
     const nb::object exception =
-        from_package("errors", "_make")(static_cast<int>(error.code()), std::string(error.what()),
-                                        check != nullptr ? check->findings() : std::vector<Finding>());
+        from_package("_errors", "_make")(static_cast<int>(error.code()), std::string(error.what()),
+                                         check != nullptr ? check->findings() : std::vector<Finding>());
     PyErr_SetObject(exception.type().ptr(), exception.ptr());
   } catch (nb::python_error& instead) {
     instead.restore();

@@ -84,11 +84,13 @@ std::shared_ptr<void> keep(nb::handle object);
 void check_signals();
 
 /// A callback for work without the lock, which heeds Ctrl-C and calls `function` unless that is None.
-inline auto progress_to(nb::handle function) {
-  return [function](auto... numbers) {
+inline Progress progress_to(nb::handle function) {
+  if (!function.is_none() && PyCallable_Check(function.ptr()) == 0)
+    throw ArgumentError("`progress` is a function of two counts: what is done, and the total");
+  return [function](std::int64_t done, std::int64_t total) {
     const Locked locked;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    if (!function.is_none()) function(numbers...);
+    if (!function.is_none()) function(done, total);
   };
 }
 

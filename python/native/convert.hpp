@@ -68,11 +68,11 @@ nb::object from_package(const char* module, const char* name);
     static nb::object write(const Type& value);                \
   }
 /// A struct that becomes the dataclass of that name in records.py.
-#define KERNSMITH_RECORD(Type, Name, ...)                                                          \
-  template <>                                                                                      \
-  struct Conversion<Type> {                                                                        \
-    static constexpr auto name = nb::detail::const_name("kernsmith.records." Name);                \
-    static nb::object write(const Type& it) { return from_package("records", Name)(__VA_ARGS__); } \
+#define KERNSMITH_RECORD(Type, Name, ...)                                                           \
+  template <>                                                                                       \
+  struct Conversion<Type> {                                                                         \
+    static constexpr auto name = nb::detail::const_name("kernsmith._records." Name);                \
+    static nb::object write(const Type& it) { return from_package("_records", Name)(__VA_ARGS__); } \
   }
 
 /// A device, its id, or None for the best.
@@ -93,16 +93,16 @@ struct Number : Argument {};
   }
 inline bool is_anything(PyObject*) { return true; }
 KERNSMITH_OBJECT(Anything, "typing.Any");
-KERNSMITH_OBJECT(ArrayLike, "kernsmith.hints.ArrayLike");
+KERNSMITH_OBJECT(ArrayLike, "kernsmith._hints.ArrayLike");
 
-KERNSMITH_READ_WRITE(std::string, "kernsmith.hints.Text", "str");
-KERNSMITH_READ_WRITE(DType, "kernsmith.hints.DTypeLike", "kernsmith.hints.DType");
-KERNSMITH_READ_WRITE(Shape, "kernsmith.hints.ShapeLike", "tuple[int, ...]");
+KERNSMITH_READ_WRITE(std::string, "kernsmith._hints.Text", "str");
+KERNSMITH_READ_WRITE(DType, "kernsmith._hints.DTypeLike", "kernsmith._hints.DType");
+KERNSMITH_READ_WRITE(Shape, "kernsmith._hints.ShapeLike", "tuple[int, ...]");
 KERNSMITH_READ_WRITE(Value, "typing.Any", "typing.Any");
-KERNSMITH_READ(Axes, "kernsmith.hints.ShapeLike");
-KERNSMITH_READ(Where, "kernsmith.hints.DeviceLike");
-KERNSMITH_READ(Number, "kernsmith.hints.Number");
-KERNSMITH_READ(View, "kernsmith.hints.ArrayLike");
+KERNSMITH_READ(Axes, "kernsmith._hints.ShapeLike");
+KERNSMITH_READ(Where, "kernsmith._hints.DeviceLike");
+KERNSMITH_READ(Number, "kernsmith._hints.Number");
+KERNSMITH_READ(View, "kernsmith._hints.ArrayLike");
 
 /// Unset unless it is a number. `is_typed` tells a NumPy scalar from a number of Python's.
 std::optional<Argument> number_of(nb::handle object, bool* is_typed = nullptr);
@@ -141,7 +141,7 @@ nb::object write_choice(std::size_t position, std::string_view choices);
     static Type read(nb::handle object) { return static_cast<Type>(read_choice(object, Choices)); }        \
     static nb::object write(Type value) { return write_choice(static_cast<std::size_t>(value), Choices); } \
   }
-KERNSMITH_CHOICE(Boundary, "wrap clamp mirror border bounce skip");
+KERNSMITH_CHOICE(AddressMode, "wrap clamp mirror border");
 KERNSMITH_CHOICE(Filter, "point linear");
 KERNSMITH_CHOICE(Language, "cuda opencl");
 KERNSMITH_CHOICE(Precision, "half single double");

@@ -4,10 +4,10 @@
 
 namespace kernsmith::python {
 
-KERNSMITH_RECORD(DeviceInfo, "DeviceInfo", it.id, it.name, it.architecture, it.driver, it.is_gpu, it.has_double,
-                 it.has_half, it.has_addresses, it.shares_host_memory, it.memory, it.max_allocation, it.max_shared,
+KERNSMITH_RECORD(DeviceInfo, "DeviceInfo", it.id, it.name, it.architecture, it.driver, it.is_gpu, it.has_float64,
+                 it.has_float16, it.has_addresses, it.shares_host_memory, it.memory, it.max_allocation, it.max_shared,
                  it.compute_units, it.max_block_threads, Shape(it.max_block.begin(), it.max_block.end()),
-                 Shape(it.max_grid.begin(), it.max_grid.end()), it.has_warps, it.has_texture_hardware);
+                 Shape(it.max_grid.begin(), it.max_grid.end()), it.has_warps, it.has_texture_hardware, it.vector_bytes);
 KERNSMITH_RECORD(MissingBackend, "MissingBackend", it.name, it.reason);
 KERNSMITH_RECORD(MemoryUse, "MemoryUse", it.in_buffers, it.in_pool);
 KERNSMITH_RECORD(CacheInfo, "CacheInfo", it.directory, it.problem, it.entries, it.bytes, it.max_bytes, it.hits,
@@ -43,7 +43,7 @@ void bind_device(nb::module_& module) {
       .def("__str__", &Device::id)
       .def("__repr__", [](const Device& self) { return fmt::format("Device('{}')", self.id()); })
       .def("__reduce__", [](const Device& self) { return pickled_as(nb::type<Device>(), self.id()); });
-  module.def("devices", released(&Device::list), "Describes every device of this machine, and opens none.");
+  module.def("devices", released(&devices), "Describes every device of this machine, and opens none.");
 }
 
 // These wait for the copies that use it, and the array that they give keeps it alive.

@@ -20,10 +20,10 @@ std::array<double, count> numbers_named(nb::handle given, const char* key) {
   return all;
 }
 
-imaging::Mode mode_of(nb::handle given) {
+Boundary mode_of(nb::handle given) {
   std::string name;
   read_into(name, given, "mode");
-  return imaging::mode_named(name);
+  return parse_boundary(name);
 }
 
 imaging::LensOptions lens_options_of(const nb::dict& given) {
@@ -103,8 +103,8 @@ void bind_pansharpening(nb::module_& module) {
          const nb::dict& given) {
         imaging::SceneOptions options{sharpening_of(given)};
         KS_TAKE(compress), KS_TAKE(piece_bytes);
-        options.progress = progress_to(given["progress"]);
-        return as_tuple(without_lock([&] { return pansharpen_files(bands, pan, result, device, options); }));
+        options.device = device.device, options.progress = progress_to(given["progress"]);
+        return as_tuple(without_lock([&] { return pansharpen_files(bands, pan, result, options); }));
       },
       "bands"_a, "pan"_a, "result"_a, "device"_a.none(), "options"_a);
 }

@@ -51,7 +51,7 @@ auto indexing(F function) {
   try {
     return function();
   } catch (const ArgumentError& error) {
-    PyErr_SetObject(from_package("errors", "IndexingError").ptr(), nb::cast(std::string(error.what())).ptr());
+    PyErr_SetObject(from_package("_errors", "IndexingError").ptr(), nb::cast(std::string(error.what())).ptr());
     throw nb::python_error();
   }
 }

@@ -14,14 +14,14 @@ namespace {
 
 linalg::JacobiOptions jacobi_options_of(const nb::dict& given) {
   linalg::JacobiOptions options;
-  KS_TAKE(vectors), KS_TAKE(sweeps), KS_TAKE(check);
+  KS_TAKE(vectors), KS_TAKE(max_sweeps), KS_TAKE(check);
   return options;
 }
 
 Anything factor_matrix(const Array& x, bool is_semi, const nb::dict& given) {
   linalg::NmfOptions options{
       .w = array_or_none(given["W"]), .h = array_or_none(given["H"]), .progress = progress_to(given["progress"])};
-  KS_TAKE(method), KS_TAKE(start), KS_TAKE(steps), KS_TAKE(tolerance), KS_TAKE(seed);
+  KS_TAKE(method), KS_TAKE(start), KS_TAKE(max_steps), KS_TAKE(tolerance), KS_TAKE(seed);
   std::int64_t rank = 0;
   read_into(rank, given, "rank");
   const linalg::NmfResult result =

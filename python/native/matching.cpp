@@ -21,7 +21,7 @@ void take_support(Options& options, const nb::dict& given) {
 imaging::MatchOptions match_options_of(const nb::dict& given) {
   imaging::MatchOptions options;
   take_support(options, given);
-  KS_TAKE(order), KS_TAKE(levels), KS_TAKE(tolerance), KS_TAKE(iterations), KS_TAKE(min_correlation);
+  KS_TAKE(order), KS_TAKE(levels), KS_TAKE(tolerance), KS_TAKE(max_iterations), KS_TAKE(min_correlation);
   return options;
 }
 

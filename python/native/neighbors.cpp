@@ -93,8 +93,7 @@ void bind_neighbors(nb::module_& module) {
       "load_particles",
       [](const std::string& path, const Where& device, const std::vector<std::string>& columns,
          const std::optional<DType>& dtype) {
-        const auto particles =
-            without_lock([&] { return neighbors::load_particles(path, device, {columns, {dtype}}); });
+        const auto particles = without_lock([&] { return neighbors::load(path, device, {columns, {dtype}}); });
         nb::dict sets;
         for (const auto& [name, size] : particles.sets) sets[nb::cast(name)] = size;
         return Anything(nb::make_tuple(wrap(particles.points), particles.h ? wrap(*particles.h) : nb::none(), sets));

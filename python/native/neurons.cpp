@@ -134,12 +134,7 @@ void bind_neurons(nb::module_& module) {
       .def(
           "run",
           [](const Self& self, double duration, nb::handle progress) {
-            const auto report = [&](std::int64_t done, std::int64_t all) {
-              const Locked locked;
-              if (PyErr_CheckSignals() != 0) throw nb::python_error();
-              if (!progress.is_none()) progress(done, all);
-            };
-            without_lock([&] { self.run(duration, report); }, Call::Whole);
+            without_lock([&] { self.run(duration, {progress_to(progress)}); }, Call::Whole);
           },
           "duration"_a, "progress"_a.none())
       .def("add", [](const Self& self,

@@ -24,7 +24,7 @@ ode::Team team_of(nb::handle comm) {
 
 ode::Options ode_options_of(nb::handle given) {
   ode::Options options{.times = vector_of<double>(given["times"]),
-                       .method = ode::method_named(read<std::string>(given["method"])),
+                       .method = ode::parse_method(read<std::string>(given["method"])),
                        .data = vector_of<double>(given["data"]),
                        .sigma = vector_of<double>(given["sigma"]),
                        .team = team_of(given["comm"])};
@@ -33,11 +33,7 @@ ode::Options ode_options_of(nb::handle given) {
   KS_TAKE(seed), KS_TAKE(summaries), KS_TAKE(statistics), KS_TAKE(keep_values), KS_TAKE(save), KS_TAKE(save_runs);
   KS_TAKE(keep_runs), KS_TAKE(checkpoint), KS_TAKE(batch);
 #undef KS_TAKE
-  options.progress = [progress = nb::handle(given["progress"])](std::int64_t done, std::int64_t all) {
-    const Locked locked;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    if (!progress.is_none()) progress(done, all);
-  };
+  options.progress = progress_to(given["progress"]);
   return options;
 }
 
@@ -68,7 +64,7 @@ Anything fields_of(const ode::Result& result) {
   if (const std::optional<ode::Statistics>& all = result.statistics) {
     nb::list quantiles;
     for (const std::vector<double>& level : all->quantiles) quantiles.append(to_numpy(level));
-    statistics = nb::make_tuple(to_numpy(all->mean), to_numpy(all->deviation), to_numpy(all->min), to_numpy(all->max),
+    statistics = nb::make_tuple(to_numpy(all->mean), to_numpy(all->stddev), to_numpy(all->min), to_numpy(all->max),
                                 quantiles, all->sampled);
   }
   return nb::make_tuple(result.selection, result.swept, result.runs, counts, result.resumed, maybe(result.values),
@@ -90,7 +86,7 @@ void bind_ode(nb::module_& module) {
   nb::class_<Self>(module, "OdeModel")
       .def("__init__",
            released([](Self* self, const std::string& text, const std::string& name) { new (self) Self(text, name); }))
-      .def_static("load", released(&Self::load))
+      .def_static("load", released(&ode::load))
       .def("text", [](const Self& self) { return nb::bytes(self.text().data(), self.text().size()); })
       .def("name", &Self::name)
       .def("default_selection", &Self::default_selection)
@@ -102,14 +98,15 @@ void bind_ode(nb::module_& module) {
              return Anything(all);
            })
       .def("simulate", [](const Self& self, const nb::dict& given) {
-        const ode::Options options = ode_options_of(given);
+        ode::Options options = ode_options_of(given);
         const auto where = read<Where>(given["device"]);
         const Array* table = array_of(given["table"]);
         const Device device = where.device       ? *where.device
                               : table != nullptr ? table->device()
                                                  : Device::best({.float64 = options.dtype == DType::Float64});
         const ode::Sweep sweep = sweep_of(given, device);
-        return without_lock([&] { return self.simulate(options, sweep, device); }, Call::Whole);
+        options.device = device;
+        return without_lock([&] { return self.simulate(options, sweep); }, Call::Whole);
       });
 }
 

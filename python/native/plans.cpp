@@ -17,10 +17,7 @@ std::function<void(Args...)> callback(nb::handle function) {
 // Signals are seen between steps, so that Ctrl-C leaves whole ones.
 RunOptions run_options(nb::handle progress, bool is_nested) {
   if (is_nested && progress.is_none()) return {};
-  return {.progress = [report = progress.is_none() ? nullptr : callback<std::int64_t>(progress)](std::int64_t steps) {
-    check_signals();
-    if (report) report(steps);
-  }};
+  return {progress_to(progress)};
 }
 
 void bind_plan(nb::module_& module) {
@@ -57,12 +54,12 @@ void bind_plan(nb::module_& module) {
           "steps"_a, "progress"_a.none(), "is_nested"_a)
       .def(
           "run_until",
-          [](const Plan& self, const Array& flag, std::int64_t most, nb::handle progress, bool is_nested) {
+          [](const Plan& self, const Array& flag, std::int64_t max_steps, nb::handle progress, bool is_nested) {
             return without_lock(
-                [&, options = run_options(progress, is_nested)] { return self.run_until(flag, most, options); },
+                [&, options = run_options(progress, is_nested)] { return self.run_until(flag, max_steps, options); },
                 Call::Whole);
           },
-          "flag"_a, "most"_a, "progress"_a.none(), "is_nested"_a)
+          "flag"_a, "max_steps"_a, "progress"_a.none(), "is_nested"_a)
       .def("interrupt", &Plan::interrupt)
       .def("steps", released(&Plan::steps))
       .def("reset", released(&Plan::reset))

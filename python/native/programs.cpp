@@ -81,8 +81,8 @@ void bind_kernel(nb::module_& module) {
   type.def(
           "__call__",
           [](nb::handle self, const nb::args& given, const nb::kwargs& keywords) { self(*given, **keywords); },
-          nb::sig("def __call__(self, *arguments: typing.Any, threads: kernsmith.hints.ShapeLike | None = None, "
-                  "grid: kernsmith.hints.ShapeLike | None = None, block: kernsmith.hints.ShapeLike | None = None, "
+          nb::sig("def __call__(self, *arguments: typing.Any, threads: kernsmith._hints.ShapeLike | None = None, "
+                  "grid: kernsmith._hints.ShapeLike | None = None, block: kernsmith._hints.ShapeLike | None = None, "
                   "shared: int = 0, queue: Queue | None = None, label: str | None = None, bytes: float = 0, flops: "
                   "float = 0) -> None"),
           "Checks the arguments against the signature, and queues a launch.\n\n"
@@ -94,7 +94,7 @@ void bind_kernel(nb::module_& module) {
           "device", [](Self self) { return self.kernel.device(); }, "Where it runs.")
       .def_prop_ro(
           "program", [](Self self) { return self.program; },
-          nb::sig("def program(self, /) -> kernsmith.program.Program"), "What it is part of.")
+          nb::sig("def program(self, /) -> kernsmith._program.Program"), "What it is part of.")
       .def_prop_ro(
           "parameters", [](Self self) { return self.kernel.parameters(); }, "As the compiler sees them.")
       .def_prop_ro(
@@ -125,7 +125,7 @@ void bind_program(nb::module_& module) {
       .def_static("from_file", released(&Program::from_file))
       .def_static("load", released(&Program::load))
       .def_static("deserialize", released([](Text text) { return Program::deserialize(text); }))
-      .def("with_options", released(&Program::with))
+      .def("with_options", released(&Program::replace))
       .def(
           "kernel",
           [](const Program& self, Text name, Where device, nb::object owner) {

@@ -8,7 +8,7 @@ struct Arrays : std::vector<Array> {};
 
 template <>
 struct Conversion<Arrays> {
-  static constexpr auto name = nb::detail::const_name("collections.abc.Iterable[kernsmith.hints.ArrayLike]");
+  static constexpr auto name = nb::detail::const_name("collections.abc.Iterable[kernsmith._hints.ArrayLike]");
   static Arrays read(nb::handle object) {
     const nb::list given(object);
     std::optional<Device> home;
@@ -165,7 +165,7 @@ void bind_sorting(nb::module_& module, nb::class_<Array>& array) {
   array.def(
       "argsort",
       [](nb::handle self, OptionalAxis axis, const Anything& kind, const Anything& order, const Anything& stable)
-          -> Result { return from_package("routines", "argsort")(self, axis, kind, order, "stable"_a = stable); },
+          -> Result { return from_package("_routines", "argsort")(self, axis, kind, order, "stable"_a = stable); },
       "axis"_a.none() = -1, "kind"_a = none(), "order"_a = none(), nb::kw_only(), "stable"_a = none(),
       "As `numpy.argsort`, always stable.");
   module.def(

@@ -25,7 +25,7 @@ scattering::Points points_of(nb::handle columns) {
           doubles_of(columns[3]), doubles_of(columns[4]), doubles_of(columns[5])};
 }
 
-nb::object record(const char* name) { return from_package("scattering.records", name); }
+nb::object record(const char* name) { return from_package("scattering._records", name); }
 
 }  // namespace
 
@@ -38,8 +38,8 @@ KERNSMITH_CHOICE(ParameterInfo::Role, "plain count size angle sld magnetic");
     static constexpr auto name = nb::detail::const_name("kernsmith.scattering.records." Name); \
     static nb::object write(const scattering::Type& it) { return record(Name)(__VA_ARGS__); }  \
   }
-KERNSMITH_SCATTERING_RECORD(ParameterInfo, "Parameter", it.name, it.unit, it.value, nb::make_tuple(it.lower, it.upper),
-                            it.role, it.description);
+KERNSMITH_SCATTERING_RECORD(ParameterInfo, "ParameterInfo", it.name, it.unit, it.value,
+                            nb::make_tuple(it.lower, it.upper), it.role, it.description);
 KERNSMITH_SCATTERING_RECORD(Averages, "Averages", it.volume, it.wall_volume, it.effective_radii);
 KERNSMITH_SCATTERING_RECORD(FitProgress, "FitProgress", it.is_searching, it.step, it.part, it.reduced_chi_squared,
                             it.evaluations, it.in_series);
@@ -58,7 +58,7 @@ struct Conversion<Data> {
   }
   static nb::object write(const Data& it) {
     const scattering::Points& at = it.points;
-    return from_package("scattering.data", "from_columns")(
+    return from_package("scattering._data", "from_columns")(
         to_numpy(at.q), column(at.qy), column(at.dq), column(at.dq_tangential), column(at.slit_length),
         column(at.slit_width), to_numpy(it.intensity), column(it.uncertainty), it.unit, it.title, it.source);
   }
@@ -142,7 +142,7 @@ struct Conversion<scattering::FitOptions> : MappingConversion<Values> {
     read_into(it.global, dict, "global");
     read_into(it.seed, dict, "seed");
     read_into(it.population, dict, "population");
-    read_into(it.generations, dict, "generations");
+    read_into(it.max_generations, dict, "max_generations");
     read_into(it.max_iterations, dict, "max_iterations");
     read_into(it.cutoff, dict, "cutoff");
     read_into(it.dtype, dict, "dtype");
@@ -183,7 +183,7 @@ void bind_scattering(nb::module_& module) {
            released([](Model* self, const std::string& expression, const std::optional<Device>& device,
                        const scattering::Sources& sources) { new (self) Model(expression, {device, sources}); }),
            "expression"_a, "device"_a.none(), "sources"_a)
-      .def_static("names", &Model::names)
+      .def_static("names", &scattering::models)
       .def_prop_ro("name", &Model::name)
       .def_prop_ro("title", &Model::title)
       .def("parameters", &Model::parameters)
@@ -201,9 +201,9 @@ void bind_scattering(nb::module_& module) {
   module.def("fit_plot", [](const FitResult& result) { return result.plot(); });
   module.def("save_fit", released([](const FitResult& result, const std::string& path) { result.save(path); }));
   module.def("fit_scattering", fit, "models"_a, "data"_a, "options"_a, "chained"_a.none(), "progress"_a.none());
-  module.def("load_scattering",
-             released([](const std::string& path, const std::string& q_unit, const std::string& columns, bool is_one) {
-               return is_one ? std::vector{scattering::load_data(path, {q_unit, columns})}
+  module.def("load_scattering", released([](const std::string& path, const std::string& q_unit,
+                                            const std::vector<std::string>& columns, bool is_one) {
+               return is_one ? std::vector{scattering::load(path, {q_unit, columns})}
                              : scattering::load_entries(path, {q_unit, columns});
              }));
 }

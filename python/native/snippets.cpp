@@ -1,3 +1,4 @@
+#include <algorithm>
 #include "arguments.hpp"
 #include "calls.hpp"
 #include "options.hpp"
@@ -52,9 +53,10 @@ void bind_snippets(nb::module_& module) {
           "arguments"_a, "exclusive"_a, "count"_a.none());
   nb::class_<Stencil>(module, "Stencil")
       .def("__init__",
-           released([](Stencil* self, Text parameters, Text statements, const std::vector<Boundary>& boundary,
-                       Text border, Text before, Text after, const SnippetOptions& options) {
-             const StencilRules rules{boundary, border, before, after};
+           released([](Stencil* self, Text parameters, Text statements, const std::vector<std::string>& modes,
+                       Text cval, Text before, Text after, const SnippetOptions& options) {
+             StencilRules rules{{}, cval, before, after};
+             std::ranges::transform(modes, std::back_inserter(rules.mode), parse_boundary);
              new (self) Stencil(parameters, statements, rules, options);
            }))
       .def("launch", [](const Stencil& self, const nb::tuple& given) {

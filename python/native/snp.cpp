@@ -9,17 +9,17 @@ namespace {
 #define KS_TAKE(name) read_into(options.name, given, #name)
 
 Anything run_system(const snp::System& system, const Where& device, const nb::dict& given) {
-  snp::RunOptions options;
-  KS_TAKE(runs), KS_TAKE(steps), KS_TAKE(seed), KS_TAKE(max_spikes), KS_TAKE(keep_history), KS_TAKE(keep_trains);
-  const snp::Runs runs = without_lock([&] { return snp::run(system, options, device); });
+  snp::RunOptions options{.device = device.device};
+  KS_TAKE(runs), KS_TAKE(max_steps), KS_TAKE(seed), KS_TAKE(max_spikes), KS_TAKE(keep_history), KS_TAKE(keep_trains);
+  const snp::Runs runs = without_lock([&] { return snp::run(system, options); });
   return nb::make_tuple(wrap(runs.endings), wrap(runs.steps), wrap(runs.spikes), wrap(runs.totals),
                         wrap(runs.intervals), wrap_or_none(runs.history), wrap_or_none(runs.trains));
 }
 
 Anything explore_system(const snp::System& system, const Where& device, const nb::dict& given) {
-  snp::ExploreOptions options{.progress = progress_to(given["progress"])};
+  snp::ExploreOptions options{.device = device.device, .progress = progress_to(given["progress"])};
   KS_TAKE(max_states), KS_TAKE(max_spikes), KS_TAKE(max_steps), KS_TAKE(max_transitions), KS_TAKE(keep_transitions);
-  const snp::Exploration found = without_lock([&] { return snp::explore(system, options, device); });
+  const snp::Exploration found = without_lock([&] { return snp::explore(system, options); });
   return nb::make_tuple(wrap(found.spikes), wrap(found.waits), wrap(found.halts), wrap(found.parents),
                         wrap_or_none(found.transitions), found.transition_count, found.depth, found.limits);
 }
@@ -40,8 +40,7 @@ void bind_snp(nb::module_& module) {
       .def_static("from_json", released([](const std::string& text) { return snp::System::from_json(text); }))
       .def_static("from_matrix", system_of_matrix)
       .def_static("load", released([](const std::vector<std::string>& paths) {
-                    return paths.size() == 1 ? snp::System::load(paths[0])
-                                             : snp::System::load(paths.at(0), paths.at(1), paths.at(2));
+                    return paths.size() == 1 ? snp::load(paths[0]) : snp::load(paths.at(0), paths.at(1), paths.at(2));
                   }))
       .def_prop_ro("names", [](const snp::System& self) { return self.names(); })
       .def_prop_ro("outputs", &snp::System::outputs)
@@ -52,7 +51,7 @@ void bind_snp(nb::module_& module) {
           [](const snp::System& self, const Array& spikes, const Array& waits, const Array& halts,
              const Anything& transitions, const std::vector<std::string>& limits) {
             const snp::Exploration found{spikes, waits, halts, halts, array_or_none(transitions), 0, 0, limits};
-            return without_lock([&] { return snp::to_dot(self, found); });
+            return without_lock([&] { return snp::dot(self, found); });
           },
           "spikes"_a, "waits"_a, "halts"_a, "transitions"_a.none(), "limits"_a);
 }

@@ -129,15 +129,11 @@ void bind_simulation(nb::module_& module) {
   nb::class_<Self>(module, "SpikingSimulation")
       .def("__init__",
            released([](Self* self, const spiking::Model& model, Where device, DType dtype, std::uint64_t seed,
-                       bool optimize) { new (self) Self(model, device, {dtype, seed, optimize}); }),
+                       bool optimize) { new (self) Self(model, {dtype, seed, optimize, device.device}); }),
            "model"_a, "device"_a.none(), "dtype"_a, "seed"_a, "optimize"_a)
       .def("run",
            [](const Self& self, std::int64_t steps, nb::handle progress) {
-             const RunOptions options{[&](std::int64_t done) {
-               const Locked locked;
-               if (PyErr_CheckSignals() != 0) throw nb::python_error();
-               progress(done);
-             }};
+             const RunOptions options{progress_to(progress)};
              without_lock([&] { self.run(steps, options); }, Call::Whole);
            })
       .def("steps", [](const Self& self) { return without_lock([&] { return self.steps(); }, Call::Whole); })

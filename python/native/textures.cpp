@@ -6,15 +6,15 @@ namespace {
 template <class T, class Class>
 void bind_constructor(Class& type) {
   type.def("__init__",
-           released([](T* self, const Array& texels, const std::vector<Boundary>& boundary, Filter filter,
+           released([](T* self, const Array& texels, const std::vector<AddressMode>& address, Filter filter,
                        bool normalized, bool scaled, bool layered, int channels, bool software, Where device) {
-             const TextureOptions options{boundary, filter, normalized, scaled, layered, channels, software};
+             const TextureOptions options{address, filter, normalized, scaled, layered, channels, software};
              new (self) T(device.device && device.device != texels.device() ? texels.copy(device) : texels, options);
            }),
-           "texels"_a, "boundary"_a = "clamp", "filter"_a = "point", "normalized"_a = false, "scaled"_a = false,
+           "texels"_a, "address"_a = "clamp", "filter"_a = "point", "normalized"_a = false, "scaled"_a = false,
            "layered"_a = false, "channels"_a = 1, "software"_a = false, "device"_a = nb::none(),
            "Copies the texels, whose last axis is x.\n\n"
-           "`boundary` is 'clamp', 'wrap', 'mirror' or 'border', or a list with one each for x, y and z.\n"
+           "`address` is 'clamp', 'wrap', 'mirror' or 'border', or a list with one each for x, y and z.\n"
            "`filter` is 'point' or 'linear'. With `normalized`, coordinates run from 0 to 1. With `scaled`, 8- and\n"
            "16-bit integers are read as floats. With `layered`, the first axis counts layers. With 2 or 4 `channels`,\n"
            "the last axis holds the lanes of a texel. `software` uses no texture hardware.");
@@ -24,7 +24,7 @@ Anything reduce(nb::handle self) {
   const auto texture = read<Texture>(self);
   const TextureOptions& it = texture.options();
   const Array texels = without_lock([&] { return texture.read(); });
-  return pickled_as(self.type(), texels, it.boundary, it.filter, it.normalized, it.scaled, it.layered, it.channels,
+  return pickled_as(self.type(), texels, it.address, it.filter, it.normalized, it.scaled, it.layered, it.channels,
                     it.software);
 }
 

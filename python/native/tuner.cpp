@@ -33,13 +33,13 @@ struct Conversion<TuneOptions> : MappingConversion<Values> {
     read_into(it.space, dict, "space");
     read_into(it.where, dict, "where");
     read_into(it.budget, dict, "budget");
-    read_into(it.file, dict, "file");
+    read_into(it.results, dict, "results");
     read_into(it.restart, dict, "restart");
     read_into(it.reference, dict, "reference");
     read_into(it.expected, dict, "expected");
     read_into(it.ignore, dict, "ignore");
-    read_into(it.tolerance, dict, "tolerance");
-    read_into(it.absolute_tolerance, dict, "absolute_tolerance");
+    read_into(it.rtol, dict, "rtol");
+    read_into(it.atol, dict, "atol");
     read_into(it.timeout, dict, "timeout");
     read_into(it.jobs, dict, "jobs");
     read_into(it.device, dict, "device");
@@ -83,7 +83,14 @@ void bind_tuner(nb::module_& module) {
       .def_ro("was_stopped", &Tuning::was_stopped, "Whether `progress` ended the search.")
       .def_ro("seconds", &Tuning::seconds, "How long the search took.")
       .def_prop_ro("best", &Tuning::best, "The fastest trial. Raises ArgumentError if none worked.")
-      .def("svg", released(&Tuning::svg), "A picture of all times, and of the times by each value.");
+      .def(
+          "plot",
+          [](const Tuning& self, const std::optional<std::string>& path) {
+            return nb::cast<std::string>(
+                from_package("_plots", "write_plot")(without_lock([&] { return self.plot(); }), path));
+          },
+          "path"_a = nb::none(),
+          "An SVG picture of all times, and of the times by each value. With a path, it is also written there.");
   module.def("tune", search, "tunable"_a, "options"_a, "arguments"_a, "progress"_a.none());
   nb::class_<TunedKernel>(module, "TunedKernel")
       .def("__init__", released([](TunedKernel* self, const Tunable& tunable, const std::string& file,
@@ -97,7 +104,7 @@ void bind_tuner(nb::module_& module) {
            [](const TunedKernel& self, const nb::tuple& given) {
              Arguments arguments(given);
              const TunedKernel::Choice choice = without_lock([&] { return self.choose(arguments.get()); });
-             return Anything(from_package("records", "Choice")(choice.values, choice.mismatch));
+             return Anything(from_package("_records", "Choice")(choice.values, choice.mismatch));
            })
       .def("set", released([](const TunedKernel& self, const std::string& name, const Array& elements) {
              self.set(name, elements);

@@ -5,6 +5,7 @@
 #include "array/map.hpp"
 #include "array/types.hpp"
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "base/small_buffer.hpp"
 #include "runtime/device_state.hpp"
 
@@ -54,13 +55,13 @@ Cell::Cell(NodePtr expression, const Device& on)
       expression_(std::move(expression)) {}
 
 Cell::~Cell() {
-  if (!is_stored_) device.state().deferred.finished();
+  if (!is_stored_) state_of(device).deferred.finished();
   if (Recording* recording = Recording::current();
       recording != nullptr && is_stored_ && earlier_recordings_ < recording->number)
     recording->rebinding.note_dropped(memory());
 }
 
-const Usage* Cell::memory() const { return is_stored_ ? stored_->view->buffer().storage().usage : nullptr; }
+const Usage* Cell::memory() const { return is_stored_ ? state_of(stored_->view->buffer()).usage : nullptr; }
 
 bool Cell::predates_recording() const {
   return Recording::current() != nullptr && Recording::current()->origin != origin_;
@@ -72,7 +73,7 @@ void Cell::check_origin() const {
 }
 
 void Cell::settle() {
-  device.state().check_process();
+  state_of(device).check_process();
   const std::lock_guard lock(mutex_);
   if (is_stored_) return;
   std::optional<Unrecorded> at_once;
@@ -82,7 +83,7 @@ void Cell::settle() {
   stored_ = load(std::move(result));
   expression_ = nullptr;
   is_stored_ = true;
-  device.state().deferred.finished();
+  state_of(device).deferred.finished();
 }
 
 NodePtr Cell::node() {
@@ -94,7 +95,7 @@ NodePtr Cell::node() {
 }
 
 Array defer(NodePtr expression, const Device& device) {
-  device.state().check_process();
+  state_of(device).check_process();
   const Node* few[24];
   std::vector<const Node*> many;
   std::span<const Node*> nodes = nodes_of(*expression, few);
@@ -105,14 +106,14 @@ Array defer(NodePtr expression, const Device& device) {
   for (const Node* node : nodes) {
     check_support(node->dtype, device);
     if (!node->view) continue;
-    const Storage& storage = node->view->buffer().storage();
+    const Storage& storage = state_of(node->view->buffer());
     at_once |= storage.is_exported;
     reads[read_count++] = storage.usage;
   }
   auto cell = std::make_shared<Cell>(std::move(expression), device);
-  device.state().deferred.add(cell, reads.span().first(read_count));
+  state_of(device).deferred.add(cell, reads.span().first(read_count));
   if (at_once) cell->settle();
-  return Array(std::move(cell));
+  return handle_to<Array>(std::move(cell));
 }
 
 NodePtr operand_of(const Array& array) {

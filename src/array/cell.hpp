@@ -3,6 +3,7 @@
 #include <kernsmith/array.hpp>
 
 #include "array/node.hpp"
+#include "base/internals.hpp"
 #include "runtime/deferred.hpp"
 #include "runtime/plan/recording.hpp"
 
@@ -55,7 +56,7 @@ class Cell final : public Deferred {
 Array defer(NodePtr expression, const Device& device);
 
 /// For a kernel that consumes `array` now.
-inline NodePtr node_of(const Array& array) { return array.cell()->node(); }
+inline NodePtr node_of(const Array& array) { return state_of(array)->node(); }
 
 /// For building on `array`. One that has been computed before is stored now: a loop that extends an expression and
 /// reduces it would otherwise compute, and compile, a longer one each time.

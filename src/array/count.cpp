@@ -8,6 +8,7 @@
 #include "array/launcher.hpp"
 #include "array/map.hpp"
 #include "array/types.hpp"
+#include "base/numbers.hpp"
 
 namespace kernsmith::detail {
 

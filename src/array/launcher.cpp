@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "base/embedded.hpp"
+#include "base/kernel_forms.hpp"
 #include "base/text.hpp"
 #include "runtime/command.hpp"
 #include "runtime/observers.hpp"
@@ -15,9 +16,8 @@
 namespace kernsmith::detail {
 
 bool uses_gpu_forms(const Device& device) {
-  // So that a machine without a GPU can test them.
-  static const bool everywhere = environment("KERNSMITH_TEST_GPU_FORMS") == "1";
-  return device.info().is_gpu || everywhere;
+  static const bool is_forced = gpu_forms_are_forced();
+  return device.info().is_gpu || is_forced;
 }
 
 std::string kernel_file(std::string_view name) {

@@ -5,8 +5,7 @@
 
 namespace kernsmith::detail {
 
-/// Whether built-in algorithms take the form for a GPU, with blocks of threads that work together, or that for a CPU,
-/// where a block is one thread with loops to vectorize.
+/// As `takes_gpu_form`, but fixed at the first call, since programs are kept by an expression's structure alone.
 bool uses_gpu_forms(const Device& device);
 
 /// The threads of a block in the forms for a GPU.

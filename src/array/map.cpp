@@ -8,6 +8,7 @@
 #include "array/packed.hpp"
 #include "array/types.hpp"
 #include "base/errors.hpp"
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "runtime/layout.hpp"
 

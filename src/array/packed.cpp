@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "array/fusion.hpp"
+#include "base/internals.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/observers.hpp"
 
@@ -60,7 +61,7 @@ std::atomic<const PackedExpression::Entry*>& PackedExpression::bucket() const {
 
 const PackedExpression::Known* PackedExpression::find() const {
   for (const Entry* entry = bucket(); entry != nullptr; entry = entry->next) {
-    if (entry->device == target_->buffer().storage().device &&
+    if (entry->device == state_of(target_->buffer()).device &&
         std::equal(entry->steps.begin(), entry->steps.end(), steps_.begin(), steps_.begin() + count_))
       return &entry->known;
   }
@@ -69,7 +70,7 @@ const PackedExpression::Known* PackedExpression::find() const {
 
 void PackedExpression::remember(Known known) const {
   auto* entry = new Entry{
-      {steps_.begin(), steps_.begin() + count_}, target_->buffer().storage().device, std::move(known), bucket()};
+      {steps_.begin(), steps_.begin() + count_}, state_of(target_->buffer()).device, std::move(known), bucket()};
   while (!bucket().compare_exchange_weak(entry->next, entry)) {
   }
 }

@@ -9,6 +9,7 @@
 #include "array/launcher.hpp"
 #include "array/types.hpp"
 #include "base/errors.hpp"
+#include "base/numbers.hpp"
 
 namespace kernsmith::detail {
 namespace {

@@ -6,6 +6,7 @@
 #include "array/sweep.hpp"
 #include "array/types.hpp"
 #include "base/errors.hpp"
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "runtime/libraries.hpp"
 
@@ -48,7 +49,7 @@ void run_portable(const View& c, const View& a, const View& b) {
   const std::int64_t depth = a.shape()[2];
   detail::Launcher(program, device)
       .describe("", "", (is_complex(type) ? 8.0 : 2.0) * static_cast<double>(c.size()) * static_cast<double>(depth))
-      .run("ks_product", {shape[0] * detail::divide_up(shape[1], 64) * detail::divide_up(shape[2], 64), 512 * depth},
+      .run("ks_product", {shape[0] * divide_up(shape[1], 64) * divide_up(shape[2], 64), 512 * depth},
            {shape[1], shape[2], depth, a, stride(a, 0), stride(a, 1), stride(a, 2), b, stride(b, 0), stride(b, 1),
             stride(b, 2), c});
 }

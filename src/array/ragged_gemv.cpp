@@ -7,6 +7,8 @@
 #include "array/launcher.hpp"
 #include "array/types.hpp"
 #include "base/errors.hpp"
+#include "base/internals.hpp"
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/plan/recording.hpp"
@@ -22,8 +24,6 @@ struct detail::GemvState {
 };
 
 namespace {
-
-using detail::divide_up;
 
 // See the kernels.
 constexpr int gpu_rows = 4;
@@ -84,7 +84,7 @@ void check_overlaps(const RaggedArray& y, const RaggedArray& a, const RaggedArra
     const auto size = static_cast<std::int64_t>(size_of(data.dtype()));
     const std::int64_t begin = data.offset() + size * array.starts()[item];
     const std::int64_t bytes = size * detail::element_count(array.shapes()[item]);
-    if (bytes > 0 && data.buffer().storage().memory == y.data().view().buffer().storage().memory)
+    if (bytes > 0 && state_of(data.buffer()).memory == state_of(y.data().view().buffer()).memory)
       stretches.push_back({begin, begin + bytes, name, item});
   };
   for (std::int64_t item = 0; item < y.size(); ++item) add('y', y, item);

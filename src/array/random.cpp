@@ -4,6 +4,7 @@
 #include "array/cell.hpp"
 #include "array/types.hpp"
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "runtime/plan/plan_state.hpp"
 
 namespace kernsmith {
@@ -23,7 +24,7 @@ Array Random::draw(std::string_view function, const Shape& shape, DType dtype, s
   detail::NodePtr number = word(draws_);
   // Every step of a plan draws anew. Multiples of an odd number near 2^64 / phi stay far from any count of draws.
   if (detail::Recording* recording = detail::Recording::current()) {
-    detail::check_same_device("a draw in a plan", device_, Device(recording->device));
+    detail::check_same_device("a draw in a plan", device_, handle_to<Device>(recording->device));
     const auto apply = [](std::string_view name, const detail::NodePtr& a, const detail::NodePtr& b) {
       return detail::call(name, DType::UInt64, DType::UInt64, {a, b});
     };

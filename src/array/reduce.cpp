@@ -3,6 +3,7 @@
 
 #include "array/sweep.hpp"
 #include "array/types.hpp"
+#include "base/numbers.hpp"
 
 // Each line is cut into parts whose totals are folded in turn, so that no sum in a row is long. The cuts depend on the
 // sizes and the device alone, which makes the result repeatable.

@@ -3,6 +3,7 @@
 
 #include "array/sweep.hpp"
 #include "array/types.hpp"
+#include "base/numbers.hpp"
 
 namespace kernsmith::detail {
 namespace {

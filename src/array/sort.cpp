@@ -7,11 +7,11 @@
 
 #include "array/sweep.hpp"
 #include "array/types.hpp"
+#include "base/numbers.hpp"
 
 namespace kernsmith {
 namespace {
 
-using detail::divide_up;
 using detail::Launcher;
 
 constexpr int short_row = 2048;

@@ -29,7 +29,7 @@ DType inexact_type(DType type) {
 }
 
 DType widest_type(DType type, const Device& device) {
-  if (!device.info().has_double) return is_complex(type) ? DType::Complex64 : DType::Float32;
+  if (!device.info().has_float64) return is_complex(type) ? DType::Complex64 : DType::Float32;
   return is_complex(type) ? DType::Complex128 : DType::Float64;
 }
 
@@ -46,7 +46,7 @@ DType common_type(std::span<const Operand> operands) {
 }
 
 void check_support(DType type, const Device& device) {
-  if (real_type(type) != DType::Float64 || device.info().has_double) return;
+  if (real_type(type) != DType::Float64 || device.info().has_float64) return;
   fail<UnsupportedError>("this operation works in {}, which {} lacks; convert its operands to float32 first",
                          name_of(type), device.id());
 }

@@ -39,6 +39,4 @@ std::vector<int> resolve_axes(std::string_view operation, const Axes& axes, std:
 /// Throws ArgumentError unless both are on one device.
 void check_same_device(std::string_view operation, const Device& a, const Device& b);
 
-constexpr std::int64_t divide_up(std::int64_t count, std::int64_t step) { return count / step + (count % step != 0); }
-
 }  // namespace kernsmith::detail

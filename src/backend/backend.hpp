@@ -112,7 +112,7 @@ struct TextureFormat {
   int channels;
   int dimensions;
   std::array<std::int64_t, 3> extent;  ///< Layers count as the axis after the last.
-  TextureOptions options;              ///< With a boundary for each of x, y and z.
+  TextureOptions options;              ///< With an address mode for each of x, y and z.
   bool is_writable;
 };
 

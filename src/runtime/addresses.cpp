@@ -1,6 +1,7 @@
 #include "runtime/addresses.hpp"
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
 
@@ -32,8 +33,8 @@ namespace {
 
 detail::DeviceState& with_addresses(const Device& device) {
   if (!device.info().has_addresses) fail<UnsupportedError>("memory on {} has no addresses", device.id());
-  device.state().check_process();
-  return device.state();
+  state_of(device).check_process();
+  return state_of(device);
 }
 
 Buffer foreign_buffer(detail::DeviceState& device, std::uint64_t address, std::size_t bytes,
@@ -53,24 +54,24 @@ Buffer foreign_buffer(detail::DeviceState& device, std::uint64_t address, std::s
   storage->is_exported = true;
   // Without an owner, the addresses may go to another allocation while this lives.
   if (storage->owner != nullptr) device.addresses.add(storage);
-  return Buffer(std::move(storage));
+  return handle_to<Buffer>(std::move(storage));
 }
 
 }  // namespace
 
 std::uint64_t View::address() const {
   detail::DeviceState& state = with_addresses(device());
-  detail::Storage& storage = buffer_.storage();
+  detail::Storage& storage = state_of(buffer_);
   if (!storage.is_exported.exchange(true)) {
     storage.memory->expose(storage.size);
-    state.addresses.add(buffer_.shared_storage());
+    state.addresses.add(detail::Internals::owner(buffer_));
   }
   state.deferred.settle_readers(*storage.usage);
   return detail::region_of(*this).address();
 }
 
 bool View::is_aligned(std::size_t bytes) const {
-  return (buffer_.storage().is_foreign ? detail::region_of(*this).address() : offset_) % bytes == 0;
+  return (state_of(buffer_).is_foreign ? detail::region_of(*this).address() : offset_) % bytes == 0;
 }
 
 View View::at(std::uint64_t address, DType dtype, Shape shape, Shape strides, const Device& device,
@@ -95,7 +96,8 @@ View View::at(std::uint64_t address, DType dtype, Shape shape, Shape strides, co
   if (std::shared_ptr<detail::Storage> known = state.addresses.find(address - below)) {
     const std::uint64_t offset = address - known->memory->address;
     if (offset + above <= known->size && offset % element == 0)
-      return {Buffer(std::move(known)), dtype, std::move(shape), std::move(strides), static_cast<std::int64_t>(offset)};
+      return {handle_to<Buffer>(std::move(known)), dtype, std::move(shape), std::move(strides),
+              static_cast<std::int64_t>(offset)};
     if (!known->is_foreign) {
       fail<ArgumentError>("{} bytes from offset {} do not fit a buffer of {}", below + above, offset - below,
                           known->size);

@@ -1,6 +1,7 @@
 #include "runtime/argument_checks.hpp"
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/layout.hpp"
@@ -30,7 +31,7 @@ Misfit check_compound(const Parameter& parameter, const View& view) {
                        view.ndim() > 1 ? "rows have" : "length is", row, size);
   }
   if (!view.is_aligned(parameter.alignment)) {
-    if (view.buffer().storage().is_foreign)
+    if (state_of(view.buffer()).is_foreign)
       return fmt::format("memory whose address is not a multiple of {}", parameter.alignment);
     return fmt::format("a view that starts {} bytes into its buffer, which is not a multiple of {}", view.offset(),
                        parameter.alignment);
@@ -55,7 +56,7 @@ std::string describe(const Argument& argument) {
 }
 
 Misfit check_array(const Parameter& parameter, const View& view, const DeviceState& device) {
-  const DeviceState& home = *view.buffer().storage().device;
+  const DeviceState& home = *state_of(view.buffer()).device;
   if (&home != &device) {
     home.check_process();
     return fmt::format("an array on {}, where the kernel is on {}", home.info.id, device.info.id);

@@ -2,6 +2,7 @@
 #include <kernsmith/interrupt.hpp>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/waiting.hpp"
@@ -60,7 +61,7 @@ PinnedStorage::~PinnedStorage() {
 }  // namespace detail
 
 Buffer::Buffer(std::size_t bytes, const Device& device) : storage_(std::make_shared<detail::Storage>()) {
-  detail::DeviceState& state = device.state();
+  detail::DeviceState& state = state_of(device);
   state.check_process();
   storage_->device = &state;
   storage_->size = bytes;
@@ -71,11 +72,11 @@ Buffer::Buffer(std::size_t bytes, const Device& device) : storage_(std::make_sha
 }
 
 std::size_t Buffer::size() const { return storage_->size; }
-Device Buffer::device() const { return Device(*storage_->device); }
+Device Buffer::device() const { return handle_to<Device>(*storage_->device); }
 
 PinnedBuffer::PinnedBuffer(std::size_t bytes, const Device& device)
     : storage_(std::make_shared<detail::PinnedStorage>()) {
-  detail::DeviceState& state = device.state();
+  detail::DeviceState& state = state_of(device);
   storage_->device = &state;
   storage_->size = bytes;
   storage_->usage.owner = storage_;
@@ -88,7 +89,7 @@ PinnedBuffer::PinnedBuffer(std::size_t bytes, const Device& device)
 }
 
 std::size_t PinnedBuffer::size() const { return storage_->size; }
-Device PinnedBuffer::device() const { return Device(*storage_->device); }
+Device PinnedBuffer::device() const { return handle_to<Device>(*storage_->device); }
 
 std::byte* PinnedBuffer::data() const {
   storage_->wait();

@@ -2,6 +2,7 @@
 #include <kernsmith/queue.hpp>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/registry.hpp"
@@ -11,7 +12,7 @@ namespace kernsmith {
 Device::Device(std::string_view id) : state_(&detail::open_device(id)) {}
 
 Device Device::best(const DeviceNeeds& needs) {
-  const auto suits = [&](const DeviceInfo& info) { return info.has_double || !needs.float64; };
+  const auto suits = [&](const DeviceInfo& info) { return info.has_float64 || !needs.float64; };
   if (const std::string chosen = environment("KERNSMITH_DEVICE"); !chosen.empty()) {
     try {
       Device device(chosen);
@@ -32,7 +33,7 @@ Device Device::best(const DeviceNeeds& needs) {
   return Device(backend::backends().back().name);
 }
 
-std::vector<DeviceInfo> Device::list() {
+std::vector<DeviceInfo> devices() {
   std::vector<DeviceInfo> devices;
   for (const backend::Backend& backend : backend::backends()) {
     const detail::Offer& offer = detail::offer_of(backend);
@@ -54,7 +55,7 @@ const DeviceInfo& Device::info() const { return state_->info; }
 
 // The default lane is never released, so its handle owns nothing and costs nothing to copy.
 Queue Device::queue() const {
-  return Queue(std::shared_ptr<detail::Lane>(std::shared_ptr<void>(), &state_->default_lane));
+  return handle_to<Queue>(std::shared_ptr<detail::Lane>(std::shared_ptr<void>(), &state_->default_lane));
 }
 
 void Device::synchronize() const { state_->synchronize(); }

@@ -3,6 +3,7 @@
 #include <kernsmith/error.hpp>
 #include <kernsmith/view.hpp>
 
+#include "base/internals.hpp"
 #include "base/process.hpp"
 #include "runtime/addresses.hpp"
 #include "runtime/deferred.hpp"
@@ -101,7 +102,7 @@ struct PinnedStorage {
 };
 
 inline backend::Region region_of(const View& view) {
-  return {view.buffer().storage().memory, static_cast<std::size_t>(view.offset())};
+  return {state_of(view.buffer()).memory, static_cast<std::size_t>(view.offset())};
 }
 
 }  // namespace kernsmith::detail

@@ -2,6 +2,7 @@
 #include <kernsmith/kernel.hpp>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "base/small_buffer.hpp"
 #include "base/text.hpp"
 #include "runtime/argument_checks.hpp"
@@ -35,7 +36,7 @@ bool plainly_fits(const Parameter& parameter, const Argument& argument, const de
   if (argument.kind() == Kind::View) {
     const View& view = argument.as_view();
     return parameter.kind == Parameter::Kind::Pointer && view.dtype() == wanted && view.is_contiguous() &&
-           !view.is_read_only() && view.buffer().storage().device == &device;
+           !view.is_read_only() && state_of(view.buffer()).device == &device;
   }
   if (argument.kind() != Kind::Number || parameter.kind != Parameter::Kind::Value) return false;
   if (argument.dtype() == wanted) return true;
@@ -87,7 +88,7 @@ class Binding {
       const View& view = argument.as_view();
       const std::size_t bytes = view.is_contiguous() ? view.nbytes() : SIZE_MAX;
       bound_[index] = {backend::Argument::Pointer, nullptr, bytes, detail::region_of(view)};
-      accesses_[access_count_++] = {view.buffer().storage().usage, !parameter.is_const};
+      accesses_[access_count_++] = {state_of(view.buffer()).usage, !parameter.is_const};
     } else if (argument.kind() == Kind::Local) {
       // Both are capped far above any device's limit, so that the sum cannot wrap.
       const std::size_t alignment = std::max<std::size_t>(parameter.alignment, 16);
@@ -174,7 +175,7 @@ void run(const KernelState& kernel, Lane& lane, const Geometry& geometry, std::s
 }  // namespace
 
 const std::string& Kernel::name() const { return state_->info->name; }
-Device Kernel::device() const { return Device(state_->module->device); }
+Device Kernel::device() const { return handle_to<Device>(state_->module->device); }
 const std::vector<Parameter>& Kernel::parameters() const { return state_->signature; }
 const KernelAttributes& Kernel::attributes() const { return state_->attributes; }
 const std::string& Kernel::compile_log() const { return state_->module->build.image.log; }
@@ -192,11 +193,11 @@ void Kernel::launch(const Geometry& geometry, std::span<const Argument> argument
 }
 
 void Kernel::launch(const Queue& queue, const Geometry& geometry, std::span<const Argument> arguments) const {
-  run(*state_, queue.lane(), geometry, arguments, true);
+  run(*state_, state_of(queue), geometry, arguments, true);
 }
 
 void Kernel::launch_unchecked(const Queue& queue, const Geometry& geometry, std::span<const Argument> arguments) const {
-  run(*state_, queue.lane(), geometry, arguments, false);
+  run(*state_, state_of(queue), geometry, arguments, false);
 }
 
 }  // namespace kernsmith

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "base/internals.hpp"
 #include "runtime/device_state.hpp"
 
 namespace kernsmith::detail {
@@ -35,8 +36,8 @@ Extent extent_of(const View& view) {
 }
 
 bool may_overlap(const View& a, const View& b) {
-  const Storage& first = a.buffer().storage();
-  const Storage& second = b.buffer().storage();
+  const Storage& first = state_of(a.buffer());
+  const Storage& second = state_of(b.buffer());
   // Buffers over another library's memory may lie across each other.
   const bool are_related =
       first.memory == second.memory || ((first.is_foreign || second.is_foreign) && first.device == second.device);

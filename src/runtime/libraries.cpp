@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
 
@@ -41,12 +42,12 @@ void submit_call(DeviceState& device, const Command& command) {
   }
 }
 
-Usage* usage_of(const View& view) { return view.buffer().storage().usage; }
+Usage* usage_of(const View& view) { return state_of(view.buffer()).usage; }
 
 }  // namespace
 
-bool has_gemm(const Device& device) { return libraries_allowed() && device.state().driver->offers_gemm(); }
-bool has_fft(const Device& device) { return libraries_allowed() && device.state().driver->offers_fft(); }
+bool has_gemm(const Device& device) { return libraries_allowed() && state_of(device).driver->offers_gemm(); }
+bool has_fft(const Device& device) { return libraries_allowed() && state_of(device).driver->offers_fft(); }
 
 bool suits_gemm(const View& matrices) { return gemm_matrix(matrices).has_value(); }
 
@@ -55,14 +56,14 @@ bool library_gemm(const View& c, const View& a, const View& b) {
   if (std::max({shape[0], shape[1], shape[2], a.shape()[2]}) > INT32_MAX || !suits_gemm(a) || !suits_gemm(b))
     return false;
   if (std::max({a.buffer().size(), b.buffer().size(), c.buffer().size()}) / size_of(c.dtype()) >
-      c.device().state().driver->gemm_reach)
+      state_of(c.device()).driver->gemm_reach)
     return false;
   const backend::Gemm gemm{c.dtype(),    shape[0],        shape[1],        shape[2],
                            a.shape()[2], *gemm_matrix(a), *gemm_matrix(b), region_of(c)};
   const Access accesses[] = {{usage_of(a), false}, {usage_of(b), false}, {usage_of(c), true}};
   const Work work{static_cast<double>(a.nbytes() + b.nbytes() + c.nbytes()),
                   (is_complex(c.dtype()) ? 8.0 : 2.0) * static_cast<double>(c.size()) * static_cast<double>(gemm.k)};
-  submit_call(c.device().state(), {.label = "gemm", .action = &gemm, .accesses = accesses, .work = work});
+  submit_call(state_of(c.device()), {.label = "gemm", .action = &gemm, .accesses = accesses, .work = work});
   return true;
 }
 
@@ -84,7 +85,7 @@ void library_fft(const View& to, const View& from, int rank, bool inverse) {
   const auto points = static_cast<double>(whole.size());
   const Work work{static_cast<double>(from.nbytes() + to.nbytes()),
                   5 * points * std::log2(points / static_cast<double>(fft.batch))};
-  submit_call(to.device().state(), {.label = "fft", .action = &fft, .accesses = accesses, .work = work});
+  submit_call(state_of(to.device()), {.label = "fft", .action = &fft, .accesses = accesses, .work = work});
 }
 
 }  // namespace kernsmith::detail

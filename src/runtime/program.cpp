@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "runtime/argument_checks.hpp"
 #include "runtime/plan/recording.hpp"
@@ -20,7 +21,7 @@ class CompilerFor {
     for (const backend::Backend& backend : backend::backends()) {
       if (backend.cross_compiler != nullptr && cross_ == nullptr) cross_ = backend.cross_compiler(std::string(target));
     }
-    if (cross_ == nullptr) device_ = &Device(target).state();
+    if (cross_ == nullptr) device_ = &state_of(Device(target));
   }
 
   const backend::Compiler& operator*() const { return cross_ != nullptr ? *cross_ : *device_->driver->compiler; }
@@ -52,7 +53,7 @@ View view_of_variable(const std::shared_ptr<detail::LoadedModule>& module, std::
   const DType dtype = type.dtype.value_or(DType::UInt8);
   Shape shape{static_cast<std::int64_t>(storage->size / type.size)};
   if (type.lanes != 1) shape.push_back(static_cast<std::int64_t>(type.size / size_of(dtype)));
-  return {Buffer(std::move(storage)), dtype, shape};
+  return {handle_to<Buffer>(std::move(storage)), dtype, shape};
 }
 
 // The bytes of as many elements as `value` holds.
@@ -85,19 +86,19 @@ Program Program::from_file(const std::string& path, ProgramOptions options) {
   return Program(read_file(path), std::move(options));
 }
 
-Program Program::with(ProgramOptions options) const {
+Program Program::replace(ProgramOptions options) const {
   if (options.name.empty()) options.name = state_->options.name;
   return Program(std::make_shared<detail::ProgramState>(source(), std::move(options), state_->files->copy()));
 }
 
 Kernel Program::kernel(std::string_view name, const Device& device) const {
-  std::shared_ptr<detail::KernelState> kernel = state_->kernel(device.state(), name);
+  std::shared_ptr<detail::KernelState> kernel = state_->kernel(state_of(device), name);
   if (kernel->program != nullptr) kernel = {state_, kernel.get()};
-  return Kernel(std::move(kernel));
+  return handle_to<Kernel>(std::move(kernel));
 }
 
 View Program::variable(std::string_view name, const Device& device) const {
-  const std::shared_ptr<detail::LoadedModule> module = state_->module(device.state(), "");
+  const std::shared_ptr<detail::LoadedModule> module = state_->module(state_of(device), "");
   if (module->build.reference(name) != nullptr)
     fail<ArgumentError>("'{}' is a texture or surface reference; see Program::bind", name);
   return view_of_variable(module, find_variable(module->build, name, state_->file.name));
@@ -105,7 +106,7 @@ View Program::variable(std::string_view name, const Device& device) const {
 
 void Program::bind(std::string_view name, const Texture& texture) const {
   const Device device = texture.device();
-  const std::shared_ptr<detail::LoadedModule> module = state_->module(device.state(), "");
+  const std::shared_ptr<detail::LoadedModule> module = state_->module(state_of(device), "");
   const Parameter* reference = module->build.reference(name);
   if (reference == nullptr) {
     std::vector<std::string> names;
@@ -113,22 +114,22 @@ void Program::bind(std::string_view name, const Texture& texture) const {
     fail<ArgumentError>("{} has no texture or surface reference '{}'; it has {}", state_->file.name, name,
                         names.empty() ? "none" : join(names, ", "));
   }
-  if (const detail::Misfit misfit = detail::check_texture(*reference, *texture.state()))
+  if (const detail::Misfit misfit = detail::check_texture(*reference, *state_of(texture)))
     fail<ArgumentError>("cannot bind '{}': it is a {}, and got {}", name, reference->type_name(), *misfit);
-  if (state_->hold_references(device.state()).use_count() > 2)
+  if (state_->hold_references(state_of(device)).use_count() > 2)
     fail<ArgumentError>("cannot bind '{}' while a plan samples through this program's references; use Texture::update",
                         name);
   const detail::Unrecorded at_once;
   if (device.info().has_addresses)
     device.queue().fill(view_of_variable(module, find_variable(module->build, name, state_->file.name)),
-                        texture.state()->handle(reference->kind));
-  state_->bind(device.state(), reference->name, texture);
+                        state_of(texture)->handle(reference->kind));
+  state_->bind(state_of(device), reference->name, texture);
 }
 
 void Program::set(std::string_view name, const Argument& value, const Device& device) const {
   detail::refuse_recorded_scalar(value, "set a variable to");
   const View whole = variable(name, device);
-  const detail::Build& build = state_->module(device.state(), "")->build;
+  const detail::Build& build = state_->module(state_of(device), "")->build;
   Parameter type = build.variable_type(find_variable(build, name, state_->file.name));
   detail::Misfit misfit;
   std::vector<std::byte> bytes;
@@ -136,7 +137,7 @@ void Program::set(std::string_view name, const Argument& value, const Device& de
   if (array != nullptr) {
     type.is_const = true;
     const View packed(Buffer(array->nbytes(), array->device()), array->dtype(), array->shape());
-    misfit = detail::check_array(type, packed, array->device().state());
+    misfit = detail::check_array(type, packed, state_of(array->device()));
   } else {
     bytes = convert_elements(type, value, misfit);
   }

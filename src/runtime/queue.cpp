@@ -2,6 +2,7 @@
 #include <kernsmith/queue.hpp>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/layout.hpp"
@@ -31,8 +32,8 @@ struct EventState {
 
 namespace {
 
-Access reading(const View& view) { return {view.buffer().storage().usage, false}; }
-Access writing(const View& view) { return {view.buffer().storage().usage, true}; }
+Access reading(const View& view) { return {state_of(view.buffer()).usage, false}; }
+Access writing(const View& view) { return {state_of(view.buffer()).usage, true}; }
 
 void check_view(const Queue& queue, std::string_view operation, const View& view, bool written) {
   if (view.device() != queue.device()) {
@@ -50,7 +51,7 @@ void check_size(std::string_view operation, const View& view, std::size_t bytes)
 template <class Action>
 void submit(const Queue& queue, std::string_view label, const Action& action, std::initializer_list<Access> accesses) {
   if (action.bytes == 0) return;
-  detail::Lane& lane = queue.lane();
+  detail::Lane& lane = state_of(queue);
   const double moved = static_cast<double>(action.bytes) * (std::is_same_v<Action, Command::Copy> ? 2 : 1);
   lane.device->submit(
       lane, {.label = label, .action = action, .accesses = {accesses.begin(), accesses.size()}, .work = {moved}});
@@ -69,8 +70,8 @@ std::vector<std::byte> download_all(const View& view, const Queue& queue) {
 }
 
 std::byte* pinned_part(const Queue& queue, const PinnedBuffer& pinned, std::size_t offset, const View& view) {
-  if (pinned.storage().device != queue.lane().device) {
-    fail<ArgumentError>("the memory was pinned for {}, not for {}", pinned.storage().device->info.id,
+  if (state_of(pinned).device != state_of(queue).device) {
+    fail<ArgumentError>("the memory was pinned for {}, not for {}", state_of(pinned).device->info.id,
                         queue.device().id());
   }
   if (!view.is_contiguous()) fail<ArgumentError>("a copy with pinned memory needs a contiguous array");
@@ -78,7 +79,7 @@ std::byte* pinned_part(const Queue& queue, const PinnedBuffer& pinned, std::size
     fail<ArgumentError>("{} bytes from offset {} do not fit a pinned buffer of {}", view.nbytes(), offset,
                         pinned.size());
   }
-  return pinned.storage().memory->data + offset;
+  return state_of(pinned).memory->data + offset;
 }
 
 }  // namespace
@@ -102,14 +103,14 @@ double Event::seconds_since(const Event& start) const {
 }
 
 Queue::Queue(const Device& device) {
-  detail::DeviceState& state = device.state();
+  detail::DeviceState& state = state_of(device);
   detail::Lane* lane = state.explaining_faults([&] { return &state.timeline.acquire(state, *state.driver); });
   lane_.reset(lane, [](detail::Lane* released) {
     if (!released->device->is_inherited()) released->device->timeline.release(*released);
   });
 }
 
-Device Queue::device() const { return Device(*lane_->device); }
+Device Queue::device() const { return handle_to<Device>(*lane_->device); }
 
 void Queue::copy(const View& to, const View& from) const {
   if (to.dtype() != from.dtype() || to.shape() != from.shape()) {
@@ -177,29 +178,29 @@ void Queue::download(void* to, std::size_t bytes, const View& from) const {
 void Queue::upload(const View& to, const PinnedBuffer& from, std::size_t offset) const {
   check_view(*this, "upload to", to, true);
   const Command::Upload action{region_of(to), pinned_part(*this, from, offset, to),
-                               static_cast<std::size_t>(to.nbytes()), &from.storage()};
-  submit(*this, "upload", action, {{&from.storage().usage, false}, writing(to)});
-  from.storage().note_copy(*lane_);
+                               static_cast<std::size_t>(to.nbytes()), &state_of(from)};
+  submit(*this, "upload", action, {{&state_of(from).usage, false}, writing(to)});
+  state_of(from).note_copy(*lane_);
 }
 
 void Queue::download(const PinnedBuffer& to, const View& from, std::size_t offset) const {
   check_view(*this, "download", from, false);
   const Command::Download action{pinned_part(*this, to, offset, from), region_of(from),
-                                 static_cast<std::size_t>(from.nbytes()), &to.storage()};
-  submit(*this, "download", action, {reading(from), {&to.storage().usage, true}});
-  to.storage().note_copy(*lane_);
+                                 static_cast<std::size_t>(from.nbytes()), &state_of(to)};
+  submit(*this, "download", action, {reading(from), {&state_of(to).usage, true}});
+  state_of(to).note_copy(*lane_);
 }
 
 Event Queue::record() const {
   auto state = std::make_shared<detail::EventState>();
   state->device = lane_->device;
   state->event = lane_->device->explaining_faults([&] { return lane_->stream->record(true); });
-  return Event(std::move(state));
+  return handle_to<Event>(std::move(state));
 }
 
 void Queue::wait(const Event& event) const {
-  if (event.state().device != lane_->device) return event.wait();
-  lane_->device->explaining_faults([&] { lane_->stream->wait(*event.state().event); });
+  if (state_of(event).device != lane_->device) return event.wait();
+  lane_->device->explaining_faults([&] { lane_->stream->wait(*state_of(event).event); });
 }
 
 std::uint64_t Queue::native_stream() const { return lane_->stream->handle(); }

@@ -1,6 +1,7 @@
 #include "runtime/sampling.hpp"
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "runtime/program_state.hpp"
 #include "runtime/texture_state.hpp"
 
@@ -48,7 +49,7 @@ SamplingLaunch resolve_textures(const KernelState& kernel, std::span<const Argum
                           use.type_name(), describe(arguments[sampled.parameter]));
     }
     TextureState& texture =
-        *(sampled.is_reference ? launch.bound.back() : arguments[sampled.parameter].as_texture()).state();
+        *state_of((sampled.is_reference ? launch.bound.back() : arguments[sampled.parameter].as_texture()));
     check_uses(kernel, sampled, texture);
     mixes_samplers |= device.info.has_texture_hardware && texture.memory && sampled.may_be_filtered;
     launch.accesses.push_back({texture.usage(), use.kind == Parameter::Kind::Surface});

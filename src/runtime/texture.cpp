@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "runtime/layout.hpp"
 #include "runtime/numbers.hpp"
@@ -40,12 +41,9 @@ void check_options(const TextureState& texture) {
   if (options.scaled && (!is_integer(dtype) || size_of(dtype) > 2)) refuse("only 8- and 16-bit integers can be scaled");
   if (options.filter == Filter::Linear && is_integer(dtype) && !options.scaled)
     refuse("integers can be filtered only if they are scaled");
-  if (options.boundary.size() != 1 && std::ssize(options.boundary) != texture.dimensions)
-    refuse("give one boundary, or one for each coordinate");
-  if (std::any_of(options.boundary.begin(), options.boundary.end(),
-                  [](Boundary each) { return each > Boundary::Border; }))
-    refuse("its boundary is Wrap, Clamp, Mirror or Border");
-  if (real_type(dtype) == DType::Float64 && !texture.device->info.has_double)
+  if (options.address.size() != 1 && std::ssize(options.address) != texture.dimensions)
+    refuse("give one address mode, or one for each coordinate");
+  if (real_type(dtype) == DType::Float64 && !texture.device->info.has_float64)
     fail<UnsupportedError>("{} has no float64", texture.device->info.id);
 }
 
@@ -60,8 +58,8 @@ backend::TextureFormat format_of(const TextureState& texture) {
                                 texture.is_writable};
   std::reverse_copy(texture.shape.begin(), texture.shape.begin() + texture.dimensions + texture.options.layered,
                     format.extent.begin());
-  format.options.boundary.resize(texture.dimensions, texture.options.boundary[0]);
-  format.options.boundary.resize(3, Boundary::Clamp);
+  format.options.address.resize(texture.dimensions, texture.options.address[0]);
+  format.options.address.resize(3, AddressMode::Clamp);
   return format;
 }
 
@@ -70,8 +68,9 @@ backend::TextureFormat format_of(const TextureState& texture) {
 bool suits_hardware(const TextureState& texture) {
   const TextureOptions& options = texture.options;
   const bool blends = options.filter == Filter::Linear;
-  const bool repeats = std::any_of(options.boundary.begin(), options.boundary.end(),
-                                   [](Boundary each) { return each == Boundary::Wrap || each == Boundary::Mirror; });
+  const bool repeats = std::any_of(options.address.begin(), options.address.end(), [](AddressMode each) {
+    return each == AddressMode::Wrap || each == AddressMode::Mirror;
+  });
   const bool is_plain_row =
       texture.dimensions == 1 && !options.layered && !blends && !options.normalized && !texture.is_writable;
   return !options.software && !(blends && size_of(real_type(texture.dtype)) == 8) && (options.normalized || !repeats) &&
@@ -100,16 +99,17 @@ View create_in_memory(const TextureState& texture, const backend::TextureFormat&
                            .channel_bytes = static_cast<int>(size_of(channel))};
   for (int axis = 0; axis < 3; ++axis) {
     header.extent[axis] = static_cast<int>(format.extent[axis]);
-    header.boundary[axis] = static_cast<int>(format.options.boundary[axis]);
+    header.boundary[axis] = static_cast<int>(format.options.address[axis]);
   }
-  const Device device(*texture.device);
+  const auto device = handle_to<Device>(*texture.device);
   View memory(Buffer(sizeof header + byte_size(texture.dtype, texture.shape), device), DType::UInt8, {sizeof header});
   device.queue().upload(memory, &header, sizeof header);
   return memory;
 }
 
 View room_for(const TextureState& texture) {
-  return {Buffer(byte_size(texture.dtype, texture.shape), Device(*texture.device)), texture.dtype, texture.shape};
+  return {Buffer(byte_size(texture.dtype, texture.shape), handle_to<Device>(*texture.device)), texture.dtype,
+          texture.shape};
 }
 
 View texels_in_memory(const TextureState& texture) {
@@ -118,7 +118,7 @@ View texels_in_memory(const TextureState& texture) {
 }
 
 void copy_texels(TextureState& texture, const View& texels, bool into_texture) {
-  const detail::Access accesses[] = {{texture.usage(), into_texture}, {texels.buffer().storage().usage, !into_texture}};
+  const detail::Access accesses[] = {{texture.usage(), into_texture}, {state_of(texels.buffer()).usage, !into_texture}};
   texture.device->submit(
       texture.device->default_lane,
       {.label = "copy",
@@ -185,7 +185,7 @@ Misfit check_texture(const Parameter& use, const TextureState& texture) {
 Texture::Texture(const View& texels, const TextureOptions& options, bool writable)
     : state_(std::make_shared<TextureState>()) {
   TextureState& texture = *state_;
-  texture.device = &texels.device().state();
+  texture.device = &state_of(texels.device());
   texture.dtype = texels.dtype();
   texture.shape = texels.shape();
   texture.options = options;
@@ -226,7 +226,7 @@ View Texture::uploaded(const void* data, std::size_t count, DType dtype, const S
   return view;
 }
 
-Device Texture::device() const { return Device(*state_->device); }
+Device Texture::device() const { return handle_to<Device>(*state_->device); }
 DType Texture::dtype() const { return state_->dtype; }
 const Shape& Texture::shape() const { return state_->shape; }
 const TextureOptions& Texture::options() const { return state_->options; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/internals.hpp"
 #include "runtime/argument_checks.hpp"
 #include "runtime/device_state.hpp"
 
@@ -17,7 +18,7 @@ struct TextureState {
   Usage hardware_usage;
   std::optional<View> memory;
 
-  Usage* usage() { return memory ? memory->buffer().storage().usage : &hardware_usage; }
+  Usage* usage() { return memory ? state_of(memory->buffer()).usage : &hardware_usage; }
   /// What a kernel gets on a device with addresses.
   std::uint64_t handle(Parameter::Kind kind) const;
 

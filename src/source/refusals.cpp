@@ -127,7 +127,7 @@ std::string find_refusal(const Declaration& declaration, const Names& declared, 
     }
     if (!construct.empty()) return refusal(token, construct, target);
     const auto vector = token.is_identifier() ? vector_type(token.text, language) : std::nullopt;
-    if (!target.has_double &&
+    if (!target.has_float64 &&
         (token == "double" || token == "cuDoubleComplex" || (vector && vector->stem == "double"))) {
       return refusal(token, "double precision", target) + ", which lacks it; ask for single precision";
     }

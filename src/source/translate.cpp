@@ -166,7 +166,7 @@ class Translator {
 }  // namespace
 
 Translation translate(const Input& input, SourceFiles& files, const Target& target, const std::string& instance) {
-  if (input.precision == Precision::Double && !target.has_double) {
+  if (input.precision == Precision::Double && !target.has_float64) {
     fail<UnsupportedError>("{} has no double precision; ask for single, or use another device", target.name);
   }
   const bool half_is_storage = target.dialect == Dialect::OpenclC && input.language == Language::Cuda;

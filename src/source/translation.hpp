@@ -16,7 +16,7 @@ enum class Dialect { CudaCxx, HostCxx, OpenclC };
 struct Target {
   Dialect dialect = Dialect::HostCxx;
   std::string name;  ///< For messages.
-  bool has_double = true;
+  bool has_float64 = true;
   bool has_half_arithmetic = true;
   bool has_generic_pointers = false;
   /// The driver turns a block into loops between its barriers, and goes wrong unless all threads reach each.

@@ -14,7 +14,7 @@ auto formulas_of(const Tunable& launch) {
 }  // namespace
 
 Ledger::Ledger(StoredTuning tuning, const TuneOptions& options, const std::function<bool(const Values&)>& is_candidate)
-    : file_(options.file), tuning_(std::move(tuning)) {
+    : file_(options.results), tuning_(std::move(tuning)) {
   if (file_.empty()) return;
   const std::optional<StoredTuning> stored = find_tuning(file_, tuning_);
   const OutputFile trial_of_the_folder(file_);

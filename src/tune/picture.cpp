@@ -44,7 +44,7 @@ io::PlotPanel by_value(const std::string& name, const std::vector<Trial>& trials
 
 }  // namespace
 
-std::string Tuning::svg() const {
+std::string Tuning::plot() const {
   std::vector<Trial> worked = trials;
   std::erase_if(worked, [](const Trial& trial) { return trial.outcome != Trial::Outcome::Ok; });
   const bool in_microseconds = !worked.empty() && worked[0].seconds < 1e-3;

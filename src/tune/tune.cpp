@@ -18,7 +18,7 @@ void check_options(const Tunable& tunable, const TuneOptions& options) {
   const double budget = options.budget.value_or(1);
   check("budget", budget, budget > 0, "seconds above 0");
   check("timeout", options.timeout, options.timeout > 0, "seconds above 0");
-  for (const double tolerance : {options.tolerance.value_or(0), options.absolute_tolerance.value_or(0)})
+  for (const double tolerance : {options.rtol.value_or(0), options.atol.value_or(0)})
     check("tolerance", tolerance, tolerance >= 0 && tolerance < 1e30, "a number from 0");
   check("count of jobs", options.jobs, options.jobs >= 0 && options.jobs <= 256, "at most 256");
   if (tunable.options.check || tunable.options.debug)

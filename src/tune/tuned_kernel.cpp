@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "runtime/plan/recording.hpp"
 #include "tune/formulas.hpp"
@@ -73,7 +74,7 @@ class TunedState {
     const std::string formulas = tunable_.threads + "," + tunable_.grid + "," + tunable_.block + "," + tunable_.shared;
     const std::vector<std::string_view> words = split(formulas, " \t+-*/%^(),<>=!&|");
     for (std::size_t i = 0; i < arguments.size(); ++i) {
-      if (std::count(words.begin(), words.end(), outline_.parameters[i]) > 0 && arguments[i].scalar() != nullptr)
+      if (std::count(words.begin(), words.end(), outline_.parameters[i]) > 0 && state_of(arguments[i]) != nullptr)
         fail<ArgumentError>("a plan cannot follow the Scalar for '{}', on which the launch's geometry depends",
                             outline_.parameters[i]);
     }

@@ -12,14 +12,14 @@ TEST_P(Equations, ASweepFollowsItsFormula) {
   const ks::ode::Model model("x' = -k * x; x = 1; k = 1");
   const std::vector<double> rates = random_values<double>(100, 0.5, 2);
   const ks::ode::Result result =
-      model.simulate({.times = ks::ode::even_times(2, 2), .statistics = true},
-                     {.values = {{"x", 3}}, .table = {{{"k"}, array(rates).reshape({-1, 1})}}}, device());
+      model.simulate({.times = ks::ode::even_times(2, 2), .statistics = true, .device = device()},
+                     {.values = {{"x", 3}}, .table = {{{"k"}, array(rates).reshape({-1, 1})}}});
   ASSERT_EQ(result.failures(), 0);
   const auto values = result.values.value().to_vector<double>();
   for (std::size_t run = 0; run < rates.size(); ++run)
     EXPECT_NEAR(values[3 * run + 2], 3 * std::exp(-2 * rates[run]), 1e-5);
   EXPECT_EQ(result.statistics.value().mean[0], 3);
-  EXPECT_THAT(message_of([&] { model.simulate({.times = {2, 1}}, {}, device()); }), HasSubstr("must rise"));
+  EXPECT_THAT(message_of([&] { model.simulate({.times = {2, 1}, .device = device()}); }), HasSubstr("must rise"));
 }
 
 TEST_P(Equations, ASpikeArrivesAfterItsDelay) {

@@ -6,7 +6,7 @@ namespace {
 
 bool can_only_cross_compile() {
   static const bool answer = [] {
-    if (ks::Device::list()[0].id.starts_with("cuda")) return false;
+    if (ks::devices()[0].id.starts_with("cuda")) return false;
     return message_of<ks::DeviceError>([] { ks::Program("").generated_source("sm_90"); }).starts_with("(nothing");
   }();
   return answer;
@@ -36,7 +36,7 @@ ks::Kernel OnDevice::kernel(const ks::Program& program, const std::string& name)
 
 std::vector<std::string> device_ids(bool with_opencl) {
   std::vector<std::string> ids;
-  for (const ks::DeviceInfo& device : ks::Device::list()) ids.push_back(device.id);
+  for (const ks::DeviceInfo& device : ks::devices()) ids.push_back(device.id);
   for (const ks::MissingBackend& backend : ks::Device::missing_backends()) ids.push_back(backend.name);
   if (!with_opencl) std::erase_if(ids, [](const std::string& id) { return id.starts_with("opencl"); });
   return ids;

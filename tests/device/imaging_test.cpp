@@ -14,7 +14,8 @@ TEST_P(Imaging, CorrelationFindsWhatAWarpDid) {
     for (int x = 0; x < 80; ++x) pixels.push_back(float(std::sin(0.4 * x + std::cos(0.2 * y)) + std::sin(0.3 * y)));
   }
   const ks::Array reference = array<float>(pixels).reshape({64, 80});
-  const ks::Array frame = im::warp(reference, array<float>({-1.25}), array<float>({0.5}), {.mode = im::Mode::Mirror});
+  const ks::Array frame =
+      im::warp(reference, array<float>({-1.25}), array<float>({0.5}), {.mode = ks::Boundary::Mirror});
   const im::Correlator correlator(reference, {.match = {.region = im::Region{10, 10, 70, 54}}});
   const im::Motion motion = correlator.correlate(frame);
   EXPECT_TRUE(motion.converged());

@@ -64,7 +64,7 @@ TEST_P(Launch, ArraysMustFitTheirPointers) {
   EXPECT_THAT(refusal(y.reshape({3, 4}).slice(1, 0, 2), y), HasSubstr("not contiguous"));
   EXPECT_THAT(refusal(y.read_only(), y), HasSubstr("'y' is float32*, and got a read-only array"));
   EXPECT_THAT(refusal(y, zeros<float>(1).read_only()), HasSubstr("nothing"));
-  for (const ks::DeviceInfo& other : ks::Device::list()) {
+  for (const ks::DeviceInfo& other : ks::devices()) {
     if (other.id == GetParam()) continue;
     EXPECT_THAT(refusal(y, y.copy(ks::Device(other.id))),
                 HasSubstr("'x' is const float32*, and got an array on " + other.id));

@@ -306,9 +306,9 @@ TEST_P(Plans, AreInterruptedBetweenSteps) {
   EXPECT_EQ(y.item<std::int64_t>(), 2 * plan.steps());
   EXPECT_EQ(probe.samples().size(), plan.steps() / 20);
   outer.record([&] { plan.run_until(never); });
-  EXPECT_THAT(
-      message_of<ks::InterruptedError>([&] { outer.run(1, {.progress = [&](std::int64_t) { outer.interrupt(); }}); }),
-      HasSubstr("inside the next"));
+  EXPECT_THAT(message_of<ks::InterruptedError>(
+                  [&] { outer.run(1, {.progress = [&](std::int64_t, std::int64_t) { outer.interrupt(); }}); }),
+              HasSubstr("inside the next"));
   plan.run(3);
   EXPECT_EQ(x.item<std::int64_t>(), plan.steps());
 }
@@ -440,7 +440,7 @@ TEST_P(Plans, ProbesAreReadDuringARunAndEndWithTheirHandles) {
   reader.join();
   probe.reset();
   std::int64_t reported = 0;
-  plan.run(10, {.progress = [&](std::int64_t steps) { reported = steps; }});
+  plan.run(10, {.progress = [&](std::int64_t steps, std::int64_t) { reported = steps; }});
   EXPECT_EQ(reported, 10);
   EXPECT_LT(device().memory_use().in_buffers, before + 4096);
   EXPECT_EQ(minus_one.value<double>(), -1);

@@ -52,7 +52,7 @@ TEST_P(Programs, PrecisionChangesTypesLiteralsAndFunctions) {
     EXPECT_THAT(output<float>(source, 4, one, {.precision = ks::Precision::Single}),
                 ElementsAre(0.1F, std::sqrt(2.0F), 4, 0x1p-23));
     const auto in_half = [&] { return output<ks::Half>(source, 4, one, {.precision = ks::Precision::Half}); };
-    if (on("opencl") && (!device().info().has_half || source[2] == 'g')) {
+    if (on("opencl") && (!device().info().has_float16 || source[2] == 'g')) {
       EXPECT_THAT(message_of<ks::UnsupportedError>(in_half), HasSubstr("no half-precision"));
       continue;
     }
@@ -129,7 +129,7 @@ TEST(Devices, AMissingOneIsAnError) {
     EXPECT_THAT(message_of<ks::DeviceError>([&] { ks::Device{id}; }), HasSubstr(id));
     EXPECT_THROW(ks::Device{id}, ks::DeviceError);
   }
-  EXPECT_TRUE(ks::Device::best({.float64 = true}).info().has_double);
+  EXPECT_TRUE(ks::Device::best({.float64 = true}).info().has_float64);
 }
 
 }  // namespace

@@ -200,11 +200,11 @@ TEST_P(SpikingNetworks, MatchPlainLoopsInEverySignalAndSample) {
   for (unsigned seed = 0; seed < (is_large ? 3000 : 40); ++seed) {
     SCOPED_TRACE(seed);
     RandomNetwork network(seed);
-    const bool is_double = seed % 4 != 0 && device().info().has_double;
+    const bool is_double = seed % 4 != 0 && device().info().has_float64;
     const double tolerance = is_double ? 1e-9 : 2e-3;
     const sp::Simulation simulation(
-        network.model, device(),
-        {.dtype = is_double ? ks::DType::Float64 : ks::DType::Float32, .optimize = seed % 5 != 0});
+        network.model,
+        {.dtype = is_double ? ks::DType::Float64 : ks::DType::Float32, .optimize = seed % 5 != 0, .device = device()});
     std::vector<std::vector<double>> samples(3);
     for (const int steps : {1, 3}) {
       for (int step = 1; step <= steps; ++step) {

@@ -38,7 +38,7 @@ TEST_P(Spiking, LifNeuronsFireAtTheRateOfTheFormula) {
   const sp::Signal count = model.variable("count", 300);
   const sp::Signal spikes = add_lif(model, model.constant("current", currents));
   model.add(sp::Multiply{count, model.constant("dt", {0.001}), spikes});
-  const sp::Simulation simulation(model, device());
+  const sp::Simulation simulation(model, {.device = device()});
   simulation.run(2000);
   const std::vector<double> counts = simulation.read(count);
   for (std::size_t i = 0; i < counts.size(); ++i) {
@@ -48,10 +48,10 @@ TEST_P(Spiking, LifNeuronsFireAtTheRateOfTheFormula) {
 }
 
 TEST_P(Spiking, ASlowFilterReachesItsGoalInSinglePrecision) {
-  if (!device().info().has_double) GTEST_SKIP() << "the device has no float64";
+  if (!device().info().has_float64) GTEST_SKIP() << "the device has no float64";
   sp::Model model;
   const sp::Signal out = model.lowpass(model.constant("in", {0.7}), 1.0);
-  const sp::Simulation simulation(model, device());
+  const sp::Simulation simulation(model, {.device = device()});
   simulation.run(15000);
   EXPECT_NEAR(simulation.read(out)[0], 0.7 * (1 - std::exp(-15.0)), 1e-7);
 }
@@ -63,7 +63,7 @@ TEST_P(Spiking, ARunningTotalKeepsChangesBelowItsRounding) {
   const sp::Signal total = model.variable("total", 1, 301, starts), change = model.constant("change", changes);
   model.add(sp::Copy{total, change, true});
   model.add(sp::Copy{total.slice(1, 301, 2), change.slice(1, 301, 2), true});
-  const sp::Simulation simulation(model, device());
+  const sp::Simulation simulation(model, {.device = device()});
   simulation.run(1000);
   const std::vector<double> totals = simulation.read(total);
   for (std::size_t i = 0; i < totals.size(); ++i)
@@ -71,7 +71,7 @@ TEST_P(Spiking, ARunningTotalKeepsChangesBelowItsRounding) {
 }
 
 TEST_P(Spiking, RunsDoNotDependOnHowTheyAreCutAndRepeatAfterAReset) {
-  const sp::Simulation simulation(noisy_model(), device(), {.seed = 3});
+  const sp::Simulation simulation(noisy_model(), {.seed = 3, .device = device()});
   simulation.run(1500);
   const std::vector<float> whole = samples_of(simulation);
   simulation.reset();
@@ -85,7 +85,8 @@ TEST_P(Spiking, RunsDoNotDependOnHowTheyAreCutAndRepeatAfterAReset) {
 }
 
 TEST_P(Spiking, ACheckpointGoesOnWhereItWasTaken) {
-  const sp::Simulation first(noisy_model(), device(), {.seed = 3}), second(noisy_model(), device(), {.seed = 9});
+  const sp::Simulation first(noisy_model(), {.seed = 3, .device = device()}),
+      second(noisy_model(), {.seed = 9, .device = device()});
   first.run(101);
   const std::string checkpoint = first.checkpoint();
   samples_of(first);
@@ -93,7 +94,7 @@ TEST_P(Spiking, ACheckpointGoesOnWhereItWasTaken) {
   first.run(200), second.run(200);
   EXPECT_EQ(second.steps(), 301);
   EXPECT_EQ(samples_of(first), samples_of(second));
-  EXPECT_THAT(message_of<ks::FileError>([&] { sp::Simulation(sp::Model(), device()).restore(checkpoint); }),
+  EXPECT_THAT(message_of<ks::FileError>([&] { sp::Simulation(sp::Model(), {.device = device()}).restore(checkpoint); }),
               HasSubstr("another model"));
   EXPECT_THAT(message_of<ks::FileError>([&] { second.restore(checkpoint.substr(0, 100)); }), HasSubstr("cut short"));
   EXPECT_EQ(second.steps(), 301);
@@ -102,11 +103,11 @@ TEST_P(Spiking, ACheckpointGoesOnWhereItWasTaken) {
 TEST_P(Spiking, ASavedModelRunsAsTheOriginal) {
   const std::string path = ::testing::TempDir() + "spiking-" + std::to_string(getpid());
   noisy_model().save(path);
-  const sp::Simulation original(noisy_model(), device()), loaded(sp::Model::load(path), device());
+  const sp::Simulation original(noisy_model(), {.device = device()}), loaded(sp::load(path), {.device = device()});
   original.run(100), loaded.run(100);
   EXPECT_EQ(samples_of(original), samples_of(loaded));
   std::fstream(path).seekp(200).put('x');
-  EXPECT_THAT(message_of<ks::FileError>([&] { sp::Model::load(path); }), HasSubstr("checksum"));
+  EXPECT_THAT(message_of<ks::FileError>([&] { sp::load(path); }), HasSubstr("checksum"));
   std::filesystem::remove(path);
 }
 
@@ -115,7 +116,7 @@ TEST_P(Spiking, AValueThatIsNotFiniteNamesItsSignalAndEndsTheSamples) {
   const sp::Signal x = model.variable("runaway", 1, 1, {1});
   model.add(sp::LinearFilter{model.constant("none", {0}), x, model.variable("state", 1, 1, {1}), {1e10}, {0}, {1}});
   model.probe({.name = "x", .signal = x});
-  const sp::Simulation simulation(model, device());
+  const sp::Simulation simulation(model, {.device = device()});
   for (int attempt = 0; attempt < 2; ++attempt)
     EXPECT_THAT(message_of<ks::NonFiniteError>([&] { simulation.run(100); }),
                 HasSubstr("'runaway' is not finite in step 5"));
@@ -135,7 +136,7 @@ TEST_P(Spiking, AHostStepSeesEachStepAndItsErrorKeepsTheSamples) {
                            out[0] = 2 * in[0];
                          }});
   model.probe({.name = "doubled", .signal = doubled});
-  const sp::Simulation simulation(model, device());
+  const sp::Simulation simulation(model, {.device = device()});
   EXPECT_THROW(simulation.run(10), std::domain_error);
   EXPECT_THAT(samples_of(simulation), ElementsAre(2, 4, 6));
   EXPECT_EQ(simulation.host_costs().at(0).name, "doubler");
@@ -154,7 +155,7 @@ TEST_P(Spiking, AThousandEnsemblesAreNoMoreLaunchesThanOne) {
       model.add(sp::Dot{current, weights, model.lowpass(decoded, 0.01)});
       model.add(sp::Dot{decoded, weights.transpose(), add_lif(model, current)});
     }
-    return sp::Simulation(model, device()).batches();
+    return sp::Simulation(model, {.device = device()}).batches();
   };
   EXPECT_THAT(launches(1000), ElementsAre("LIF neurons", "filters"));
   EXPECT_EQ(launches(1), launches(1000));
@@ -174,7 +175,7 @@ TEST(SpikingModels, RefuseWhatDoesNotFit) {
 
   model.add(sp::Copy{a, b});
   model.add(sp::Copy{b, a});
-  EXPECT_THAT(message_of([&] { sp::Simulation(model, ks::Device("cpu")); }),
+  EXPECT_THAT(message_of([&] { sp::Simulation(model, {.device = ks::Device("cpu")}); }),
               AllOf(HasSubstr("loop"), HasSubstr("'a'")));
 }
 

@@ -9,7 +9,7 @@ TEST_P(Stencils, MixFieldsPointersAndNumbers) {
   const ks::Stencil step("const cuFloatComplex* z, const float* weights, float k, cuFloatComplex* out, int* places",
                          "out(0, 0) = cuCaddf(out(0, 0), cuCmulf(RIGHT, make_cuFloatComplex(0, weights[i]))); "
                          "places(0, 0) = 100 * ni + 10 * i + j;",
-                         {.boundary = {Boundary::Border}, .border = "make_cuFloatComplex(k, 0)"},
+                         {.mode = {Boundary::Constant}, .cval = "make_cuFloatComplex(k, 0)"},
                          {.preamble = "#define RIGHT z(0, 1)"});
   using Complex = std::complex<float>;
   const ks::Array out = ks::ones({2, 2}, ks::DType::Complex64, device());
@@ -22,7 +22,7 @@ TEST_P(Stencils, MixFieldsPointersAndNumbers) {
 TEST_P(Stencils, RunCodeBeforeAndAfterEachLine) {
   const ks::Stencil running("const int* u, int* sums, int* totals",
                             "sum += u(0, 0, 0) - u(-1, 0, 1); sums(0, 0, 0) = sum;",
-                            {.boundary = {Boundary::Border, Boundary::Clamp, Boundary::Wrap},
+                            {.mode = {Boundary::Constant, Boundary::Nearest, Boundary::Wrap},
                              .before = "int sum = j;",
                              .after = "totals[j * nk + k] = sum;"});
   const auto u = random_values<int>(70 * 3 * 5, -99, 99);
@@ -40,7 +40,7 @@ TEST_P(Stencils, TakeOffsetsThatVaryOrReachFar) {
   const ks::Stencil window(
       "const int* u, unsigned radius, int* out",
       "out(0) = 1000 * u(-103); for (unsigned d = 0; d <= 2 * radius; ++d) out(0) += u(d - radius);",
-      {.boundary = {Boundary::Wrap}});
+      {.mode = {Boundary::Wrap}});
   const ks::Array out = zeros<int>(5);
   window(array(counting<int>(5)), 6, out);
   EXPECT_THAT(out.to_vector<int>(), ElementsAre(2025, 3023, 4026, 29, 1027));
@@ -62,7 +62,7 @@ TEST_P(Stencils, ReturnEndsOnePointOrOneLine) {
 }
 
 TEST_P(Stencils, CheckTheirFields) {
-  const ks::Stencil smooth("const float* u, float* out", "out(0, 0) = u(1, 0);", {.boundary = {Boundary::Clamp}},
+  const ks::Stencil smooth("const float* u, float* out", "out(0, 0) = u(1, 0);", {.mode = {Boundary::Nearest}},
                            {.name = "smooth"});
   const ks::Array u = zeros<float>(6).reshape({2, 3});
   EXPECT_THAT(message_of([&] { smooth(u, u); }), HasSubstr("'u' shares memory with 'out'"));
@@ -75,8 +75,7 @@ TEST_P(Stencils, CheckTheirFields) {
 TEST(StencilText, IsRefusedWhereItsResultWouldBeUndefined) {
   const auto refusal = [](const std::string& statements, const std::vector<Boundary>& boundary = {Boundary::Wrap}) {
     return message_of([&] {
-      ks::Stencil("float* u, float2* z, float* v", statements, {.boundary = boundary},
-                  {.preamble = "#define LEFT u(-1)"});
+      ks::Stencil("float* u, float2* z, float* v", statements, {.mode = boundary}, {.preamble = "#define LEFT u(-1)"});
     });
   };
   for (const char* statements :

@@ -3,7 +3,7 @@
 
 ON_EVERY_DEVICE(Textures);
 
-using ks::Boundary;
+using ks::AddressMode;
 using ks::DType;
 
 TEST_P(Textures, ReferencesAreBoundByName) {
@@ -146,6 +146,7 @@ TEST_P(Textures, RefuseOptionsThatDoNotSuit) {
   EXPECT_THAT(refusal(zeros<float>(6).reshape({2, 3}), {.channels = 3}), HasSubstr("1, 2 or 4"));
   EXPECT_THAT(refusal(zeros<float>(4), {.layered = true}), HasSubstr("1 to 3 axes"));
   EXPECT_THAT(refusal(zeros<float>(0), {}), HasSubstr("extent"));
-  EXPECT_THAT(refusal(zeros<float>(4), {.boundary = {Boundary::Skip}}), HasSubstr("Wrap, Clamp"));
+  EXPECT_THAT(refusal(zeros<float>(4), {.address = {AddressMode::Wrap, AddressMode::Clamp}}),
+              HasSubstr("one address mode"));
   EXPECT_THAT(message_of([&] { ks::Texture(zeros<float>(4)).update(zeros<float>(5)); }), HasSubstr("shape (5,)"));
 }

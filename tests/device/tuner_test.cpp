@@ -39,7 +39,7 @@ TEST_P(Tunings, JudgeCandidatesOnCopiesAndAreUsedAfterwards) {
   const ks::Texture table(array<float>({100}));
   const ks::TuneOptions options{.space = {{"MODE", {0, 1, 2, 3}}, {"B", {32, 4096000}}},
                                 .where = {"MODE == 0 or B < n"},
-                                .file = file,
+                                .results = file,
                                 .expected = {{"y", 2 * (y + 111)}}};
   const ks::Tuning tuning = ks::tune(tunable, options, y, y, step, table, 200);
   EXPECT_EQ(whole.to_vector<float>(), counting<float>(203));

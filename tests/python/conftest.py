@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from engine import Engine
+from scipy import ndimage
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("KERNSMITH_BUILD_DIR", ROOT / "build")).resolve()
@@ -115,6 +116,8 @@ esac && [ -e "$last" ] && echo "$object:" > "$list"
 class Workspace:
     """A folder with a cache of its own, in which the built programs run."""
 
+    shared_cache = CACHE
+
     def __init__(self, path):
         self.path = path
         self.env = {**_environment(), "KERNSMITH_CACHE_DIR": str(path / "cache")}
@@ -143,6 +146,17 @@ class Workspace:
             self.write("reuse", REUSE.replace("BUILD", str(BUILD)))
             (self.path / "reuse").chmod(0o755)
             self.env["CMAKE_CXX_COMPILER_LAUNCHER"] = str(self.path / "reuse")
+
+    def run_main_job(self, command):
+        """The README's blur, by an installed command."""
+        self.write("blur.cu", (ROOT / "examples/blur.cu").read_text())
+        image = np.random.default_rng(1).random((40, 50), np.float32)
+        np.save(self.path / "image.npy", image)
+        self.run(
+            f"{command} run blur.cu --device cpu --set T=float --set SIGMA=2 --set TILE=16 --threads 50,40 "
+            "--block 16,16 image=image.npy out=zeros:40x50 width=50 height=40 --save out=blurred.npy"
+        )
+        np.testing.assert_allclose(np.load(self.path / "blurred.npy"), ndimage.gaussian_filter(image, 2), atol=1e-6)
 
     def entries(self):
         return [path for path in self.path.glob("cache/*/*") if len(path.name) == 64]

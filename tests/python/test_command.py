@@ -145,7 +145,7 @@ def test_compile_reports_signatures_and_shows_source(work, device):
 def test_a_bundle_runs_without_its_files(work, device):
     work.write("lib/value.h", "#define VALUE (BASE + 1)")
     work.write("k.cu", "#include <value.h>\n__global__ void k(int* out) { *out = VALUE; }")
-    work.run("kernsmith compile k.cu -I lib --option -DBASE=41 --device cpu --bundle k.json")
+    work.run("kernsmith compile k.cu -I lib --option -DBASE=41 --device cpu --save k.json")
     (work.path / "lib/value.h").unlink()
     assert work.run(f"kernsmith run k.json --device {device} --threads 1 out=zeros:1 --save out=-").stdout == "42\n"
 

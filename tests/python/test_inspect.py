@@ -71,7 +71,7 @@ def test_findings_fail_the_run(work):
     result = work.run(RUN + "--check --threads 5 --save y=y.npy", status=1)
     assert "s.cu:3: out of bounds: thread 4 of block 0 reads element 4 of 'x', which has 4" in result.stderr
     assert not (work.path / "y.npy").exists()
-    work.run("kernsmith compile s.cu --device cpu --bundle s.json")
+    work.run("kernsmith compile s.cu --device cpu --save s.json")
     report = json.loads(work.run(RUN.replace("s.cu", "s.json") + "--check --threads 6 --json", status=1).stdout)
     assert [(each["kind"], each["line"], each["thread"], each["count"]) for each in report["findings"]] == [
         ("out of bounds", 3, [4, 0, 0], 2),

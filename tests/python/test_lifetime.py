@@ -1,5 +1,7 @@
-"""Fork, exit, faults and other libraries in the process."""
+"""Fork, exit, leaks, faults and other libraries in the process."""
 
+import json
+import os
 import signal
 
 import pytest
@@ -32,6 +34,18 @@ def test_exit_with_static_and_leaked_objects_finishes_queued_work(work, device):
 
 def test_a_library_that_used_kernsmith_can_be_closed(work, device):
     assert lines(work, f"plugin {device}") == ["plugin: 5000"] * 2
+
+
+@pytest.mark.unsanitized
+def test_launches_and_programs_leave_nothing_behind(work, device):
+    is_large = os.environ.get("KERNSMITH_TEST_LARGE") == "1"
+    launches, programs, sources = (1_000_000, 10_000, 1200) if is_large else (20_000, 300, 2)
+    growth = json.loads(work.run(f"test_leaks {device} {launches} {programs} {sources}").stdout)
+    print(growth)
+    # The least that malloc hands out is 32 bytes.
+    assert growth["launches"]["heap"] < 8 * launches and growth["programs"]["heap"] < 200 * programs
+    for part in growth.values():
+        assert part["buffers"] == part["files"] == 0 and part["mappings"] < 20 and part["device"] < 2**23
 
 
 WILD_WRITE = "x[(1L << 44) * (threadIdx.x + 1)] = 1;"

@@ -38,6 +38,13 @@ def test_a_layer_includes_only_those_below_it(root):
     assert list(includes(root / "include")) == []
 
 
+def test_code_above_the_runtime_asks_for_capabilities_and_not_for_a_back_end(root):
+    paths = [path for folder in LAYERS[LAYERS.index("array") :] for path in (root / "src" / folder).rglob("*.[ch]pp")]
+    assert len(paths) > 100
+    comparison = re.compile(r"""(==|!=|starts_with\() *"(cpu|cuda|opencl)|__builtin_cpu_supports""")
+    assert [path for path in paths if comparison.search(path.read_text())] == []
+
+
 def test_the_files_of_a_folder_give_their_own_functions_different_names(root):
     """They are compiled together, so that two of one name would be overloads, and a call might reach the wrong one."""
     owners = defaultdict(set)
@@ -63,7 +70,7 @@ def test_the_installed_package(work, root, bin_dir):
     work.run(f"cmake --install {bin_dir.parent} --prefix prefix")
     (work.path / "prefix").rename(work.path / "moved")
     build_and_run(work, root, "find_package(kernsmith 0.1 REQUIRED)", f"-DCMAKE_PREFIX_PATH={work.path}/moved")
-    assert "cpu" in work.run("moved/bin/kernsmith devices").stdout
+    work.run_main_job("moved/bin/kernsmith")
     assert "kernsmith_solvers" not in work.run("ldd app/build/app").stdout
     project = CONSUMER.format("find_package(kernsmith REQUIRED)").replace("saxpy", "scatter")
     work.write("fit/CMakeLists.txt", project.replace("::core", "::solvers"))

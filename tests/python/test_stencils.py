@@ -4,9 +4,6 @@ import numpy as np
 import pytest
 import scipy.ndimage
 
-# In the order of kernsmith::Boundary.
-MODES = ["wrap", "nearest", "reflect", "constant", "mirror", "skip"]
-
 
 @pytest.mark.parametrize(
     ("mode", "shapes"),
@@ -32,7 +29,7 @@ def test_boundaries(work, form, random, mode, shapes):
     for shape in shapes:
         u = random.random(shape)
         np.save(work.path / "u.npy", u)
-        work.run(f"test_stencil {device} '{statement}' u.npy out.npy {MODES.index(mode)}")
+        work.run(f"test_stencil {device} '{statement}' u.npy out.npy {mode}")
         expected = scipy.ndimage.correlate(u, weights, mode="wrap" if mode == "skip" else mode, cval=0.5)
         if mode == "skip":
             inside = (slice(3, -3),) * rank

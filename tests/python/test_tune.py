@@ -87,7 +87,7 @@ def test_results_are_drawn_stored_and_used(work):
 
 def test_a_stored_file_of_version_1_is_used(work, root):
     work.write("w.cu", WASTE)
-    shutil.copy(root / "tests/formats/tunings-1.json", work.path)
+    shutil.copy(root / "tests/compat/0.1/files/tunings-1.json", work.path)
     report = work.json("kernsmith run w.cu --tuned=tunings-1.json --device cpu --threads n y=zeros:16 n=16")
     assert report["tuned"]["values"] == {"B": 8, "WASTE": 0}
     assert report["tuned"]["mismatch"] == "on cpu: Some processor, 3 compute units"
@@ -95,7 +95,7 @@ def test_a_stored_file_of_version_1_is_used(work, root):
 
 def test_a_stored_file_with_any_field_damaged_is_refused(work, root):
     work.write("w.cu", WASTE)
-    stored = json.loads((root / "tests/formats/tunings-1.json").read_text())
+    stored = json.loads((root / "tests/compat/0.1/files/tunings-1.json").read_text())
     tuning = {**stored["tunings"][0], "grid": "a formula that is too long to be held in place"}
     for field in tuning:
         work.write("t.json", json.dumps({**stored, "tunings": [{**tuning, field: None}]}))
@@ -139,7 +139,7 @@ def test_expected_results_local_memory_and_text_values(work, device, random):
     line = f"kernsmith tune {data} --block B --space F=cos,sin --space B=8,16 --where 'F == sin or B == 8'"
     lone = work.run(line + " --ignore scratch")
     assert "most candidates differ from the reference B=8 F=cos" in lone.stderr
-    report = work.json(line + " --ignore scratch --expect y=y.txt")
+    report = work.json(line + " --ignore scratch --expected y=y.txt")
     assert [(trial["values"]["F"], trial["outcome"]) for trial in report["trials"]] == [
         ("sin", "ok"),
         ("sin", "ok"),
@@ -158,7 +158,7 @@ def test_a_huge_element_excuses_nothing_and_a_dropped_reference_is_dropped(work)
             trial["values"]["M"]: trial["outcome"] for trial in work.json(f"kernsmith tune {data} {more}")["trials"]
         }
 
-    assert outcomes("--space M=1,0,2 --absolute-tolerance 1.5") == {0: "ok", 1: "ok", 2: "ok"}
+    assert outcomes("--space M=1,0,2 --atol 1.5") == {0: "ok", 1: "ok", 2: "ok"}
     assert outcomes("--space M=1,0,2") == {0: "wrong", 1: "ok", 2: "wrong"}
     assert outcomes("--space M=0,2") == {0: "ok", 2: "ok"}
     assert work.json(f"kernsmith run {data} --tuned")["tuned"]["values"]["M"] != 1

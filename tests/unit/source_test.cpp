@@ -134,7 +134,7 @@ TEST(Preprocessor, BadInputIsAQuickError) {
 }
 
 TEST(Translation, ADeviceWithoutDoubleSaysSo) {
-  const Target modest{.dialect = Dialect::OpenclC, .name = "opencl:7", .has_double = false};
+  const Target modest{.dialect = Dialect::OpenclC, .name = "opencl:7", .has_float64 = false};
   const std::string text = "\n__global__ void k(double* x) { *x = 0.5; }";
   EXPECT_THAT(error_of(text, modest), HasSubstr("a.cu:2: error: double precision cannot run on opencl:7"));
   EXPECT_THAT(error_of(text, modest, {.precision = Precision::Double}), HasSubstr("opencl:7 has no double precision"));

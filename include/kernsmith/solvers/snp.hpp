@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <kernsmith/array.hpp>
+#include <kernsmith/internals.hpp>
+#include <kernsmith/progress.hpp>
 
 /// Spiking neural P systems: single runs, seeded runs, and every reachable configuration. Link kernsmith::solvers.
 /// A spike count is below 2^31. Results are the same on every device, with a column for each neuron in their order.
@@ -44,34 +46,38 @@ class System {
   /// A row of `matrix` is what a rule adds to each neuron, which for its own is negative.
   static System from_matrix(const std::vector<std::int64_t>& configuration,
                             const std::vector<std::vector<std::int64_t>>& matrix, const std::vector<MatrixRule>& rules);
-  /// WebSnapse's JSON, as text or as a file.
+  /// From the text of WebSnapse's JSON.
   static System from_json(std::string_view text);
-  static System load(const std::string& path);
-  /// Three text tables.
-  static System load(const std::string& configuration, const std::string& matrix, const std::string& rules);
 
   const std::vector<std::string>& names() const;
   const std::vector<NeuronKind>& kinds() const;
   /// The names of the output neurons, in the order of the results' columns for them.
   std::vector<std::string> outputs() const;
 
-  const detail::Tables& tables() const { return *tables_; }
-
  private:
+  friend struct kernsmith::detail::Internals;
+  const detail::Tables& state() const { return *tables_; }
+
   explicit System(std::shared_ptr<const detail::Tables> tables) : tables_(std::move(tables)) {}
 
   std::shared_ptr<const detail::Tables> tables_;
 };
 
+/// From WebSnapse's JSON, or from three text tables.
+System load(const std::string& path);
+System load(const std::string& configuration, const std::string& matrix, const std::string& rules);
+
 struct RunOptions {
   std::int64_t runs = 1;
-  /// The most in each run.
-  std::int64_t steps = 1000;
+  /// In each run.
+  std::int64_t max_steps = 1000;
   /// A choice among rules depends only on the seed, the run's number, the step and the neuron.
   std::uint64_t seed = 0;
   std::int64_t max_spikes = INT32_MAX;
   bool keep_history = false;
   bool keep_trains = false;
+  /// By default the best.
+  std::optional<Device> device = {};
 };
 
 enum class Ending : std::int32_t { Halted, StepLimit, SpikeLimit };
@@ -93,7 +99,7 @@ struct Runs {
 };
 
 /// Where several rules apply, each is as likely. Warns if a run ends at the limit on spikes.
-Runs run(const System& system, const RunOptions& options = {}, const Device& device = Device::best());
+Runs run(const System& system, const RunOptions& options = {});
 
 struct ExploreOptions {
   std::int64_t max_states = 10'000'000;
@@ -103,8 +109,10 @@ struct ExploreOptions {
   /// One for each choice of rules in each configuration.
   std::int64_t max_transitions = 10'000'000'000;
   bool keep_transitions = false;
-  /// Called now and then with the configurations so far. It may throw.
-  std::function<void(std::int64_t)> progress = {};
+  /// By default the best.
+  std::optional<Device> device = {};
+  /// In configurations, of `max_states`.
+  Progress progress = {};
 };
 
 /// In the order of a breadth-first search, in which the first neuron's choice varies fastest. Arrays are int32.
@@ -123,9 +131,9 @@ struct Exploration {
 };
 
 /// Warns if it reaches a limit.
-Exploration explore(const System& system, const ExploreOptions& options = {}, const Device& device = Device::best());
+Exploration explore(const System& system, const ExploreOptions& options = {});
 
 /// In Graphviz's language. It needs the transitions.
-std::string to_dot(const System& system, const Exploration& exploration);
+std::string dot(const System& system, const Exploration& exploration);
 
 }  // namespace kernsmith::snp

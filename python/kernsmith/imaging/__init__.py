@@ -8,13 +8,14 @@ An image is (height, width) or (height, width, channels), as an array or as the 
 the row, and the centers of pixels lie at whole numbers.
 """
 
-from .correlation import Correlator, Motion, correlate
-from .filters import gaussian_blur, normalize, to_gray
-from .matching import Status
-from .pansharpening import Components, pansharpen, pansharpen_files, principal_components
-from .subsets import Fields, SubsetCorrelator
-from .tracking import Corners, Tracker, Tracks, corners, find_features, track
-from .warping import Deflection, deflection, inverse_deflection, lens, magnification, warp
+from .._public import publish as _publish
+from ._correlation import Correlator, Motion, correlate
+from ._filters import gaussian_blur, normalize, to_gray
+from ._matching import Status
+from ._pansharpening import Components, pansharpen, pansharpen_files, principal_components
+from ._subsets import Fields, SubsetCorrelator
+from ._tracking import Corners, Tracker, Tracks, corners, find_features, track
+from ._warping import Deflection, deflection, inverse_deflection, lens, magnification, warp
 
 # fmt: off
 __all__ = [
@@ -22,4 +23,5 @@ __all__ = [
     "Tracks", "corners", "correlate", "deflection", "find_features", "gaussian_blur", "inverse_deflection", "lens",
     "magnification", "normalize", "pansharpen", "pansharpen_files", "principal_components", "to_gray", "track", "warp",
 ]
+_publish(__name__, list(globals().values()))
 # fmt: on

@@ -5,9 +5,10 @@ w, v = ks.linalg.eigh(matrices)
 x = ks.linalg.Tridiagonal(n, (1, 2, 0.25, 1, 0.25, 2, 1)).solve(rhs, axis=0)
 """
 
-from .factors import NmfResult, nmf, semi_nmf
-from .spectral import EighResult, PcaResult, SvdResult, eigh, eigvalsh, pca, svd, svdvals
-from .tridiagonal import Tridiagonal
+from .._public import publish as _publish
+from ._factors import NmfResult, nmf, semi_nmf
+from ._spectral import EighResult, PcaResult, SvdResult, eigh, eigvalsh, pca, svd, svdvals
+from ._tridiagonal import Tridiagonal
 
 __all__ = [
     "EighResult",
@@ -23,3 +24,4 @@ __all__ = [
     "svd",
     "svdvals",
 ]
+_publish(__name__, list(globals().values()))

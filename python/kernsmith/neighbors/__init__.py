@@ -6,9 +6,11 @@ density = ks.neighbors.PairSum("const real* m, real* rho", "rho[i] += m[j] * cub
 density(index, m, rho)
 """
 
-from .index import Index, Lists, Nearest
-from .once import count, nearest, search
-from .pairs import PairSum
-from .particles import Particles, load
+from .._public import publish as _publish
+from ._index import Index, Lists, Nearest
+from ._once import count, nearest, search
+from ._pairs import PairSum
+from ._particles import Particles, load
 
 __all__ = ["Index", "Lists", "Nearest", "PairSum", "Particles", "count", "load", "nearest", "search"]
+_publish(__name__, list(globals().values()))

@@ -5,7 +5,9 @@ import importlib.util
 if importlib.util.find_spec("nengo") is None:
     raise ModuleNotFoundError("kernsmith.nengo needs Nengo 4: pip install 'kernsmith[nengo]'", name="nengo")
 
+from .._public import publish as _publish
 from ._host import HostStep
 from ._simulator import Simulator
 
 __all__ = ["HostStep", "Simulator"]
+_publish(__name__, list(globals().values()))

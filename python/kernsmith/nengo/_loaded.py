@@ -9,15 +9,15 @@ from typing import Any
 import numpy
 from nengo.exceptions import BuildError, SimulationError
 
-from .. import _core, errors
-from ..hints import DeviceLike, DTypeLike
+from .. import _core, _errors
+from .._hints import DeviceLike, DTypeLike
 from ._host import HostOperator, HostStep
 from ._operators import add_natively
 from ._signals import Signals
 from ._translation import Translation
 
 
-class NonFiniteError(SimulationError, errors.NonFiniteError):  # type: ignore[misc]
+class NonFiniteError(SimulationError, _errors.NonFiniteError):  # type: ignore[misc]
     """Both Nengo's error and ours."""
 
 
@@ -54,12 +54,12 @@ class Loaded:
             try:
                 if not add_natively(to, op):
                     self.hosts.append(HostOperator(to, op))
-            except errors.ArgumentError as error:
+            except _errors.ArgumentError as error:
                 raise BuildError(f"{to.owners.owner_of(op)}: {error}") from None
         try:
             to.add_probes()
             self.simulation = _core.SpikingSimulation(to.engine, device, dtype, seed, optimize)
-        except errors.ArgumentError as error:
+        except _errors.ArgumentError as error:
             raise BuildError(str(error)) from None
         self._start_hosts()
 
@@ -82,7 +82,7 @@ class Loaded:
     def run(self, steps: int, progress: Callable[[int], None]) -> None:
         try:
             if not self.hosts:
-                self.simulation.run(steps, progress)
+                self.simulation.run(steps, lambda done, _total: progress(done))
                 return
             # Users' functions meet the same settings as under Nengo.
             with numpy.errstate(invalid="raise", divide="ignore"), deferred_interrupt() as interrupts:
@@ -93,7 +93,7 @@ class Loaded:
                         raise KeyboardInterrupt
 
                 self.simulation.run(steps, look)
-        except errors.NonFiniteError as error:
+        except _errors.NonFiniteError as error:
             self.has_fault = True
             raise NonFiniteError(str(error)) from None
         except SimulationError as error:

@@ -19,8 +19,8 @@ from nengo.utils.simulator import operator_dependency_graph
 from numpy.typing import NDArray
 
 from .._core import Device, Profiler, devices
-from ..errors import ArgumentError, FileError, warn
-from ..hints import DeviceLike, DTypeLike
+from .._errors import ArgumentError, FileError, warn
+from .._hints import DeviceLike, DTypeLike
 from ._data import Data
 from ._host import HostStep
 from ._loaded import Loaded
@@ -42,8 +42,6 @@ class Simulator:
     `optimize=False` carries out each of the builder's operators as it is written.
     """
 
-    # Stored pickles name the class.
-    __module__ = "kernsmith.nengo"
     _loaded: Loaded | None = None
     _host_steps_at_close: tuple[HostStep, ...] = ()
 

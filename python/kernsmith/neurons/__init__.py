@@ -7,16 +7,19 @@ spikes = SpikeMonitor(cells)
 Network(cells, spikes).run(100 * ms)
 """
 
-from .groups import Group, Synapses, Variable
-from .monitors import SpikeMonitor, StateMonitor
-from .network import Network, seed
-from .quantities import UNITS, Quantity
+from .._public import publish as _publish
+from ._groups import Group, Synapses, Variable
+from ._monitors import SpikeMonitor, StateMonitor
+from ._network import Network, seed
+from ._quantities import UNITS as _UNITS
+from ._quantities import Quantity
 
 __all__ = ["Group", "Network", "Quantity", "SpikeMonitor", "StateMonitor", "Synapses", "Variable", "seed"]
-__all__ += list(UNITS)
+_publish(__name__, list(globals().values()))
+__all__ += list(_UNITS)
 
 
 def __getattr__(name: str) -> Quantity:
-    if name not in UNITS:
+    if name not in _UNITS:
         raise AttributeError(f"module 'kernsmith.neurons' has no attribute '{name}'")
-    return UNITS[name]
+    return _UNITS[name]

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-from ..errors import ArgumentError, UnsupportedError
+from .._errors import ArgumentError, UnsupportedError
 
 #: The release of PyCUDA whose interface this is.
 VERSION = (2026, 1)

@@ -19,7 +19,7 @@ from ._memory import BYTE, DeviceAllocation, bytes_at, mem_alloc
 from ._textures import TextureReference, format_of
 
 if TYPE_CHECKING:
-    from ..hints import DType, NDArray
+    from .._hints import DType, NDArray
 
 Allocator = Callable[[int], Any]
 

@@ -20,7 +20,7 @@ from ._layout import is_dense
 from ._memory import BYTE, DeviceAllocation, PointerHolderBase, address_of, bytes_from
 
 if TYPE_CHECKING:
-    from ..hints import DType
+    from .._hints import DType
 
 
 def _is_pointer(value: Any) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 import kernsmith as ks
 
+from .._errors import warn
 from ._constants import compute_mode, device_attribute, func_cache, limit, shared_config
 from ._errors import unsupported
 
@@ -174,7 +175,7 @@ class Context:
     @staticmethod
     def set_limit(which: int, value: int) -> None:
         if value > _LIMITS[which] and home().id != "cpu":
-            ks.errors.warn(f"raising the limit {limit(which)} is not supported; the driver's own stays")
+            warn(f"raising the limit {limit(which)} is not supported; the driver's own stays")
 
     @staticmethod
     def set_cache_config(cc: int) -> None:

@@ -14,7 +14,7 @@ from ._memory import DeviceAllocation, bytes_at, mem_alloc
 from ._textures import Array
 
 if TYPE_CHECKING:
-    from ..hints import NDArray
+    from .._hints import NDArray
 
 
 def transfer(device: ks.Array, buffer: Any, *, up: bool, waits: bool = True, stream: Stream | None = None) -> None:

@@ -7,10 +7,10 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
-from .. import errors
+from .. import _errors
 
 
-class CompileError(errors.CompileError):
+class CompileError(_errors.CompileError):
     """The compiler's messages are in `msg`, and in `stderr` too."""
 
     def __init__(
@@ -20,7 +20,7 @@ class CompileError(errors.CompileError):
         self.msg, self.command_line, self.stdout, self.stderr = msg, command_line or [], stdout or "", stderr or msg
 
 
-class ArgumentWarning(errors.KernsmithWarning):
+class ArgumentWarning(_errors.KernsmithWarning):
     """An argument that PyCUDA would pass on silently, with a wrong result."""
 
 
@@ -28,7 +28,7 @@ class ArgumentWarning(errors.KernsmithWarning):
 def compiling() -> Iterator[None]:
     try:
         yield
-    except (errors.CompileError, errors.TemplateError) as error:
+    except (_errors.CompileError, _errors.TemplateError) as error:
         raise CompileError(str(error)) from None
 
 
@@ -39,12 +39,12 @@ def is_set(setting: str) -> bool:
 def misfit(message: str, remedy: str) -> None:
     """An error in strict mode, and else a warning that says what is done instead."""
     if is_set("STRICT"):
-        raise errors.ArgumentError(message)
-    errors.warn(f"{message}; {remedy}", ArgumentWarning)
+        raise _errors.ArgumentError(message)
+    _errors.warn(f"{message}; {remedy}", ArgumentWarning)
 
 
 def unsupported(what: str, reason: str) -> Callable[..., NoReturn]:
     def refuse(*_arguments: Any, **_keywords: Any) -> NoReturn:
-        raise errors.UnsupportedError(f"{what} is not supported: {reason}")
+        raise _errors.UnsupportedError(f"{what} is not supported: {reason}")
 
     return refuse

@@ -24,7 +24,7 @@ from ._memory import DeviceAllocation, mem_alloc
 from ._textures import SurfaceReference, TextureReference
 
 if TYPE_CHECKING:
-    from ..hints import NDArray
+    from .._hints import NDArray
 
 
 class ArgumentHandler:

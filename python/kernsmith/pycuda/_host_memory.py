@@ -13,7 +13,7 @@ import kernsmith as ks
 from ._context import home
 
 if TYPE_CHECKING:
-    from ..hints import NDArray
+    from .._hints import NDArray
 
 
 def as_shape(shape: Any) -> tuple[int, ...]:

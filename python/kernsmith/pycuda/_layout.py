@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ._context import home
 
 if TYPE_CHECKING:
-    from ..hints import DType
+    from .._hints import DType
 
 
 class Flags(NamedTuple):

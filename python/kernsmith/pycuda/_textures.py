@@ -27,7 +27,7 @@ from ._errors import misfit, unsupported
 from ._memory import BYTE, bytes_at
 
 if TYPE_CHECKING:
-    from ..hints import DType
+    from .._hints import DType
 
 _DTYPES: dict[Any, DType] = dict(zip(array_format, map(np.dtype, "BHIbhief"), strict=True))
 
@@ -214,7 +214,7 @@ class TextureReference:
         modes = [each if normalized or each == address_mode.BORDER else address_mode.CLAMP for each in self._modes]
         shaped = _shaped_for(use, texels)
         options: dict[str, Any] = {
-            "boundary": [each.name.lower() for each in modes[: use.dimensions or 1]],
+            "address": [each.name.lower() for each in modes[: use.dimensions or 1]],
             "filter": self._filter.name.lower()
             if is_sampled and (use.is_scaled or texels.dtype.kind == "f")
             else "point",

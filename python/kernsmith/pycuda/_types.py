@@ -13,7 +13,7 @@ import kernsmith as ks
 from .._values import C_NAMES
 
 if TYPE_CHECKING:
-    from ..hints import DType
+    from .._hints import DType
 
 _NAMES: dict[DType, str] = {}
 _DTYPES: dict[str, DType] = {}

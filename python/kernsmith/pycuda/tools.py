@@ -27,7 +27,7 @@ from ._types import (
 )
 
 if TYPE_CHECKING:
-    from ..hints import NDArray
+    from .._hints import NDArray
 
 PooledDeviceAllocation = DeviceAllocation
 PooledHostAllocation = PagelockedHostAllocation

@@ -5,10 +5,11 @@ intensity = model.intensity(q, {"radius": 25, "radius_pd": 0.1, "radius_pd_n": 3
 result = ks.scattering.fit(model, "sample.xml", {"radius": 25}, free=["radius", "scale"])
 """
 
-from .data import Data, load, load_entries
-from .fitting import fit, fit_series
-from .model import Model, models
-from .records import Averages, FitProgress, FitResult, FittedCurve, FittedParameter, Parameter
+from .._public import publish as _publish
+from ._data import Data, load, load_entries
+from ._fitting import fit, fit_series
+from ._model import Model, models
+from ._records import Averages, FitProgress, FitResult, FittedCurve, FittedParameter, ParameterInfo
 
 __all__ = [
     "Averages",
@@ -18,10 +19,11 @@ __all__ = [
     "FittedCurve",
     "FittedParameter",
     "Model",
-    "Parameter",
+    "ParameterInfo",
     "fit",
     "fit_series",
     "load",
     "load_entries",
     "models",
 ]
+_publish(__name__, list(globals().values()))

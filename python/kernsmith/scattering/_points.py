@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import ArgumentError
-from ..hints import ArrayLike, NDArray
+from .._errors import ArgumentError
+from .._hints import ArrayLike, NDArray
 
 Pair = tuple[ArrayLike, ArrayLike]
 

@@ -1,11 +1,13 @@
 """Spiking neural P systems: one run, many seeded runs, or every reachable configuration.
 
 system = ks.snp.load("adder.json")
-system.run().trains["out"]
+system.run(1000).intervals["out"]
 system.explore().complete
 """
 
-from .results import Exploration, Run, Runs
-from .system import System, load
+from .._public import publish as _publish
+from ._results import Exploration, Runs
+from ._system import System, load
 
-__all__ = ["Exploration", "Run", "Runs", "System", "load"]
+__all__ = ["Exploration", "Runs", "System", "load"]
+_publish(__name__, list(globals().values()))

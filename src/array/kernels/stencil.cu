@@ -4,22 +4,22 @@
 // the user's pieces of code. Locals have the prefix ks_, so as to leave all other names to those.
 #define KS_ITEMS 2
 #define KS_WRAP 0
+#define KS_REFLECT 1
 #define KS_MIRROR 2
-#define KS_BORDER 3
-#define KS_BOUNCE 4
+#define KS_CONSTANT 4
 
 // The step from `at` to the element that stands for the one `offset` away. Beyond a border, any will do.
 __device__ inline long long ks_step_to(int boundary, long long at, long long offset, long long extent) {
   long long to = at + offset;
   if (to >= 0 && to < extent) return offset;
-  if (boundary != KS_WRAP && boundary != KS_MIRROR && boundary != KS_BOUNCE) return (to < 0 ? 0 : extent - 1) - at;
-  const long long period = boundary == KS_WRAP     ? extent
-                           : boundary == KS_MIRROR ? 2 * extent
-                           : extent > 1            ? 2 * extent - 2
-                                                   : 1;
+  if (boundary != KS_WRAP && boundary != KS_REFLECT && boundary != KS_MIRROR) return (to < 0 ? 0 : extent - 1) - at;
+  const long long period = boundary == KS_WRAP      ? extent
+                           : boundary == KS_REFLECT ? 2 * extent
+                           : extent > 1             ? 2 * extent - 2
+                                                    : 1;
   if (to < -period || to >= 2 * period) to %= period;
   to += to < 0 ? period : to >= period ? -period : 0;
-  return (to < extent ? to : period - to - (boundary == KS_MIRROR ? 1 : 0)) - at;
+  return (to < extent ? to : period - to - (boundary == KS_REFLECT ? 1 : 0)) - at;
 }
 
 // Near offsets cost nothing: along P and Q their steps are in a table, and along M most of the way is clear of the
@@ -38,8 +38,8 @@ __device__ inline long long ks_step_to(int boundary, long long at, long long off
 #define KS_PLACE(m, p, q)                                                                                      \
   (ks_base + (ks_step + (KS_IS_CLEAR(m) ? (long long)(m) : KS_FOLD(M, m))) * KS_STRIDE_M + KS_SIDEWAYS(P, p) + \
    KS_SIDEWAYS(Q, q))
-#define KS_IS_WITHIN(X, offset)                     \
-  (KS_BOUNDARY_##X != KS_BORDER || (offset) == 0 || \
+#define KS_IS_WITHIN(X, offset)                       \
+  (KS_BOUNDARY_##X != KS_CONSTANT || (offset) == 0 || \
    (unsigned long long)(ks_at_##X + (offset)) < (unsigned long long)ks_extent_##X)
 #define KS_IS_INSIDE(m, p, q) ((KS_IS_CLEAR(m) || KS_IS_WITHIN(M, m)) & KS_IS_WITHIN(P, p) & KS_IS_WITHIN(Q, q))
 #define KS_CENTER (ks_base + ks_step * KS_STRIDE_M)

@@ -8,6 +8,8 @@
 #include "array/types.hpp"
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/internals.hpp"
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 
 namespace kernsmith {
@@ -107,17 +109,18 @@ FamilyKernel build(detail::FamilyState& family, const std::string& name, Values 
   options.preamble += verbatim(parts["preamble"]);
   const std::string parameters = verbatim(parts[name + "_args"]);
   const std::string body = verbatim(parts[name + "_src"]);
-  if (!values.contains("block_size")) return FamilyKernel(Elementwise(parameters, body, options));
+  if (!values.contains("block_size")) return handle_to<FamilyKernel>(Elementwise(parameters, body, options));
 
   const auto* block_size = values["block_size"].get_if<std::int64_t>();
   if (block_size == nullptr || *block_size < 1)
     fail<ArgumentError>("the block_size of '{}' must be a positive integer", name);
   const detail::Snippet snippet("elementwise", parameters, {{"body", body}}, options);
   const std::string declarations = snippet.declarations(false);
-  return {snippet.program(fmt::format("{}{} void {}({}) {{{}}}\n", snippet.head(),
-                                      language == Language::Cuda ? "__global__" : "__kernel", name,
-                                      declarations.substr(declarations.empty() ? 0 : 2), snippet.text(0))),
-          name, *block_size};
+  return handle_to<FamilyKernel>(
+      snippet.program(fmt::format("{}{} void {}({}) {{{}}}\n", snippet.head(),
+                                  language == Language::Cuda ? "__global__" : "__kernel", name,
+                                  declarations.substr(declarations.empty() ? 0 : 2), snippet.text(0))),
+      name, *block_size);
 }
 
 }  // namespace
@@ -138,7 +141,7 @@ void FamilyKernel::launch(const Geometry& geometry, std::span<const Argument> ar
     fail<ArgumentError>("cannot launch '{}': the block is ({}, {}, {}), and it was built for {} threads", name_,
                         block.x, block.y, block.z, block_size_);
   if (whole.threads.given && whole.threads.x > 0 && block.x > 0)
-    whole.threads.x = detail::divide_up(whole.threads.x, block.x) * block.x;
+    whole.threads.x = divide_up(whole.threads.x, block.x) * block.x;
   program_.kernel(name_, detail::device_of(arguments)).launch(whole, arguments);
 }
 

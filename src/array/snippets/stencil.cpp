@@ -7,6 +7,7 @@
 #include "array/snippets/fields.hpp"
 #include "array/types.hpp"
 #include "base/errors.hpp"
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "runtime/layout.hpp"
 
@@ -21,21 +22,21 @@ using Roles = std::array<int, 3>;
 struct StencilState {
   StencilState(const std::string& parameters, const std::string& statements, const StencilRules& rules,
                const SnippetOptions& options)
-      : snippet(
-            "stencil", parameters,
-            {{"statements", statements}, {"before", rules.before}, {"after", rules.after}, {"border", rules.border}},
-            options),
+      : snippet("stencil", parameters,
+                {{"statements", statements}, {"before", rules.before}, {"after", rules.after}, {"cval", rules.cval}},
+                options),
         fields(find_fields(snippet, PieceCount)),
         rank(static_cast<int>(fields.axes.size())),
-        boundary(rules.boundary),
+        boundary(rules.mode),
         in_order(!snippet.tokens(Before).empty() || !snippet.tokens(After).empty()) {
     if (boundary.empty() && fields.has_neighbors())
       fail<ArgumentError>(
-          "{}: it reads neighbors, so say what lies beyond the edges, as in {{.boundary = {{Boundary::Wrap}}}}",
+          "{}: it reads neighbors, so say what lies beyond the edges, as in {{.mode = {{Boundary::Wrap}}}}",
           snippet.name());
-    if (boundary.size() <= 1) boundary.resize(rank, boundary.empty() ? Boundary::Clamp : boundary[0]);
+    std::ranges::replace(boundary, Boundary::GridConstant, Boundary::Constant);
+    if (boundary.size() <= 1) boundary.resize(rank, boundary.empty() ? Boundary::Nearest : boundary[0]);
     if (std::ssize(boundary) != rank)
-      fail<ArgumentError>("{}: got {} boundaries for {} axes", snippet.name(), boundary.size(), rank);
+      fail<ArgumentError>("{}: got {} modes for {} axes", snippet.name(), boundary.size(), rank);
     for (int axis = 0; axis < rank; ++axis) {
       if (boundary[axis] == Boundary::Skip && fields.axes[axis].varies)
         fail<ArgumentError>("{}: to skip the edges of axis {}, its offsets must be constants", snippet.name(), axis);
@@ -66,7 +67,6 @@ struct StencilState {
 
 namespace {
 
-using detail::divide_up;
 using detail::Roles;
 using detail::StencilState;
 
@@ -87,7 +87,7 @@ std::string describe_axes(const StencilState& stencil, const Roles& roles) {
     text += fmt::format(
         "#define KS_BOUNDARY_{0} {1}\n#define KS_STRIDE_{0} ({2})\n#define KS_BELOW_{0} {3}\n#define KS_ABOVE_{0} {4}\n"
         "#define KS_HEAD_{0} {5}\n#define KS_TAIL_{0} {6}\n",
-        letters[role], axis < 0 ? 1 : static_cast<int>(stencil.boundary[axis]), stride,
+        letters[role], static_cast<int>(axis < 0 ? Boundary::Nearest : stencil.boundary[axis]), stride,
         std::min(reach.below, farthest_near), std::min(reach.above, farthest_near), stencil.margin(axis, true),
         stencil.margin(axis, false));
   }
@@ -102,7 +102,7 @@ std::string describe_fields(const StencilState& stencil, const Roles& roles, std
   // Only an integer can take ^, and as an int the negative of an unsigned number is what was meant.
   std::vector<std::string> by_role;
   for (const int axis : roles) by_role.push_back(axis < 0 ? "0" : fmt::format("((int)((ks_{}) ^ 0))", axis));
-  const bool has_border = std::count(stencil.boundary.begin(), stencil.boundary.end(), Boundary::Border) > 0;
+  const bool has_border = std::count(stencil.boundary.begin(), stencil.boundary.end(), Boundary::Constant) > 0;
   std::vector<bool> apart(parameters.size());
   std::string text;
   for (const auto& [index, has_neighbors] : stencil.fields.fields) {

@@ -52,6 +52,14 @@ std::uint64_t memory_size() {
   return size;
 }
 
+std::uint32_t vector_bytes() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f")) return 64;
+  if (__builtin_cpu_supports("avx2")) return 32;
+#endif
+  return 16;
+}
+
 struct PinnedPages final : PinnedMemory {
   explicit PinnedPages(std::size_t bytes) : pages(bytes) {}
   Pages pages;
@@ -116,7 +124,8 @@ std::vector<DeviceInfo> list() {
            .memory = memory,
            .max_allocation = memory,
            .max_shared = max_shared_bytes,
-           .compute_units = thread_count()}};
+           .compute_units = thread_count(),
+           .vector_bytes = vector_bytes()}};
 }
 
 std::unique_ptr<Device> open(const DeviceInfo& info, int) { return std::make_unique<HostDevice>(info); }

@@ -72,7 +72,7 @@ std::unique_ptr<HardwareTexture> make_texture(const Context& context, const Text
   const bool as_integers = !is_floating(format.channel) && !options.scaled;
   SamplerDescriptor sampler{.filter = options.filter == Filter::Linear,
                             .flags = (as_integers ? 1U : 0U) | (options.normalized ? 2U : 0U)};
-  for (int axis = 0; axis < 3; ++axis) sampler.boundary[axis] = static_cast<int>(options.boundary[axis]);
+  for (int axis = 0; axis < 3; ++axis) sampler.boundary[axis] = static_cast<int>(options.address[axis]);
   check(api->create_sampler(&texture->sampler, &resource, &sampler, nullptr), "make a texture");
   if (format.is_writable) check(api->create_surface(&texture->surface, &resource), "make a surface");
   return texture;

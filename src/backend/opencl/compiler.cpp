@@ -70,8 +70,8 @@ class OpenclCompiler final : public Compiler {
                          CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0),
         target_{.dialect = source::Dialect::OpenclC,
                 .name = info.id,
-                .has_double = info.has_double,
-                .has_half_arithmetic = info.has_half,
+                .has_float64 = info.has_float64,
+                .has_half_arithmetic = info.has_float16,
                 .has_generic_pointers = !generic_option_.empty(),
                 .needs_whole_barriers = !info.is_gpu,
                 .extensions = device_info<std::string>(context.device, CL_DEVICE_EXTENSIONS)} {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/plan/order.hpp"
 #include "runtime/profile/events.hpp"
@@ -24,7 +25,7 @@ Batch::Batch(DeviceState& device, std::string label, std::vector<Recorded> comma
       wants_graph_(device.driver->has_graphs && (commands_.size() > 1 || loop_)) {
   std::map<Usage*, bool> written{{&usage_, false}};
   if (loop_)
-    written.insert({{loop_->flag.buffer().storage().usage, false}, {loop_->status.buffer().storage().usage, true}});
+    written.insert({{state_of(loop_->flag.buffer()).usage, false}, {state_of(loop_->status.buffer()).usage, true}});
   for (std::size_t i = 0; i < commands_.size(); ++i) {
     const Recorded& command = commands_[i];
     for (const Access& access : command.accesses) written[access.usage] |= access.writes;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/plan/order.hpp"
@@ -51,7 +52,7 @@ class Drawing {
     }
     for (const std::shared_ptr<ProbeState>& each : plan.probes) {
       const ProbeState& probe = *each;
-      const Access read{probe.source.buffer().storage().usage, false};
+      const Access read{state_of(probe.source.buffer()).usage, false};
       const Recorded sample({.action = Command::Replay{nullptr}, .accesses = {&read, 1}}, "");
       add(fmt::format("probe every {}", probe.every), "cylinder", order.add(sample));
     }

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/plan/plan_state.hpp"
@@ -21,7 +22,7 @@ std::unique_lock<std::recursive_mutex> lock_of(PlanState& plan) {
 }
 
 void check_device(const PlanState& plan, std::string_view what, const Device& device) {
-  if (&device.state() != &plan.device)
+  if (&state_of(device) != &plan.device)
     fail<ArgumentError>("the plan '{}' is on {}, and {} on {}", plan.options.name, plan.device.info.id, what,
                         device.id());
 }
@@ -57,7 +58,7 @@ std::int64_t run_or_nest(const std::shared_ptr<PlanState>& plan, std::int64_t st
   }
   Recording* recording = Recording::current();
   if (recording == nullptr) return detail::run_plan(*plan, steps, flag, options);
-  check_device(recording->plan, "the plan inside it", Device(plan->device));
+  check_device(recording->plan, "the plan inside it", handle_to<Device>(plan->device));
   if (options.progress) fail<ArgumentError>("a nested run has no progress of its own; give that to the outermost");
   if (plan->depth == deepest_nesting) fail<ArgumentError>("plans nest at most {} deep", deepest_nesting);
   if (steps > 0) recording->add(detail::NestedRun{plan, steps, flag != nullptr ? std::optional(*flag) : std::nullopt});
@@ -80,7 +81,8 @@ void adopt_nested(PlanState& plan) {
 
 View PlanState::counter() {
   if (!counters) {
-    counters = View(Buffer(most_unrolled * sizeof(std::int64_t), Device(device)), DType::Int64, {most_unrolled});
+    counters =
+        View(Buffer(most_unrolled * sizeof(std::int64_t), handle_to<Device>(device)), DType::Int64, {most_unrolled});
     set_steps(done);
     ++revision;
   }
@@ -93,7 +95,7 @@ void PlanState::set_steps(std::int64_t count) {
   std::array<std::int64_t, most_unrolled> numbers{};
   std::iota(numbers.begin(), numbers.end(), count);
   const Unrecorded at_once;
-  Device(device).queue().upload(*counters, numbers.data(), sizeof numbers);
+  handle_to<Device>(device).queue().upload(*counters, numbers.data(), sizeof numbers);
 }
 
 void PlanState::update_schedule() {
@@ -105,7 +107,7 @@ void PlanState::update_schedule() {
 }
 
 bool PlanState::may_write(const View& array) const {
-  const Usage* usage = array.buffer().storage().usage;
+  const Usage* usage = state_of(array.buffer()).usage;
   const auto writes = [&](const Step& step) {
     const auto* command = std::get_if<Recorded>(&step);
     if (command == nullptr) return std::holds_alternative<HostStep>(step);
@@ -120,7 +122,7 @@ bool PlanState::may_write(const View& array) const {
 }
 
 Plan::Plan(const Device& device, PlanOptions options)
-    : state_(std::make_shared<PlanState>(device.state(), std::move(options))) {
+    : state_(std::make_shared<PlanState>(state_of(device), std::move(options))) {
   if (const std::optional<int> unroll = state_->options.unroll;
       unroll && (*unroll < 1 || *unroll > detail::most_unrolled))
     fail<ArgumentError>("a plan unrolls 1 to {} steps, not {}", detail::most_unrolled, *unroll);
@@ -185,13 +187,13 @@ Probe Plan::probe(const View& array, const ProbeOptions& options) const {
   const auto probe = plan.probes.emplace_back(std::make_shared<detail::ProbeState>(array, options, plan.done));
   ++plan.revision;
   if (plan.stage == PlanState::Ready) warn_if_constant(plan, *probe);
-  return Probe(probe);
+  return handle_to<Probe>(probe);
 }
 
 void Plan::run(std::int64_t steps, const RunOptions& options) const { run_or_nest(state_, steps, nullptr, options); }
 
-std::int64_t Plan::run_until(const View& flag, std::int64_t most, const RunOptions& options) const {
-  return run_or_nest(state_, most, &flag, options);
+std::int64_t Plan::run_until(const View& flag, std::int64_t max_steps, const RunOptions& options) const {
+  return run_or_nest(state_, max_steps, &flag, options);
 }
 
 void Plan::interrupt() const noexcept { state_->is_interrupted = true; }
@@ -212,13 +214,13 @@ std::string Plan::dot() const {
   return detail::draw_plan(*state_);
 }
 
-Device Plan::device() const { return Device(state_->device); }
+Device Plan::device() const { return handle_to<Device>(state_->device); }
 
 View Probe::read(const Device& device) const {
   if (Recording::current() != nullptr)
     fail<ArgumentError>("a plan cannot record reading a probe; do that in a host step");
   if (state_->is_void) fail<ArgumentError>("the probe was made in a recording that failed");
-  state_->source.device().state().check_process();
+  state_of(state_->source.device()).check_process();
   return state_->read(device);
 }
 

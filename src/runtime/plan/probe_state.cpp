@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/internals.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/plan/kernels.hpp"
 
@@ -82,7 +83,7 @@ void ProbeState::drain() {
   const Device device = source.device();
   const View aside = part_of(aside_, 0, count);
   device.queue().copy(aside, part_of(ring_, drained_ % slots_, count));
-  Queue(std::shared_ptr<Lane>(std::shared_ptr<void>(), &device.state().side_lane(0)))
+  handle_to<Queue>(std::shared_ptr<Lane>(std::shared_ptr<void>(), &state_of(device).side_lane(0)))
       .download(transfers_[0].memory, aside);
   transfers_[0].bytes = aside.nbytes();
   std::swap(transfers_[0], transfers_[1]);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "runtime/argument_checks.hpp"
 #include "runtime/plan/scalar_state.hpp"
 #include "runtime/program_state.hpp"
@@ -28,7 +29,7 @@ void Recorded::take_launch(Command::Launch& launch) {
   for (std::size_t i = 0; i < arguments_.size(); ++i) {
     const auto* bytes = static_cast<const std::byte*>(arguments_[i].bytes);
     values_.emplace_back(bytes, bytes + (arguments_[i].kind == backend::Argument::Bytes ? arguments_[i].size : 0));
-    if (const ScalarState* scalar = launch.given[i].scalar())
+    if (const ScalarState* scalar = state_of(launch.given[i]))
       scalars_.push_back({i, kernel.parameters[i], scalar->shared_from_this()});
   }
   const std::vector<source::Sampled>& sampled = kernel.info->sampled;

@@ -4,6 +4,7 @@
 #include <kernsmith/queue.hpp>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/profile/events.hpp"
 
@@ -61,12 +62,12 @@ void Recording::add(DeviceState& on, const Command& command) {
 // The host's memory may be gone by the first run, so its content stays on the device.
 void Recording::add_upload(const Command& command) {
   const auto& upload = std::get<Command::Upload>(command.action);
-  const Buffer constant(upload.bytes, Device(device));
-  const backend::Region region{constant.storage().memory};
-  const Access accesses[] = {{constant.storage().usage, false}, command.accesses[0]};
+  const Buffer constant(upload.bytes, handle_to<Device>(device));
+  const backend::Region region{state_of(constant).memory};
+  const Access accesses[] = {{state_of(constant).usage, false}, command.accesses[0]};
   {
     const Unrecorded at_once;
-    const Access written{constant.storage().usage, true};
+    const Access written{state_of(constant).usage, true};
     device.submit(device.default_lane, {.label = command.label,
                                         .action = Command::Upload{region, upload.from, upload.bytes, nullptr},
                                         .accesses = {&written, 1},
@@ -124,13 +125,13 @@ void Recording::finish() {
 
 View Recording::add_alarm(std::function<std::string(std::int64_t)> describe) {
   const Unrecorded at_once;
-  const View code(Buffer(sizeof(std::int64_t), Device(device)), DType::Int64, {});
-  Device(device).queue().fill(code, 0);
+  const View code(Buffer(sizeof(std::int64_t), handle_to<Device>(device)), DType::Int64, {});
+  handle_to<Device>(device).queue().fill(code, 0);
   return alarms.emplace_back(Alarm{code, std::move(describe)}).code;
 }
 
 void refuse_recorded_scalar(const Argument& number, std::string_view operation) {
-  if (number.scalar() != nullptr && Recording::current() != nullptr)
+  if (state_of(number) != nullptr && Recording::current() != nullptr)
     fail<ArgumentError>("a plan cannot {} a Scalar, and follow its changes; use Array::assign", operation);
 }
 

@@ -3,6 +3,7 @@
 #include <kernsmith/profiler.hpp>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/plan/plan_state.hpp"
 #include "runtime/profile/events.hpp"
@@ -14,7 +15,7 @@ constexpr double seconds_between_looks = 0.01;
 constexpr std::int64_t longest_stride = 1 << 20;
 
 void raise_alarms_of(const PlanState& plan) {
-  const Queue queue = Device(plan.device).queue();
+  const Queue queue = handle_to<Device>(plan.device).queue();
   for (const Alarm& alarm : plan.alarms) {
     std::int64_t code = 0;
     queue.download(&code, sizeof code, alarm.code);
@@ -40,6 +41,7 @@ class Run {
   ~Run() { plan_.stage = PlanState::Ready; }
 
   std::int64_t run(std::int64_t steps) {
+    total_ = steps;
     for (std::int64_t queued = 0; ran_ < steps && !is_set_;) {
       if (queued >= plan_.stride) pace(std::exchange(queued, 0));
       stop_if_interrupted(steps);
@@ -75,7 +77,7 @@ class Run {
     }
     if (flag_ != nullptr) {
       std::uint64_t value = 0;
-      Device(plan_.device).queue().download(&value, flag_->nbytes(), *flag_);
+      handle_to<Device>(plan_.device).queue().download(&value, flag_->nbytes(), *flag_);
       is_set_ = value != 0;
     }
     return 1;
@@ -119,7 +121,7 @@ class Run {
   }
 
   void report_progress() const {
-    if (options_.progress) options_.progress(ran_);
+    if (options_.progress) options_.progress(ran_, total_);
     if (outer_ != nullptr) outer_->report_progress();
   }
 
@@ -145,6 +147,7 @@ class Run {
   const Run* outer_;
   const Section section_;
   std::int64_t ran_ = 0;
+  std::int64_t total_ = 0;
   bool is_set_ = false;
   const double start_ = host_seconds();
   double last_look_ = start_;

@@ -1,4 +1,5 @@
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "runtime/argument_checks.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/numbers.hpp"
@@ -24,8 +25,8 @@ ScalarState::Bytes converted(const Argument& number, DType dtype) {
 // A fill, since an upload would wait for the queue.
 void write_to_device(const ScalarState& scalar, const View& view) {
   const std::size_t size = size_of(scalar.dtype);
-  const detail::Access access{view.buffer().storage().usage, true};
-  detail::DeviceState& device = scalar.device.state();
+  const detail::Access access{state_of(view.buffer()).usage, true};
+  detail::DeviceState& device = state_of(scalar.device);
   device.submit(device.default_lane,
                 {.label = "fill",
                  .action = detail::Command::Fill{detail::region_of(view), size, {scalar.bytes.data(), size}},
@@ -66,8 +67,8 @@ const View& Scalar::view() const {
   return *state_->on_device;
 }
 
-Argument::Argument(const Scalar& scalar) : Argument(Kind::Number, scalar.dtype(), &scalar.state(), 1) {
-  std::memcpy(number_, scalar.state().value().data(), sizeof number_);
+Argument::Argument(const Scalar& scalar) : Argument(Kind::Number, scalar.dtype(), &state_of(scalar), 1) {
+  std::memcpy(number_, state_of(scalar).value().data(), sizeof number_);
 }
 
 }  // namespace kernsmith

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/internals.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/plan/kernels.hpp"
 #include "runtime/plan/plan_state.hpp"
@@ -24,7 +25,7 @@ std::uint64_t revision_of(const PlanState& plan) {
 }
 
 // Through an address, every step would read the first number.
-bool can_unroll(const PlanState& plan) { return !plan.counters || !plan.counters->buffer().storage().is_exported; }
+bool can_unroll(const PlanState& plan) { return !plan.counters || !state_of(plan.counters->buffer()).is_exported; }
 
 template <class Send>
 void append_recorded(std::vector<Recorded>& commands, PlanState& plan, Send send) {
@@ -110,8 +111,8 @@ std::vector<Recorded> Schedule::unrolled(std::int64_t steps) const {
   }
   if (plan_.counters) {
     append_recorded(all, plan_, [&] {
-      plan_kernel("ks_advance", Device(plan_.device))({.threads = most_unrolled, .label = "counter"}, *plan_.counters,
-                                                      steps);
+      plan_kernel("ks_advance", handle_to<Device>(plan_.device))({.threads = most_unrolled, .label = "counter"},
+                                                                 *plan_.counters, steps);
     });
   }
   return all;
@@ -132,7 +133,7 @@ void Schedule::run(std::int64_t steps) {
 
 std::int64_t Schedule::run_until(const View& flag, std::int64_t most, bool& is_set) {
   if (!plan_.device.driver->has_graphs || is_timing()) return 0;
-  const Device device(plan_.device);
+  const auto device = handle_to<Device>(plan_.device);
   const auto is_same = [&](const View& other) {
     return other.buffer() == flag.buffer() && other.offset() == flag.offset() && other.dtype() == flag.dtype();
   };

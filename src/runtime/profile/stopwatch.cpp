@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/profile/profile_data.hpp"
 
@@ -110,6 +111,6 @@ double Stopwatch::bandwidth() {
 
 }  // namespace detail
 
-double copy_bandwidth(const Device& device) { return device.state().stopwatch.bandwidth(); }
+double copy_bandwidth(const Device& device) { return state_of(device).stopwatch.bandwidth(); }
 
 }  // namespace kernsmith

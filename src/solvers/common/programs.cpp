@@ -6,7 +6,6 @@
 
 #include "base/embedded.hpp"
 #include "base/errors.hpp"
-#include "base/text.hpp"
 
 namespace kernsmith::solvers {
 
@@ -30,28 +29,6 @@ Program kept_program(const std::string& source, const std::string& name) {
     if (programs.size() > most) programs.pop_back();
   }
   return programs.front();
-}
-
-bool takes_gpu_form(const Device& device) {
-  return device.info().is_gpu || environment("KERNSMITH_TEST_GPU_FORMS") == "1";
-}
-
-void check_precision(DType dtype, const Device& device) {
-  if (dtype != DType::Float32 && dtype != DType::Float64)
-    fail<ArgumentError>("a simulation runs in float32 or float64, not in {}", name_of(dtype));
-  if (dtype == DType::Float64 && !device.info().has_double)
-    fail<UnsupportedError>("the device {} has no float64", device.id());
-}
-
-Array upload_reals(const std::vector<double>& numbers, DType dtype, const Device& device) {
-  return dtype == DType::Float64 ? asarray(numbers, device)
-                                 : asarray(std::vector<float>(numbers.begin(), numbers.end()), device);
-}
-
-std::vector<double> download_reals(const Array& array) {
-  if (array.dtype() == DType::Float64) return array.to_vector<double>();
-  const std::vector<float> numbers = array.to_vector<float>();
-  return {numbers.begin(), numbers.end()};
 }
 
 }  // namespace kernsmith::solvers

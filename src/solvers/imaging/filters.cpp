@@ -33,6 +33,7 @@ Array gaussian_blur(const Array& image, double sigma, const BlurOptions& options
 }
 
 Array gaussian_blur(const Array& image, std::array<double, 2> sigmas, const BlurOptions& options) {
+  detail::check_mode(options.mode);
   const detail::Extents extents = detail::extents_of(image);
   const DType dtype = detail::result_type_of(image.dtype(), options.dtype);
   const detail::Separable filter{gaussian_taps(sigmas[0], extents.height, options),
@@ -63,13 +64,14 @@ Array normalize(const Array& image, double low, double high, std::optional<DType
   if (!std::isfinite(high - low) || low == high)
     fail<ArgumentError>("the range is {} to {}; expected two different, finite numbers", low, high);
   if (is_complex(image.dtype())) fail<ArgumentError>("the image is {}; expected real numbers", name_of(image.dtype()));
-  const bool has_double = image.device().info().has_double;
-  const DType result = dtype.value_or(image.dtype() == DType::Float32 || !has_double ? DType::Float32 : DType::Float64);
+  const bool has_float64 = image.device().info().has_float64;
+  const DType result =
+      dtype.value_or(image.dtype() == DType::Float32 || !has_float64 ? DType::Float32 : DType::Float64);
   if (!is_floating(result)) fail<ArgumentError>("the result cannot be {}; expected a floating type", name_of(result));
   // The ends of a narrow range far from zero need all their digits.
   const bool is_plain =
       static_cast<float>(low) == low && (image.dtype() == DType::Float32 || size_of(image.dtype()) <= 2);
-  const DType real = has_double && (result == DType::Float64 || !is_plain) ? DType::Float64 : DType::Float32;
+  const DType real = has_float64 && (result == DType::Float64 || !is_plain) ? DType::Float64 : DType::Float32;
   return detail::converted((image.astype(real) - low) / ((high - low) / 2) - 1, result);
 }
 

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "base/errors.hpp"
-#include "solvers/common/programs.hpp"
+#include "base/kernel_forms.hpp"
 
 namespace kernsmith::imaging::detail {
 namespace {
@@ -41,7 +41,7 @@ Reals::Reals(const std::vector<double>& numbers, DType real) : bytes_(numbers.si
 }
 
 Geometry pixel_threads(std::int64_t width, std::int64_t rows, const Device& device) {
-  return {.threads = {width, rows}, .block = solvers::takes_gpu_form(device) ? Dim3(32, 8) : Dim3(64, 4)};
+  return {.threads = {width, rows}, .block = takes_gpu_form(device) ? Dim3(32, 8) : Dim3(64, 4)};
 }
 
 }  // namespace kernsmith::imaging::detail

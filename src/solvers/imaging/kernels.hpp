@@ -33,8 +33,6 @@ class Reals {
   std::vector<std::byte> bytes_;
 };
 
-using solvers::divide_up;
-
 /// Calls `launch(first_row, row_count)` for bands whose work is short, given the operations that a row costs. All but
 /// the last are multiples of 32 rows.
 template <class Launch>

@@ -7,7 +7,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "solvers/common/programs.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/imaging/kernels.hpp"
 #include "solvers/imaging/pixels.hpp"
 #include "solvers/imaging/separable.hpp"
@@ -124,7 +124,8 @@ Deflection inverse_deflection(const Deflection& deflection, const LensOptions& o
   const DType real = detail::real_type_of({maps[0].dtype(), maps[1].dtype()}, device);
   const detail::Taps& taps = detail::spline_prefilter(options.prefilter ? order : 1, real);
   const Array fields = empty({2, shape[0], shape[1]}, real, device), result = empty_like(fields);
-  for (int k = 0; k < 2; ++k) detail::filter_into(fields[k], detail::readable(maps[k]), {taps, taps, Mode::Wrap}, real);
+  for (int k = 0; k < 2; ++k)
+    detail::filter_into(fields[k], detail::readable(maps[k]), {taps, taps, Boundary::Wrap}, real);
   const Array failures = zeros({}, DType::Int32, device);
   const Kernel kernel =
       detail::Macros(real).reads(real).number("KS_ORDER", order).kernel("invert", {"splines.h", "invert.cu"}, device);

@@ -2,28 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
+#include <kernsmith/boundary.hpp>
 #include <kernsmith/math.hpp>
 #include <kernsmith/shapes.hpp>
-#include <kernsmith/solvers/imaging/mode.hpp>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "solvers/common/programs.hpp"
+#include "solvers/common/reals.hpp"
 
 namespace kernsmith::imaging {
 
-Mode mode_named(std::string_view name) {
-  if (name == "wrap" || name == "grid-wrap") return Mode::Wrap;
-  if (name == "reflect" || name == "grid-mirror") return Mode::Reflect;
-  if (name == "mirror") return Mode::Mirror;
-  if (name == "nearest") return Mode::Nearest;
-  if (name == "constant") return Mode::Constant;
-  if (name == "grid-constant") return Mode::GridConstant;
-  fail<ArgumentError>("the mode '{:.40}' is not one of wrap, reflect, mirror, nearest, constant and grid-constant",
-                      printable(name));
-}
-
 namespace detail {
+
+void check_mode(Boundary mode) {
+  if (mode == Boundary::Skip) fail<ArgumentError>("the mode 'skip' is only for stencils");
+}
 
 Extents extents_of(const Array& image, std::string_view what) {
   const Shape& shape = image.shape();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kernsmith/array.hpp>
+#include <kernsmith/boundary.hpp>
 #include <string_view>
 
 /// The shapes and types of images.
@@ -11,6 +12,9 @@ struct Extents {
   std::int64_t width = 0;
   std::int64_t channels = 1;
 };
+
+/// Throws ArgumentError unless it gives every pixel a value.
+void check_mode(Boundary mode);
 
 /// Throws ArgumentError, which calls the array `what`, unless it is a real image within the limits.
 Extents extents_of(const Array& image, std::string_view what = "the image");

@@ -3,7 +3,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "solvers/common/programs.hpp"
+#include "base/kernel_forms.hpp"
+#include "base/numbers.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/imaging/kernels.hpp"
 #include "solvers/imaging/pixels.hpp"
 
@@ -12,18 +14,20 @@ namespace {
 
 std::int64_t radius_of(const Taps& taps) { return std::ssize(taps) - 1; }
 
-std::int64_t period_of(std::int64_t count, Mode mode) {
-  return mode == Mode::Wrap ? count : mode == Mode::Reflect ? 2 * count : std::max<std::int64_t>(2 * count - 2, 1);
+std::int64_t period_of(std::int64_t count, Boundary mode) {
+  return mode == Boundary::Wrap      ? count
+         : mode == Boundary::Reflect ? 2 * count
+                                     : std::max<std::int64_t>(2 * count - 2, 1);
 }
 
-std::int32_t folded_index(std::int64_t index, std::int64_t count, Mode mode) {
-  if (mode < Mode::Nearest) {
+std::int32_t folded_index(std::int64_t index, std::int64_t count, Boundary mode) {
+  if (mode < Boundary::Nearest) {
     const std::int64_t period = period_of(count, mode);
     index = (index % period + period) % period;
-    if (index >= count) index = period - index - int{mode == Mode::Reflect};
+    if (index >= count) index = period - index - int{mode == Boundary::Reflect};
   }
   const std::int64_t inside = std::clamp<std::int64_t>(index, 0, count - 1);
-  return static_cast<std::int32_t>(inside == index || mode == Mode::Nearest ? inside : -1);
+  return static_cast<std::int32_t>(inside == index || mode == Boundary::Nearest ? inside : -1);
 }
 
 std::vector<double> both_axes(const Separable& filter) {
@@ -43,7 +47,7 @@ void filter_by_tiles(const Array& result, const Array& image, const Separable& f
   Macros macros(real);
   macros.reads(image.dtype()).writes(result.dtype()).number("KS_CHANNELS", channels).number("KS_ROWS", rows);
   macros.number("KS_RADIUS_Y", radius_of(filter.down)).number("KS_RADIUS_X", radius_of(filter.across));
-  macros.number("KS_HALO", halo).number("KS_HAS_CONSTANT", int{filter.mode >= Mode::Constant});
+  macros.number("KS_HALO", halo).number("KS_HAS_CONSTANT", int{filter.mode >= Boundary::Constant});
   const Kernel kernel = macros.kernel("filter_tiles", {"filter_tiles.cu"}, image.device());
   const Reals weights(both_axes(filter), real);
   const std::int64_t pitch = (width + 2 * filter.pad) * channels;
@@ -67,7 +71,7 @@ void filter_and_turn(const Array& result, const Array& image, const Taps& taps, 
   macros.reads(image.dtype())
       .writes(result.dtype())
       .number("KS_RUN", run)
-      .number("KS_HAS_CONSTANT", int{filter.mode >= Mode::Constant});
+      .number("KS_HAS_CONSTANT", int{filter.mode >= Boundary::Constant});
   const Kernel kernel = macros.kernel("filter_columns", {"filter_columns.cu"}, device);
   const std::int64_t pitch = width * channels;
   in_bands(out_height, 4.0 * double(pitch) * double(radius + 8), device, [&](std::int64_t first, std::int64_t count) {
@@ -113,7 +117,7 @@ Taps cut_prefilter(int order, std::int64_t radius) {
 void filter_into(const Array& result, const Array& image, const Separable& filter, DType real) {
   if (image.size() == 0) return;
   const auto [height, width, channels] = extents_of(image);
-  if (!solvers::takes_gpu_form(image.device())) {
+  if (!takes_gpu_form(image.device())) {
     filter_by_lines(result, image, filter, real);
   } else if (radius_of(filter.down) <= 48 && halo_of(filter, channels) <= 64) {
     filter_by_tiles(result, image, filter, real);
@@ -124,9 +128,9 @@ void filter_into(const Array& result, const Array& image, const Separable& filte
   }
 }
 
-void add_folded(Taps& taps, std::int64_t distance, double weight, std::int64_t count, Mode mode) {
+void add_folded(Taps& taps, std::int64_t distance, double weight, std::int64_t count, Boundary mode) {
   std::int64_t place = std::min(distance, count);
-  if (mode < Mode::Nearest) {
+  if (mode < Boundary::Nearest) {
     const std::int64_t period = period_of(count, mode);
     place = std::min(distance % period, period - distance % period);
   }

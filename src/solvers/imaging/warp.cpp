@@ -30,9 +30,10 @@ Array scaled_warp(const Array& image, const Array& dx, const Array& dy, double s
   const int order = options.order;
   if (order != 0 && order != 1 && order != 3 && order != 5)
     fail<ArgumentError>("the order is {}; expected 0, 1, 3 or 5", order);
+  detail::check_mode(options.mode);
   const Device device = image.device();
   const DType dtype = result_type_of(image.dtype(), options.dtype), real = real_type_of({image.dtype(), dtype}, device);
-  const DType exact = device.info().has_double ? DType::Float64 : DType::Float32;
+  const DType exact = device.info().has_float64 ? DType::Float64 : DType::Float32;
   const bool is_precise = real == DType::Float64 || dx.dtype() == DType::Float64 || dy.dtype() == DType::Float64;
   const DType shift = is_precise ? exact : DType::Float32;
   const Array across = shift_field(dx, "dx", {height, width}, shift, device);
@@ -44,9 +45,9 @@ Array scaled_warp(const Array& image, const Array& dx, const Array& dy, double s
   if (options.prefilter && order > 1) {
     // Beyond these two kinds of edge, the coefficients settle only after the prefilter's reach.
     const Taps& taps = spline_prefilter(order, real);
-    if (options.mode == Mode::Nearest || options.mode == Mode::GridConstant) pad = std::ssize(taps);
+    if (options.mode == Boundary::Nearest || options.mode == Boundary::GridConstant) pad = std::ssize(taps);
     const Array coefficients = empty({height + 2 * pad, width + 2 * pad, channels}, real, device);
-    const Mode mode = options.mode == Mode::Constant ? Mode::Mirror : options.mode;
+    const Boundary mode = options.mode == Boundary::Constant ? Boundary::Mirror : options.mode;
     filter_into(coefficients, source, {taps, taps, mode, options.cval, pad}, real);
     source = coefficients;
   }

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "solvers/neighbors/tree.hpp"
 
 namespace kernsmith::neighbors {
@@ -36,7 +37,7 @@ void move_particles(detail::IndexState& state, const Array& given, const std::op
 }  // namespace
 
 detail::Tree detail::tree_of(const Index& index) {
-  IndexState& state = index.state();
+  IndexState& state = state_of(index);
   const std::scoped_lock lock(state.mutex);
   if (!state.failure.empty()) fail<ArgumentError>("the index's last update failed: {}", state.failure);
   state.tree.guard_plan();

@@ -1,20 +1,10 @@
 #include "solvers/neighbors/kernels.hpp"
 
 #include "base/embedded.hpp"
+#include "base/kernel_forms.hpp"
 #include "solvers/common/programs.hpp"
 
 namespace kernsmith::neighbors::detail {
-namespace {
-
-bool host_has_avx() {
-#ifdef __x86_64__
-  return __builtin_cpu_supports("avx");
-#else
-  return false;
-#endif
-}
-
-}  // namespace
 
 const std::string& family_source() {
   static const std::string source = [] {
@@ -32,10 +22,10 @@ const std::string& family_source() {
 }
 
 Values device_values(DType dtype, const Device& device) {
-  const bool is_gpu = solvers::takes_gpu_form(device);
+  const bool is_gpu = takes_gpu_form(device);
   return {{"KS_DOUBLE", int{dtype == DType::Float64}},
-          {"KS_HAS_DOUBLE", int{device.info().has_double}},
-          {"KS_HAS_AVX", int{host_has_avx()}},
+          {"KS_HAS_DOUBLE", int{device.info().has_float64}},
+          {"KS_HAS_AVX", int{device.info().vector_bytes >= 32}},
           {"KS_GPU", int{is_gpu}},
           {"KS_WARPS", int{is_gpu && device.info().has_warps}}};
 }

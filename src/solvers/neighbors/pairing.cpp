@@ -1,8 +1,8 @@
 #include "solvers/neighbors/pairing.hpp"
 
 #include "base/errors.hpp"
+#include "base/kernel_forms.hpp"
 #include "base/text.hpp"
-#include "solvers/common/programs.hpp"
 
 namespace kernsmith::neighbors::detail {
 namespace {
@@ -49,14 +49,14 @@ Values Pairing::space_values() const {
 
 int Pairing::leaves_in_block() const {
   const Device& device = sources.rules.device;
-  return solvers::takes_gpu_form(device) && device.info().has_warps ? 2 : 1;
+  return takes_gpu_form(device) && device.info().has_warps ? 2 : 1;
 }
 
 Values Pairing::walk_values(Use use) const {
   const Rules& rules = sources.rules;
   if (rules.reach == Rules::Reach::None && queries.rules.reach == Rules::Reach::None)
     fail<ArgumentError>("a search needs a radius or h");
-  const bool is_gpu = solvers::takes_gpu_form(rules.device);
+  const bool is_gpu = takes_gpu_form(rules.device);
   Values values = space_values();
   values.insert({{"KS_VARIED", int{rules.reach == Rules::Reach::Varied}},
                  {"KS_QUERIES_VARIED", int{queries.rules.reach == Rules::Reach::Varied}},

@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "io/elements.hpp"
 #include "io/formats.hpp"
-#include "solvers/common/programs.hpp"
+#include "solvers/common/reals.hpp"
 
 namespace kernsmith::neighbors {
 namespace {
@@ -71,7 +71,7 @@ std::vector<std::string> name_columns(const std::string& path, std::size_t width
   return axes;
 }
 
-Columns read_plain_file(const std::string& path, const ParticleFile& file) {
+Columns read_plain_file(const std::string& path, const ParticleOptions& file) {
   io::TableHeading heading;
   const io::HostArray table = io::read_array(path, {{}, file.load.separator, file.load.decimal}, &heading);
   if (table.shape.empty() || table.shape.size() > 2 || is_complex(table.dtype) || table.dtype == DType::Bool)
@@ -119,7 +119,7 @@ std::vector<std::string> columns_in_use(const io::Pickle& pickle, const std::vec
 }
 
 Columns read_pysph(const std::string& path, const io::PickledMember& member, bool is_version_2,
-                   const ParticleFile& file) {
+                   const ParticleOptions& file) {
   constexpr std::size_t most_sets = 1000;
   const io::Pickle& pickle = member.pickle;
   const std::vector<NamedSet> sets = list_sets(pickle, is_version_2);
@@ -151,7 +151,7 @@ Columns read_pysph(const std::string& path, const io::PickledMember& member, boo
   return columns;
 }
 
-Columns read_columns(const std::string& path, const ParticleFile& file) {
+Columns read_columns(const std::string& path, const ParticleOptions& file) {
   for (const std::string& name : file.columns) {
     if (name != "-" && (!is_column_name(name) || std::ranges::count(file.columns, name) > 1))
       fail<ArgumentError>("a column is named '{}'; expected x, y, z and h, each at most once, or -", printable(name));
@@ -163,7 +163,7 @@ Columns read_columns(const std::string& path, const ParticleFile& file) {
 
 }  // namespace
 
-Particles load_particles(const std::string& path, const Device& device, const ParticleFile& file) {
+Particles load(const std::string& path, const Device& device, const ParticleOptions& file) {
   Columns columns = read_columns(path, file);
   const DType dtype = file.load.dtype.value_or(columns.are_single ? DType::Float32 : DType::Float64);
   solvers::check_precision(dtype, device);

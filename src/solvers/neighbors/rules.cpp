@@ -5,7 +5,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "solvers/common/programs.hpp"
+#include "solvers/common/reals.hpp"
 
 namespace kernsmith::neighbors::detail {
 namespace {

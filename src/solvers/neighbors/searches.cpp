@@ -3,8 +3,8 @@
 #include <kernsmith/reductions.hpp>
 
 #include "base/errors.hpp"
+#include "base/kernel_forms.hpp"
 #include "base/text.hpp"
-#include "solvers/common/programs.hpp"
 #include "solvers/neighbors/kernels.hpp"
 #include "solvers/neighbors/pairing.hpp"
 
@@ -34,7 +34,7 @@ void sort_rows(const Lists& lists) {
   constexpr std::int64_t rows_in_block = 8;
   constexpr std::int64_t rows_in_launch = 1 << 22;
   const Device device = lists.offsets.device();
-  const Values values{{"block_size", solvers::takes_gpu_form(device) ? 32 : 1}, {"KS_ROWS", rows_in_block}};
+  const Values values{{"block_size", takes_gpu_form(device) ? 32 : 1}, {"KS_ROWS", rows_in_block}};
   const FamilyKernel kernel = built_in("sort_rows", values, DType::Float32, device);
   const std::int64_t rows = lists.offsets.size() - 1;
   for (std::int64_t first = 0; first < rows; first += rows_in_launch) {
@@ -126,9 +126,9 @@ Nearest Index::nearest(std::int64_t k, const Queries& queries) const {
   const std::int64_t rows = pairing.queries.count;
   if (k < 1 || (k > tree.count && (rows > 0 || k > INT32_MAX)))
     fail<ArgumentError>("k is {}; it must lie between 1 and the number of particles, {}", k, tree.count);
-  const bool is_gpu = solvers::takes_gpu_form(device());
+  const bool is_gpu = takes_gpu_form(device());
   const int heap = k > 64 ? 0 : k > 32 || !is_gpu ? 64 : k > 16 ? 32 : 16;
-  const DType wide = device().info().has_double ? DType::Float64 : DType::Float32;
+  const DType wide = device().info().has_float64 ? DType::Float64 : DType::Float32;
   const std::size_t bytes_each = 4 + size_of(dtype()) + (heap == 0 ? size_of(wide) : 0);
   Nearest nearest{allocate_for_pairs(rows * k, {rows, k}, dtype(), bytes_each, device()),
                   empty({rows, k}, DType::Int32, device())};

@@ -5,7 +5,7 @@
 #include <kernsmith/sorting.hpp>
 
 #include "base/errors.hpp"
-#include "solvers/common/programs.hpp"
+#include "base/kernel_forms.hpp"
 #include "solvers/neighbors/kernels.hpp"
 
 namespace kernsmith::neighbors::detail {
@@ -51,7 +51,7 @@ Array put_in_order(const Tree& tree, const Array& points) {
   built_in("ruler", {{"block_size", 256}}, rules.dtype, rules.device)({.grid = 1}, points, tree.count, rules.dimensions,
                                                                       ruler);
   Array keys = empty({tree.count}, tree.has_fine_keys ? DType::UInt64 : DType::UInt32, rules.device);
-  const int batch = solvers::takes_gpu_form(rules.device) ? 1 : 64;
+  const int batch = takes_gpu_form(rules.device) ? 1 : 64;
   const Values values{{"dim", rules.dimensions}, {"fine", tree.has_fine_keys}, {"batch", batch}};
   built_in("keys", values, rules.dtype, rules.device)(Geometry{.threads = (tree.count + batch - 1) / batch}, points,
                                                       tree.count, ruler, keys);

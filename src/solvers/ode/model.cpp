@@ -7,10 +7,12 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "formula/lines.hpp"
-#include "solvers/common/programs.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/ode/run/collector.hpp"
 
 namespace kernsmith::ode {
+
+using detail::ModelState;
 
 #ifndef KERNSMITH_HAS_SBML
 void read_sbml(const std::string&, System&) {
@@ -18,7 +20,7 @@ void read_sbml(const std::string&, System&) {
 }
 #endif
 
-struct ModelState {
+struct detail::ModelState {
   std::string text, name;
   std::vector<std::string> default_selection = {};
   std::mutex mutex = {};
@@ -58,7 +60,7 @@ Model::Model(std::string text, std::string name) {
   state_->default_selection = state_->system->default_selection;
 }
 
-Model Model::load(const std::string& path) { return Model(read_file(path), path); }
+Model load(const std::string& path) { return Model(read_file(path), path); }
 
 const std::string& Model::text() const { return state_->text; }
 const std::string& Model::name() const { return state_->name; }
@@ -84,7 +86,8 @@ std::vector<Symbol> Model::symbols() const {
   return symbols;
 }
 
-Result Model::simulate(const Options& options, const Sweep& sweep, const Device& device) const {
+Result Model::simulate(const Options& options, const Sweep& sweep) const {
+  const Device device = solvers::device_for(options.device, options.dtype);
   const Job job = (std::scoped_lock(state_->mutex), Job(*state_->system, options, sweep));
   std::shared_ptr<const Code> code;
   return run_sweep(job, text(), device, [&] {
@@ -92,10 +95,6 @@ Result Model::simulate(const Options& options, const Sweep& sweep, const Device&
     code = state_->code_for(job.request);
     return Solver(job, *code, device);
   });
-}
-
-Result Model::simulate(const Options& options, const Sweep& sweep) const {
-  return simulate(options, sweep, Device::best({.float64 = options.dtype == DType::Float64}));
 }
 
 }  // namespace kernsmith::ode

@@ -36,7 +36,7 @@ std::string text_of(const std::string& name, const Sources& given) {
   fail<ArgumentError>(
       "there is no model '{:.60}'; expected a model file, or {}, perhaps joined by @, * and +. Python also takes the C "
       "models of an installed sasmodels",
-      printable(name), join(Model::names(), ", "));
+      printable(name), join(models(), ", "));
 }
 
 class Builder {

@@ -214,7 +214,7 @@ std::optional<std::string_view> built_in_model(std::string_view name) {
   return file != solver_files().end() ? std::optional(file->text) : std::nullopt;
 }
 
-std::vector<std::string> Model::names() {
+std::vector<std::string> models() {
   std::vector<std::string> all;
   for (const EmbeddedFile& file : solver_files()) {
     if (file.path.starts_with(model_folder))

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/embedded.hpp"
 #include "base/errors.hpp"
+#include "base/kernel_forms.hpp"
 #include "base/text.hpp"
+#include "solvers/common/programs.hpp"
 
 namespace kernsmith::scattering {
 namespace {
@@ -14,10 +15,7 @@ constexpr std::string_view offered =
     "square cube sine cosine sinc ball_factor disc_factor ball_volume disc_area ball disc slab spheroid wave_moments "
     "radius_of_volume cylinder_radius spheroid_radius odd_size";
 
-std::string file(std::string_view name) {
-  return fmt::format("#line 1 \"<kernsmith>/{}\"\n{}", name,
-                     embedded_file(fmt::format("solvers/scattering/kernels/{}", name), solver_files()));
-}
+std::string file(std::string_view name) { return solvers::source_files({fmt::format("scattering/kernels/{}", name)}); }
 
 std::string each(std::string_view macro, const Definition& model, const std::vector<std::size_t>& chosen) {
   std::string text = fmt::format("#define {}(X)", macro);
@@ -79,13 +77,12 @@ std::string hooks(const Definition& model, const Form& form) {
 }  // namespace
 
 Form::Form(const Definition& model, const Device& device, DType type, bool two_d)
-    : dtype(model.needs_double && device.info().has_double ? DType::Float64 : type),
+    : dtype(model.needs_double && device.info().has_float64 ? DType::Float64 : type),
       is_2d(two_d),
       averages(!two_d && model.is_averaged()),
       cost(two_d && model.angles > 0 && !model.is_averaged() ? std::sqrt(model.cost) : model.cost),
       sectors(model.has_mirrors ? 4 : 1) {
-  static const bool gpu_forms_everywhere = environment("KERNSMITH_TEST_GPU_FORMS") == "1";
-  const bool is_gpu = device.info().is_gpu || gpu_forms_everywhere;
+  const bool is_gpu = takes_gpu_form(device);
   block = is_gpu ? 128 : 1;
   // On a GPU, two lanes share the walk over the mesh where there are q or directions to spare. A costly model has loops
   // of its own, which keep the lanes from being vectorized.

@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/scattering/intensity.hpp"
 
 namespace kernsmith::scattering {
@@ -38,7 +39,7 @@ ModelState::ModelState(std::string expression, ModelOptions given)
       title(title_of(composition)) {}
 
 Evaluator& ModelState::evaluator() {
-  if (!evaluator_) evaluator_.emplace(composition, options.device ? *options.device : Device::best());
+  if (!evaluator_) evaluator_.emplace(composition, solvers::device_for(options.device));
   return *evaluator_;
 }
 
@@ -102,7 +103,7 @@ Averages ModelState::averages(const Set& set, double cutoff) {
   std::vector<int> modes;
   for (std::size_t mode = 0; mode <= count; ++mode) modes.push_back(static_cast<int>(mode));
   const std::lock_guard lock(mutex_);
-  const DType dtype = device().info().has_double ? DType::Float64 : DType::Float32;
+  const DType dtype = device().info().has_float64 ? DType::Float64 : DType::Float32;
   const Means means = evaluator().evaluate(shape, batch, modes, false, Grid({1e-6}), {cutoff, dtype});
   if (!batch.problems[0].empty()) throw ArgumentError(batch.problems[0]);
   Averages result{means.totals[0][ks_total_volume], means.totals[0][ks_total_wall], {}};

@@ -7,8 +7,10 @@
 
 namespace kernsmith::scattering {
 
+using detail::ModelState;
+
 /// What the handles of one model share.
-class ModelState {
+class detail::ModelState {
  public:
   ModelState(std::string expression, ModelOptions given);
 

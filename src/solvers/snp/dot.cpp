@@ -46,7 +46,7 @@ void add_arrows(std::string& dot, const System& system, const std::vector<int>& 
 
 }  // namespace
 
-std::string to_dot(const System& system, const Exploration& exploration) {
+std::string dot(const System& system, const Exploration& exploration) {
   if (!exploration.transitions)
     throw ArgumentError("snp: a graph needs the transitions; explore with keep_transitions");
   if (exploration.spikes.shape()[1] != std::ssize(system.names()) ||

@@ -3,9 +3,11 @@
 #include <map>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
+#include "base/kernel_forms.hpp"
+#include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "solvers/common/kernel_source.hpp"
-#include "solvers/common/programs.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/snp/tables.hpp"
 
 namespace kernsmith::snp {
@@ -71,7 +73,7 @@ class Search {
       if (some == 0) return is_over_ = true, note_limit("max_transitions");
       add_batch(first, ends, done, some);
       done += some;
-      if (options_.progress) options_.progress(count_);
+      if (options_.progress) options_.progress(count_, options_.max_states);
     }
   }
 
@@ -85,9 +87,8 @@ class Search {
 
   void add_batch(std::int64_t first, const Array& ends, std::int64_t first_edge, std::int64_t some) {
     const std::int64_t width = cells_ + tables_.size(), kept = options_.keep_transitions ? transitions_ : 0;
-    const bool is_interleaved = solvers::takes_gpu_form(device_);
-    const std::int64_t stride = is_interleaved ? solvers::divide_up(some, 32) * 32 : 1,
-                       spacing = is_interleaved ? 1 : width;
+    const bool is_interleaved = takes_gpu_form(device_);
+    const std::int64_t stride = is_interleaved ? divide_up(some, 32) * 32 : 1, spacing = is_interleaved ? 1 : width;
     reserve_rows(candidates_, (some + 32) * width, 0);
     reserve_rows(edges_, kept + some, kept);
     reserve_slots(some);
@@ -152,11 +153,11 @@ class Search {
 
 }  // namespace
 
-Exploration explore(const System& system, const ExploreOptions& options, const Device& device) {
+Exploration explore(const System& system, const ExploreOptions& options) {
   detail::check_range("snp: max_states", options.max_states, 1, 1'000'000'000);
   detail::check_range("snp: max_steps", options.max_steps, 0, INT64_MAX);
   detail::check_range("snp: max_transitions", options.max_transitions, 0, 1'000'000'000'000);
-  Exploration result = Search(system.tables(), options, device).run();
+  Exploration result = Search(state_of(system), options, solvers::device_for(options.device)).run();
   if (!result.limits.empty()) {
     warn(fmt::format("snp: the search reached {}, so there may be more than these {}", join(result.limits, " and "),
                      format_count(result.halts.size(), "configuration")));

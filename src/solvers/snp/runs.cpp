@@ -1,9 +1,11 @@
 #include <kernsmith/kernsmith.hpp>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
+#include "base/kernel_forms.hpp"
 #include "base/text.hpp"
-#include "solvers/common/kernel_source.hpp"
-#include "solvers/common/programs.hpp"
+#include "solvers/common/launches.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/snp/tables.hpp"
 
 namespace kernsmith::snp {
@@ -20,13 +22,14 @@ std::optional<Array> joined(const std::vector<Array>& pieces, std::int64_t lengt
 
 }  // namespace
 
-Runs run(const System& system, const RunOptions& options, const Device& device) {
+Runs run(const System& system, const RunOptions& options) {
+  const Device device = solvers::device_for(options.device);
   detail::check_range("snp: runs", options.runs, 1, INT32_MAX);
-  detail::check_range("snp: steps", options.steps, 0, INT32_MAX);
-  const detail::Tables& tables = system.tables();
+  detail::check_range("snp: max_steps", options.max_steps, 0, INT32_MAX);
+  const detail::Tables& tables = state_of(system);
   const detail::DeviceTables placed(tables, options.max_spikes, device);
   const std::int64_t runs = options.runs, size = tables.size(), outputs = tables.outputs;
-  const bool is_gpu = solvers::takes_gpu_form(device);
+  const bool is_gpu = takes_gpu_form(device);
   // OpenCL for CPUs takes no barrier in a loop that the data ends.
   const bool takes_teams = device.info().is_gpu || device.info().has_warps;
   const int team = takes_teams && size >= 64 && runs < 16 * size ? solvers::team_size(device) : 1;
@@ -50,7 +53,7 @@ Runs run(const System& system, const RunOptions& options, const Device& device) 
   const auto longest = static_cast<std::int64_t>(std::clamp(2e7 * team / step_cost, 1.0, 65536.0));
   std::int64_t done = 0;
   do {
-    const std::int64_t count = std::min({std::max<std::int64_t>(done, 32), longest, options.steps - done});
+    const std::int64_t count = std::min({std::max<std::int64_t>(done, 32), longest, options.max_steps - done});
     const Array seen = empty({options.keep_history ? runs : 0, count, size}, DType::Int32, device);
     const Array sent = zeros({options.keep_trains ? runs : 0, count, outputs}, DType::Int32, device);
     solvers::in_runs(runs, step_cost * double(count), 1, device, [&](std::int64_t first, std::int64_t some) {
@@ -63,7 +66,7 @@ Runs run(const System& system, const RunOptions& options, const Device& device) 
     if (options.keep_history) history.push_back(seen);
     if (options.keep_trains) trains.push_back(sent);
     done += count;
-  } while (done < options.steps && count_endings(result.endings, Ending::StepLimit) > 0);
+  } while (done < options.max_steps && count_endings(result.endings, Ending::StepLimit) > 0);
 
   const auto most_steps = max(result.steps).item<std::int64_t>();
   result.spikes = spikes(), result.history = joined(history, most_steps + 1),

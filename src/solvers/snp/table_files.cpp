@@ -51,7 +51,7 @@ std::vector<MatrixRule> read_rules(const std::string& path) {
 
 }  // namespace
 
-System System::load(const std::string& configuration, const std::string& matrix, const std::string& rules) {
+System load(const std::string& configuration, const std::string& matrix, const std::string& rules) {
   Shape shape;
   const std::vector<std::int64_t> start = whole_numbers(configuration, shape);
   if (shape.size() != 1)
@@ -62,7 +62,7 @@ System System::load(const std::string& configuration, const std::string& matrix,
   std::vector<std::vector<std::int64_t>> rows;
   for (std::size_t at = 0; at < entries.size(); at += width) rows.emplace_back(&entries[at], &entries[at] + width);
   try {
-    return from_matrix(start, rows, read_rules(rules));
+    return System::from_matrix(start, rows, read_rules(rules));
   } catch (const ArgumentError& error) {
     fail<FileError>("cannot read '{}' with '{}' and '{}': {}", configuration, matrix, rules, error.what());
   }

@@ -99,9 +99,9 @@ System System::from_json(std::string_view text) {
   return {neurons, synapses};
 }
 
-System System::load(const std::string& path) {
+System load(const std::string& path) {
   try {
-    return from_json(read_file(path));
+    return System::from_json(read_file(path));
   } catch (const ArgumentError& error) {
     fail<FileError>("cannot read '{}': {}", path, error.what());
   }

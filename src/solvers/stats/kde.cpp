@@ -5,8 +5,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "solvers/common/kernel_source.hpp"
-#include "solvers/common/programs.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/stats/gaussian_sum.hpp"
 
 namespace kernsmith::stats {
@@ -112,7 +111,7 @@ Array binned_sum(const Samples& samples, const Array& points, double low, double
 }
 
 std::optional<Array> try_binned(const Samples& samples, const Array& points, double width, double factor, DType dtype) {
-  if (!points.device().info().has_double) return {};
+  if (!points.device().info().has_float64) return {};
   const double reach = detail::reach_of(dtype) * width, step = width / 64;
   const double low = std::max(min(samples.values).item<double>(), min(points).item<double>() - reach);
   const double high = std::min(max(samples.values).item<double>(), max(points).item<double>() + reach);

@@ -37,7 +37,7 @@ void respell_number(std::string& text, const Target& target) {
   }
   const bool decimal = text.find_first_of("xX") == std::string::npos;
   const bool is_double = decimal && text.find_first_of(".eE") != std::string::npos && std::tolower(text.back()) != 'f';
-  if (is_double && !target.has_double) text += 'f';
+  if (is_double && !target.has_float64) text += 'f';
 }
 
 // OpenCL's functions want all arguments in one type, where C++ would convert them.

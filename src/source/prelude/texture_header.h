@@ -3,7 +3,7 @@
 // What stands before the texels of a texture in plain memory. The library and the kernels both include this.
 typedef struct {
   int extent[3];    // Along x, y and z. Layers count as the axis after the last.
-  int boundary[3];  // As in kernsmith::Boundary.
+  int boundary[3];  // As in kernsmith::AddressMode.
   int is_linear, is_normalized;
   int is_float, is_signed, is_scaled;
   int channels, channel_bytes;

@@ -4,6 +4,7 @@
 
 #include "base/files.hpp"
 #include "base/hash.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "runtime/compile_target.hpp"
 #include "runtime/texture_state.hpp"
@@ -30,8 +31,8 @@ class JobWriter {
 
   Json texture(const Texture& given) {
     const TextureOptions& options = given.options();
-    return {{"texels", array(given.read())},    {"is_writable", given.state()->is_writable},
-            {"boundary", options.boundary},     {"filter", options.filter},
+    return {{"texels", array(given.read())},    {"is_writable", state_of(given)->is_writable},
+            {"address", options.address},       {"filter", options.filter},
             {"normalized", options.normalized}, {"scaled", options.scaled},
             {"layered", options.layered},       {"channels", options.channels},
             {"software", options.software}};
@@ -95,8 +96,8 @@ std::string write_job(const std::string& folder, const Tunable& tunable, const T
       {"references", save_pairs(tunable.references, [&](const Texture& texture) { return writer.texture(texture); })},
       {"expected", save_pairs(options.expected, [&](const View& view) { return writer.array(view); })},
       {"ignore", each_of<Json>(options.ignore, save_text)},
-      {"tolerance", options.tolerance.value_or(-1)},
-      {"absolute_tolerance", options.absolute_tolerance.value_or(-1)}};
+      {"tolerance", options.rtol.value_or(-1)},
+      {"absolute_tolerance", options.atol.value_or(-1)}};
   for (std::size_t i = 0; i < arguments.size(); ++i)
     job["arguments"].push_back(writer.argument(names[i], arguments[i], arguments));
   job["memories"] = writer.memories;
@@ -151,7 +152,7 @@ Array JobData::load_array(const Json& json) const {
 }
 
 Texture JobData::load_texture(const std::string& name, const Json& json) {
-  const TextureOptions options{json["boundary"].get<std::vector<Boundary>>(),
+  const TextureOptions options{json["address"].get<std::vector<AddressMode>>(),
                                json["filter"],
                                json["normalized"],
                                json["scaled"],

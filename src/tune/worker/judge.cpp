@@ -53,7 +53,7 @@ Judge::Judge(std::string folder, const Json& job, const Device& device)
       absolute_tolerance_(job["absolute_tolerance"]),
       device_(device),
       program_(std::string(embedded_file("tune/worker/compare.cu")),
-               {.values = {{"KS_HAS_DOUBLE", int{device.info().has_double}}}, .name = "<kernsmith>"}),
+               {.values = {{"KS_HAS_DOUBLE", int{device.info().has_float64}}}, .name = "<kernsmith>"}),
       first_(empty({1}, DType::UInt32, device)) {
   for (const Json& name : job["ignore"]) ignored_.insert(load_text(name));
   program_.kernel("ks_compare_bytes", device);

@@ -80,7 +80,7 @@ def test_a_bad_frame_is_marked_and_the_run_goes_on(device, random):
     with pytest.raises(ks.ArgumentError, match="did not converge"):
         correlator.rebase()
     assert_motion(correlator.correlate(SPECKLE.frame(2.5)), [2.5, 0, 0, 0, 0, 0])
-    hasty = im.Correlator(REFERENCE, iterations=1, levels=1, device=device).correlate(SPECKLE.frame(0.5))
+    hasty = im.Correlator(REFERENCE, max_iterations=1, levels=1, device=device).correlate(SPECKLE.frame(0.5))
     assert (hasty.status, np.isnan(hasty.u)) == (im.Status.NOT_CONVERGED, True)
 
 

@@ -123,7 +123,13 @@ def test_a_scene_is_streamed_without_seams(tmp_path, random):
         (paths, {}),
     ]:
         parts = []
-        im.pansharpen_files(given, tmp_path / "pan.tif", tmp_path / "out.tif", progress=parts.append, **options)
+        im.pansharpen_files(
+            given,
+            tmp_path / "pan.tif",
+            tmp_path / "out.tif",
+            progress=lambda done, total, parts=parts: parts.append(done / total),
+            **options,
+        )
         assert parts == sorted(parts)
         assert parts[-1] == 1
         with tifffile.TiffFile(tmp_path / "out.tif") as ours, tifffile.TiffFile(tmp_path / "pan.tif") as theirs:
@@ -187,7 +193,9 @@ def test_files_that_do_not_fit_are_refused(tmp_path, random):
     with pytest.raises(ks.ArgumentError, match="which is an input"):
         im.pansharpen_files(first, fine, fine)
     with pytest.raises(ZeroDivisionError):
-        im.pansharpen_files(first, fine, result, piece_bytes=500, progress=lambda done: done < 0.7 or 1 / 0)
+        im.pansharpen_files(
+            first, fine, result, piece_bytes=500, progress=lambda done, total: done / total < 0.7 or 1 / 0
+        )
     assert {path.name for path in tmp_path.iterdir()} == {"a.tif", "b.tif", "far.tif", "pan.tif"}
 
 

@@ -41,7 +41,7 @@ def test_step_for_step_as_scikit_learn(where, form, random, digits, method, dtyp
     x[17] = 0
     w, h = random.random((len(x), rank)).astype(dtype), random.random((rank, columns)).astype(dtype)
     given = ks.asarray(w, device=where), ks.asarray(h, device=where)
-    result = ks.linalg.nmf(x, rank, method=method, W=given[0], H=given[1], steps=steps, tolerance=0)
+    result = ks.linalg.nmf(x, rank, method=method, W=given[0], H=given[1], max_steps=steps, tolerance=0)
     solver = "cd" if method == "hals" else "mu"
     for got, expected in zip(result, peer(x, w, h, solver, steps), strict=True):
         assert got.dtype == dtype and distance(got, expected) < (1e-3 if dtype == "f" else 1e-9)
@@ -53,23 +53,21 @@ def test_step_for_step_as_scikit_learn(where, form, random, digits, method, dtyp
 @pytest.mark.sampled(rank=[])
 @pytest.mark.parametrize("rank", [16])
 def test_the_default_is_hals_from_nndsvd(device, digits, rank):
-    start = ks.linalg.nmf(digits, rank, steps=0, device=device)
+    start = ks.linalg.nmf(digits, rank, max_steps=0, device=device)
     theirs = decomposition._nmf._initialize_nmf(digits, rank, "nndsvd", random_state=0)
     assert distance(start.H[:8], theirs[1][:8]) < 1e-3 and abs(start.residuals[0] - residual(digits, *theirs)) < 2e-3
-    assert ks.linalg.nmf(digits, rank, steps=20, device=device).residuals[-1] < 0.28
+    assert ks.linalg.nmf(digits, rank, max_steps=20, device=device).residuals[-1] < 0.28
     calls = []
     result = ks.linalg.nmf(digits, rank, tolerance=1e-2, progress=lambda *each: calls.append(each), device=device)
     gains = result.residuals[:-10] / result.residuals[10:] - 1
-    assert (
-        result.converged and gains[-1] <= 1e-2 < gains[:-1].min() and calls[-1] == (result.steps, result.residuals[-1])
-    )
+    assert result.converged and gains[-1] <= 1e-2 < gains[:-1].min() and calls[-1] == (result.steps, 200)
 
 
 @pytest.mark.sampled(steps=[])
 @pytest.mark.parametrize("steps", [1500])
 def test_a_small_residual_is_measured_and_not_estimated(device, random, steps):
     x = (random.random((90, 3)) ** 3 @ random.random((3, 70)) ** 3).astype("f")
-    result = ks.linalg.nmf(x, 3, start="random", steps=steps, tolerance=0, device=device)
+    result = ks.linalg.nmf(x, 3, start="random", max_steps=steps, tolerance=0, device=device)
     assert result.residuals[-1] < 1e-5 and abs(result.residuals[-1] - residual(x, *result)) < 1e-7
 
 
@@ -77,7 +75,7 @@ def test_seeds_scales_and_degenerate_data(random):
     x = random.random((30, 20)).astype("f")
 
     def run(data, rank=4, solve=ks.linalg.nmf, **options):
-        return solve(data, rank, steps=30, device="cpu", **options)
+        return solve(data, rank, max_steps=30, device="cpu", **options)
 
     first, again, other = (run(x, start="random", seed=seed).W for seed in (1, 1, 2))
     assert np.array_equal(first, again) and not np.allclose(first, other)
@@ -107,12 +105,12 @@ def test_bad_input_says_where():
         with pytest.raises(ks.ArgumentError, match=message):
             ks.linalg.nmf(data, 5, device="cpu", **options)
     with pytest.raises(ZeroDivisionError):
-        ks.linalg.nmf(x, 2, steps=10**12, tolerance=0, progress=lambda *_: 1 / 0, device="cpu")
+        ks.linalg.nmf(x, 2, max_steps=10**12, tolerance=0, progress=lambda *_: 1 / 0, device="cpu")
 
 
 def test_semi_nmf_follows_its_formulas(where, random):
     x, g = random.standard_normal((50, 61)), random.random((61, 5)) + 0.1
-    result = ks.linalg.semi_nmf(x, 5, H=g.T, steps=8, tolerance=0, device=where)
+    result = ks.linalg.semi_nmf(x, 5, H=g.T, max_steps=8, tolerance=0, device=where)
     for _ in range(8):
         f = x @ g @ np.linalg.inv(g.T @ g)
         a, b = x.T @ f, f.T @ f
@@ -133,7 +131,7 @@ def test_the_objective_of_semi_nmf_never_rises(random, dtype):
         x = (random.standard_normal((60, true_rank)) @ random.standard_normal((true_rank, 45))).astype(dtype)
         # Equal components make the small system singular.
         options = {"start": start} if start else {"H": np.tile(random.random((3, 45)), (2, 1))}
-        result = ks.linalg.semi_nmf(x, rank, steps=100, tolerance=0, device="cpu", **options)
+        result = ks.linalg.semi_nmf(x, rank, max_steps=100, tolerance=0, device="cpu", **options)
         floors = np.sqrt(
             np.r_[np.cumsum(np.linalg.svdvals(x.astype("d"))[::-1] ** 2)[::-1], np.zeros(9)]
         ) / np.linalg.norm(x)
@@ -143,13 +141,13 @@ def test_the_objective_of_semi_nmf_never_rises(random, dtype):
         assert floors[rank] - 1e-6 <= result.residuals[-1] < result.residuals[0] + 1e-6
         assert start != "svd" or result.residuals[0] <= floors[rank - 1] + 1e-3
     exact = (random.standard_normal((60, 4)) @ random.random((4, 45))).astype(dtype)
-    assert ks.linalg.semi_nmf(exact, 4, steps=0, device="cpu").residuals[0] < 1e-4
+    assert ks.linalg.semi_nmf(exact, 4, max_steps=0, device="cpu").residuals[0] < 1e-4
 
 
 @pytest.mark.sampled(shape=[])
 @pytest.mark.parametrize("shape", [(1031, 4103)])
 def test_products_that_are_split_both_ways(device, random, shape):
     x, w, h = (random.random(each, "f") for each in (shape, (shape[0], 7), (7, shape[1])))
-    result = ks.linalg.nmf(x, 7, method="multiplicative", W=w, H=h, steps=2, tolerance=0, device=device)
+    result = ks.linalg.nmf(x, 7, method="multiplicative", W=w, H=h, max_steps=2, tolerance=0, device=device)
     for got, expected in zip(result, peer(x, w, h, "mu", 2), strict=True):
         assert distance(got, expected) < 1e-5

@@ -40,7 +40,7 @@ def test_nmf(work, random):
     for name, array in ("x", x), ("w", w), ("h", h):
         np.savetxt(work.path / f"{name}.csv", array, delimiter=",")
     report = work.json(
-        "kernsmith nmf x.csv --rank 1 --method multiplicative --W w.csv --H h.csv --steps 1 "
+        "kernsmith nmf x.csv --rank 1 --method multiplicative --W w.csv --H h.csv --max-steps 1 "
         "--save W=- --save H=- --plot r.svg"
     )
     np.testing.assert_allclose(values(report, "W"), x @ h.T / (h @ h.T))
@@ -160,7 +160,7 @@ def test_snp_from_json(work, root):
     work.write("s.json", (root / "examples/generator.json").read_text().replace('"out"', json.dumps(name)))
     output = work.json("kernsmith snp s.json --seed 3")["outputs"][name]
     assert np.diff(np.flatnonzero(output["train"]))[0] == output["interval"] and sum(output["train"]) == output["total"]
-    report = work.json("kernsmith snp s.json --runs 500 --seed 3 --steps 6 --save intervals=-")
+    report = work.json("kernsmith snp s.json --runs 500 --seed 3 --max-steps 6 --save intervals=-")
     assert report["halted"] + report["max_steps"] == 500 > report["halted"] > 0
     assert values(report, "intervals")[0, 0] in (-1, output["interval"])
     assert [each[0] for each in report["outputs"][name]["intervals"]] == [None, 2, 3, 4, 5]

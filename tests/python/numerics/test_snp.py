@@ -42,7 +42,7 @@ def test_random_systems_against_their_definition(where, random):
         assert found.parents.tolist() == [-1, *(first_sources[each] for each in range(1, len(states)))]
         total += len(states)
 
-        runs = system.sample(3, steps=40, max_spikes=12, keep_history=True, keep_trains=True, device=where)
+        runs = system.run(3, max_steps=40, max_spikes=12, keep_history=True, keep_trains=True, device=where)
         for ending, steps, history, train in zip(runs.endings, runs.steps, runs.history, runs.trains["7"], strict=True):
             possible = {plain.start}
             for step in range(steps - (ending == "max_spikes")):
@@ -61,7 +61,7 @@ def test_guards_match_whole_words(random):
     for _ in range(60):
         guard = random_guard(random, 3)
         neurons = [{"id": n, "content": n, "rules": [rf"{latex(guard)}/a\to\lambda"]} for n in range(1, 21)]
-        left = ks.snp.System({"neurons": neurons, "synapses": []}).run(steps=1, device="cpu").spikes
+        left = ks.snp.System({"neurons": neurons, "synapses": []}).run(max_steps=1, device="cpu").spikes[0]
         assert left.tolist() == [n - bool(re.fullmatch(guard, "a" * n)) for n in range(1, 21)], guard
     for rule, spikes, sent in [
         (r"a\left(a^{2}\right)^{*}/a^{3}\rightarrow a^2;0", 5, 2),
@@ -70,12 +70,12 @@ def test_guards_match_whole_words(random):
         ("(a^6|a^10|a^15)+/a^29 -> a", 29, 0),
         ("(a^6|a^10|a^15)+/a^31 -> a", 31, 1),
     ]:
-        assert one_neuron(spikes, rule).run(device="cpu").totals["out"] == sent
+        assert one_neuron(spikes, rule).run(device="cpu").totals["out"][0] == sent
 
 
 def test_the_generator_gives_every_number_above_one(where, root):
     system = ks.snp.load(root / "examples/generator.json")
-    runs = system.sample(4000, seed=5, device=where)
+    runs = system.run(4000, seed=5, device=where)
     counts = np.bincount(runs.intervals["out"])
     expected = 4000 * 0.5 ** np.arange(1, 7)
     assert (
@@ -83,25 +83,25 @@ def test_the_generator_gives_every_number_above_one(where, root):
         and not counts[:2].any()
         and np.all(abs(counts[2:8] - expected) < 4 * np.sqrt(expected))
     )
-    assert np.array_equal(runs.intervals["out"][:50], system.sample(50, seed=5, device="cpu").intervals["out"])
-    assert not np.array_equal(runs.steps[:50], system.sample(50, seed=6, device=where).steps)
-    run = system.run(seed=5, device=where)
-    assert np.diff(np.flatnonzero(run.trains["out"]))[0] == run.intervals["out"] == runs.intervals["out"][0]
+    assert np.array_equal(runs.intervals["out"][:50], system.run(50, seed=5, device="cpu").intervals["out"])
+    assert not np.array_equal(runs.steps[:50], system.run(50, seed=6, device=where).steps)
+    run = system.run(seed=5, keep_trains=True, device=where)
+    assert np.diff(np.flatnonzero(run.trains["out"]))[0] == run.intervals["out"][0] == runs.intervals["out"][0]
 
 
 @pytest.mark.parametrize("count", [5, 40])
 def test_a_generated_sorter_sorts(where, root, random, count):
     numbers = random.integers(45, size=count).tolist()
     run = ks.snp.System(runpy.run_path(root / "examples/snp_sorter.py")["sorter"](numbers)).run(device=where)
-    assert run.ending == "halted" and list(run.totals.values()) == sorted(numbers)
+    assert run.endings[0] == "halted" and [each[0] for each in run.totals.values()] == sorted(numbers)
 
 
 @pytest.mark.filterwarnings("ignore:snp")
 def test_a_large_system_runs_alike_in_a_block_and_in_a_thread(where, random):
-    system, options = ks.snp.System(Plain(random, 70).description()), {"steps": 12, "keep_history": True}
+    system, options = ks.snp.System(Plain(random, 70).description()), {"max_steps": 12, "keep_history": True}
     # So many runs each get one thread.
     for limit in 10**6, 9:
-        few, many = (system.sample(runs, max_spikes=limit, device=where, **options) for runs in (2, 1200))
+        few, many = (system.run(runs, max_spikes=limit, device=where, **options) for runs in (2, 1200))
         assert np.array_equal(few.history, many.history[:2, : few.history.shape[1]])
         assert np.array_equal(few.steps, many.steps[:2]) and (few.endings[0] == "max_spikes") == (limit == 9)
 
@@ -118,8 +118,8 @@ def test_an_adder_of_spike_trains(device):
         {"id": "sum", "type": "output"},
     ]
     synapses = [{"from": source, "to": target} for source, target in ("x+", "y+", ("+", "sum"))]
-    run = ks.snp.System({"neurons": neurons, "synapses": synapses}).run(device=device)
-    assert int("".join(map(str, run.trains["sum"][:0:-1])), 2) == 2**45 - 77 + 12345
+    run = ks.snp.System({"neurons": neurons, "synapses": synapses}).run(keep_trains=True, device=device)
+    assert int("".join(map(str, run.trains["sum"][0, :0:-1])), 2) == 2**45 - 77 + 12345
 
 
 def test_many_batches_of_transitions(device):
@@ -143,12 +143,12 @@ def test_limits_are_reported(device):
         }
         assert found.limits == [limit] and not found.complete and reached[limit] == value
     assert ks.snp.System.from_matrix(*CLASSIC).explore(max_states=8, max_spikes=2, device=device).complete
-    run = growing.run(steps=100, device=device)
-    assert (run.ending, run.steps, run.history.shape) == ("max_steps", 100, (101, 2))
-    assert one_neuron(3, "a+/a -> a").run(steps=3, device=device).ending == "halted"
+    run = growing.run(max_steps=100, keep_history=True, device=device)
+    assert (run.endings[0], run.steps[0], run.history.shape) == ("max_steps", 100, (1, 101, 2))
+    assert one_neuron(3, "a+/a -> a").run(max_steps=3, device=device).endings[0] == "halted"
     with pytest.warns(ks.KernsmithWarning, match="1 of 1 run ended at the limit"):
         run = one_neuron(1, "a -> a^65536", weight=65536).run(device=device)
-    assert run.ending == "max_spikes" and run.spikes.tolist() == [0, -1]
+    assert run.endings[0] == "max_spikes" and run.spikes.tolist() == [[0, -1]]
 
 
 @pytest.mark.parametrize(

@@ -122,9 +122,9 @@ def test_failures_are_named_for_each_matrix(where, random):
         ):
             solve(a, device=where)
         with pytest.raises(ks.ConvergenceError, match="the matrix did not converge in 2 sweeps"):
-            solve(a[0, 0], sweeps=2, device=where)
+            solve(a[0, 0], max_sweeps=2, device=where)
         for sweeps, expected in (60, [[1, 0, 1], [1, 1, 0]]), (2, [[0, 0, 0], [1, 0, 0]]):
-            result = solve(a, sweeps=sweeps, check=False, device=where)
+            result = solve(a, max_sweeps=sweeps, check=False, device=where)
             assert np.array_equal(result.converged, expected)
             for part in map(np.asarray, result):
                 assert np.isnan(part[np.equal(expected, 0)]).all() and np.isfinite(part[np.equal(expected, 1)]).all()

@@ -231,7 +231,7 @@ def test_the_command_needs_no_mpi(clock, bin_dir):
 
 def test_a_stored_checkpoint_resumes(clock, root):
     for name in ("sweep-1.checkpoint", "sweep-1.csv.partial"):
-        shutil.copy(root / "tests/formats" / name, clock.path)
+        shutil.copy(root / "tests/compat/0.1/files" / name, clock.path)
     line = "kernsmith ode clock.txt --until 1 --steps 2 --grid w=1:4:4 --rtol 1e-9 --device cpu --statistics s.csv"
     assert clock.json(line + " --save sweep-1.csv --checkpoint sweep-1.checkpoint")["resumed"] == 1
     _, rows = table_in(clock.path / "sweep-1.csv")

@@ -51,5 +51,5 @@ def test_pip_installs_it(work, root, way):
     work.env["KERNSMITH_CACHE_DIR"] = os.environ["KERNSMITH_CACHE_DIR"]
     assert work.run("home/bin/python -m kernsmith.pycuda --device cpu use.py").stdout == "{'B': 3}\n"
     for command in ("home/bin/kernsmith", "home/bin/python -m kernsmith"):
-        assert work.run(f"{command} eval 6*7 --device cpu").stdout.strip() == "42"
+        work.run_main_job(command)
     assert work.run("home/bin/kernsmith --nonsense", 2).stderr

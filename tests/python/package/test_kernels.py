@@ -170,7 +170,7 @@ def test_snippets(device, random):
     slots = ks.Scan("const float* x", "x[i] > 0.5f", dtype="i")(on_device, exclusive=True)
     assert_array_equal(slots, np.cumsum(x > 0.5) - (x > 0.5))
     field, out = x.reshape(20, 50), np.zeros((20, 50), "f")
-    ks.Stencil("const float* u, float* out", "out(0,0) = u(1,0) + u(0,-1);", ["wrap", "clamp"])(
+    ks.Stencil("const float* u, float* out", "out(0,0) = u(1,0) + u(0,-1);", ["wrap", "nearest"])(
         field, out, device=device
     )
     assert_allclose(out, np.roll(field, -1, 0) + ndimage.shift(field, (0, 1), order=0, mode="nearest"))

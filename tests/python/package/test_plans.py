@@ -25,9 +25,10 @@ def test_a_plan_with_a_scalar_a_probe_and_a_host_step(device):
     probe = plan.probe(doubled, every=2)
     plan.run(2)
     rate.set(10)
-    plan.run(2, progress=(reports := []).append)
+    reports = []
+    plan.run(2, progress=lambda *counts: reports.append(counts))
     assert seen == [1, 2, 12, 22]
-    assert reports[-1] == 2 and (plan.steps(), probe.steps(), rate.value) == (4, (2, 4), 10)
+    assert reports[-1] == (2, 2) and (plan.steps(), probe.steps(), rate.value) == (4, (2, 4), 10)
     assert_array_equal(probe.samples(), [[5] * 3, [54] * 3])
     assert "digraph" in plan.dot()
 
@@ -117,7 +118,7 @@ def test_tuning(device, tmp_path):
         "expected": {"x": np.arange(64, dtype="i")},
         "device": device,
     }
-    tuning = ks.tune(tunable, x, 64, file=file, **options)
+    tuning = ks.tune(tunable, x, 64, results=file, **options)
     assert {each.values["B"]: each.outcome for each in tuning.trials} == {4: "wrong", 8: "ok"}
     assert tuning.best.values == {"B": 8} and not x.any()
     tuned = ks.TunedKernel(tunable, file, device)

@@ -32,7 +32,7 @@ def test_a_kernel_pickles_with_its_variables_and_textures(device):
 
 
 def test_a_stored_pickle_of_version_1_loads(root):
-    check_loaded(*pickle.loads((root / "tests/formats/kernel-and-array-1.pickle").read_bytes()), "cpu")
+    check_loaded(*pickle.loads((root / "tests/compat/0.1/files/kernel-and-array-1.pickle").read_bytes()), "cpu")
 
 
 def test_other_objects_pickle(device):

@@ -261,5 +261,5 @@ def test_clashes_and_doubts_are_told(random):
         notes = ks.scattering.fit(model("sphere"), coarse, {}, ["scale"], accuracy=accuracy).notes
         assert sum("off the true integral" in each for each in notes) == count
     masked = ks.scattering.Data(Q, np.ma.masked_array(data.intensity, Q > 0.05), data.uncertainty)
-    result = ks.scattering.fit(model("sphere"), masked, {}, ["radius"], method="global", generations=2)
+    result = ks.scattering.fit(model("sphere"), masked, {}, ["radius"], method="global", max_generations=2)
     assert len(result.curves[0].residuals) == sum(Q <= 0.05) and "radius from 5 to 500" in result.notes[1]

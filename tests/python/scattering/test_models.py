@@ -284,7 +284,7 @@ def test_a_users_model_runs_and_pickles_without_its_file(device, tmp_path):
     stored = pickle.dumps(ks.scattering.Model(path, device=device))
     path.unlink()
     own = pickle.loads(stored)
-    assert (own.device.id, own.title, own.parameters["distance"].default) == (device, "Two points on a diagonal", 40)
+    assert (own.device.id, own.title, own.parameters["distance"].value) == (device, "Two points on a diagonal", 40)
     # It has no mirror planes, so all longitudes count.
     expected = (1 + formulas.sinc(Q * 40)) / 2 + 0.001
     np.testing.assert_allclose(own.intensity(Q, dtype="float64"), expected, rtol=1e-12)

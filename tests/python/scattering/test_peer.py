@@ -42,7 +42,7 @@ def test_names_units_defaults_and_limits(core):
         for key, each in theirs.items():
             expected = each.default, tuple(each.limits), each.units.replace("None", ""), each.polydisperse
             own = ours[key]
-            assert (own.default, own.limits, own.unit, own.role in ("size", "angle")) == expected, (name, key)
+            assert (own.value, own.bounds, own.unit, own.role in ("size", "angle")) == expected, (name, key)
 
 
 def test_charged_spheres_over_their_whole_range(peer, device, random):
@@ -87,7 +87,7 @@ def test_smearing_on_random_points(core, random):
 
 
 def plug_in_error(name, peer, device):
-    own = ks.scattering.Model(ks.scattering.plugins.installed_models() / f"{name}.py", device=device)
+    own = ks.scattering.Model(ks.scattering._plugins.installed_models() / f"{name}.py", device=device)
     sizes = [key for key, each in own.parameters.items() if each.role == "size"]
     values = spread(0.05, 3)(sizes[0]) if sizes else {}
     errors = [own.intensity(FEW, values, dtype="float64") / peer(name, FEW, values)]

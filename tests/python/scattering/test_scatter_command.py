@@ -56,7 +56,7 @@ def test_eval(lab, device):
 def test_fit(lab, device):
     free = "--free radius=10:80 --free scale,background"
     line = f"kernsmith scatter fit sphere '<b>.txt' radius=35 {free} --device {device}"
-    printed = lab.run(f"{line} --results fit.json --curve fit.txt --plot fit.svg").stdout
+    printed = lab.run(f"{line} --results fit.json --save fit.txt --plot fit.svg").stdout
     result = json.loads((lab.path / "fit.json").read_text())
     radius = result["free"]["radius"]
     assert abs(radius["value"] - 45) < 4 * radius["uncertainty"] < 1 and (result["version"], result["converged"]) == (
@@ -117,7 +117,7 @@ def test_a_fit_shows_progress_and_ctrl_c_keeps_the_best(lab):
         ("fit sphere a.txt", 2, "--free"),
         ("fit sphere --free radius", 2, "data file"),
         ("fit sphere a.txt --free radius=5", 2, "LOW:HIGH"),
-        ("fit sphere a.txt --free radius --curve a.txt", 2, "would overwrite"),
+        ("fit sphere a.txt --free radius --save a.txt", 2, "would overwrite"),
         ("fit sphere a.txt --free radius --plot fit.png", 2, ".svg"),
         ("fit sphere a.txt --free radius --results missing/fit.json", 1, "missing/fit.json"),
         ("fit sphere b.txt --free radius", 1, "b.txt"),

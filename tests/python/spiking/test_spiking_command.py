@@ -88,7 +88,7 @@ def test_the_example_learns_and_its_model_can_be_run_again(work):
 
 
 def test_a_stored_model_of_version_1_gives_what_nengo_gave(work, root, device):
-    stored = root / "tests/formats"
+    stored = root / "tests/compat/0.1/files"
     theirs = np.load(stored / "model-1-samples.npz")
     saves = " ".join(f"--save {name}={name}.npy" for name in theirs)
     work.run(f"kernsmith spiking {stored}/model-1.spiking --steps 60 --dtype float64 --device {device} {saves}")
@@ -99,7 +99,7 @@ def test_a_stored_model_of_version_1_gives_what_nengo_gave(work, root, device):
 
 
 def test_a_stored_simulator_of_version_1_goes_on_as_nengo_would(root):
-    with pickle.loads((root / "tests/formats/simulator-1.pickle").read_bytes()) as ours:
+    with pickle.loads((root / "tests/compat/0.1/files/simulator-1.pickle").read_bytes()) as ours:
         assert ours.n_steps == 30
         ours.run_steps(30)
     with nengo.Simulator(None, model=ours.model, progress_bar=False, optimize=False) as theirs:

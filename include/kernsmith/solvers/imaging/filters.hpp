@@ -2,12 +2,12 @@
 
 #include <array>
 #include <kernsmith/array.hpp>
-#include <kernsmith/solvers/imaging/mode.hpp>
+#include <kernsmith/boundary.hpp>
 
 namespace kernsmith::imaging {
 
 struct BlurOptions {
-  Mode mode = Mode::Reflect;
+  Boundary mode = Boundary::Reflect;
   /// What the constant modes put beyond the edge.
   double cval = 0;
   /// The filter reaches int(truncate * sigma + 0.5) pixels each way, which may be at most 2^26.

@@ -40,8 +40,8 @@ struct MatchOptions {
   std::optional<int> levels = {};
   /// The iteration ends with a step that moves no point by more pixels than this.
   double tolerance = 1e-3;
-  /// The most at each level.
-  int iterations = 50;
+  /// At each level.
+  int max_iterations = 50;
   /// The least zero-normalized cross-correlation that counts as a match; by default 0.5 for a whole region and 0.8 for
   /// a subset.
   std::optional<double> min_correlation = {};

@@ -3,6 +3,7 @@
 #include <array>
 #include <functional>
 #include <kernsmith/array.hpp>
+#include <kernsmith/progress.hpp>
 
 /// Pansharpening by principal components. The bands are brought to the pan band's grid by cubic convolution, and their
 /// first component is replaced by the pan band, shifted and scaled to the same mean and deviation.
@@ -49,14 +50,16 @@ struct SceneOptions {
   bool compress = false;
   /// About how much of the scene is in memory at a time.
   std::size_t piece_bytes = 64 << 20;
-  /// Called after each piece with the part that is done, up to 1. It may throw.
-  std::function<void(double)> progress = {};
+  /// By default the best.
+  std::optional<Device> device = {};
+  /// In rows, each of which is passed twice.
+  Progress progress = {};
 };
 
 /// Sharpens the bands of one file or several, which share a grid. TIFF is read and written in pieces, and the result
 /// gets the pan file's georeferencing; other formats are held whole. It appears whole or not at all.
 /// Also throws FileError.
 Components pansharpen_files(const std::vector<std::string>& bands, const std::string& pan, const std::string& result,
-                            const Device& device = Device::best(), const SceneOptions& options = {});
+                            const SceneOptions& options = {});
 
 }  // namespace kernsmith::imaging

@@ -1,14 +1,14 @@
 #pragma once
 
 #include <kernsmith/array.hpp>
-#include <kernsmith/solvers/imaging/mode.hpp>
+#include <kernsmith/boundary.hpp>
 
 namespace kernsmith::imaging {
 
 struct WarpOptions {
   /// Of the B-spline: 0, 1, 3 or 5.
   int order = 3;
-  Mode mode = Mode::Wrap;
+  Boundary mode = Boundary::Wrap;
   double cval = 0;
   /// Without it, the pixels are taken for the spline's coefficients, which smooths them at orders 3 and 5.
   bool prefilter = true;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <kernsmith/array.hpp>
+#include <kernsmith/progress.hpp>
 
 /// X as W H, with the least Frobenius norm of the difference. A step updates W, and then H.
 namespace kernsmith::linalg {
@@ -23,13 +24,12 @@ struct NmfOptions {
   /// Factors to start from instead, which are not changed. `nmf` needs both, and `semi_nmf` only `h`.
   std::optional<Array> w = {};
   std::optional<Array> h = {};
-  /// The most steps.
-  std::int64_t steps = 200;
+  std::int64_t max_steps = 200;
   /// It stops once ten steps have lowered the residual by no more than this part of it. With 0 it takes all steps.
   double tolerance = 1e-4;
   std::uint64_t seed = 0;
-  /// Called about every 50 ms and at the end, with the steps so far and the residual. It may throw.
-  std::function<void(std::int64_t, double)> progress = {};
+  /// In steps.
+  Progress progress = {};
 };
 
 struct NmfResult {

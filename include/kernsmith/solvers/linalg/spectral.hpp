@@ -11,7 +11,7 @@ struct JacobiOptions {
   bool vectors = true;
   /// The most passes over all pairs of columns, with the last, which finds nothing to do. Ten are usual, but an
   /// SVD may need a hundred if its rows differ hugely in scale.
-  int sweeps = 300;
+  int max_sweeps = 300;
   /// Whether a matrix that does not converge, or is not finite, is a ConvergenceError that names it. If not, all its
   /// results are NaN, and `converged` is false for it.
   bool check = true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kernsmith/array.hpp>
+#include <kernsmith/internals.hpp>
 
 namespace kernsmith::neighbors {
 
@@ -72,9 +73,10 @@ class Index {
   DType dtype() const;
   Device device() const;
 
+ private:
+  friend struct kernsmith::detail::Internals;
   detail::IndexState& state() const { return *state_; }
 
- private:
   std::shared_ptr<detail::IndexState> state_;
 };
 

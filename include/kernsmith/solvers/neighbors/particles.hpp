@@ -18,7 +18,7 @@ struct Particles {
   std::vector<Set> sets;
 };
 
-struct ParticleFile {
+struct ParticleOptions {
   /// What the columns are: x, y, z, h, or - to pass over one. By default a table's header says so, and without a header
   /// all of up to three columns are coordinates.
   std::vector<std::string> columns = {};
@@ -27,6 +27,6 @@ struct ParticleFile {
 
 /// Reads a .npy, a text table, or PySPH's .npz output, of which "FILE.npz:fluid,wall" picks sets. Nothing in a file is
 /// run: of PySPH's pickles, only plain data is understood. Throws FileError.
-Particles load_particles(const std::string& path, const Device& device = Device::best(), const ParticleFile& file = {});
+Particles load(const std::string& path, const Device& device = Device::best(), const ParticleOptions& options = {});
 
 }  // namespace kernsmith::neighbors

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kernsmith/internals.hpp>
 #include <kernsmith/solvers/neurons/quantity.hpp>
 #include <memory>
 #include <optional>
@@ -9,8 +10,10 @@
 /// an UnsupportedError.
 namespace kernsmith::neurons {
 
+namespace detail {
 struct Members;
 struct GroupState;
+}  // namespace detail
 
 /// The variables of cells, or of synapses.
 class Variables {
@@ -34,9 +37,9 @@ class Variables {
   void define(const std::string& name, const Quantity& value) const;
 
  protected:
-  explicit Variables(std::shared_ptr<Members> members) : members_(std::move(members)) {}
+  explicit Variables(std::shared_ptr<detail::Members> members) : members_(std::move(members)) {}
 
-  std::shared_ptr<Members> members_;
+  std::shared_ptr<detail::Members> members_;
   std::int64_t first_ = 0;
   std::optional<std::int64_t> count_;  ///< Of a slice.
 };
@@ -63,7 +66,9 @@ class Group : public Variables {
   std::int64_t first() const { return first_; }
   const std::string& method() const;
 
-  std::shared_ptr<GroupState> state() const;
+ private:
+  friend struct kernsmith::detail::Internals;
+  std::shared_ptr<detail::GroupState> state() const;
 };
 
 }  // namespace kernsmith::neurons

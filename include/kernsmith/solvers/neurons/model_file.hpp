@@ -12,10 +12,10 @@ struct ModelFile {
   std::vector<SpikeMonitor> spikes = {};  ///< Of each group that has a threshold.
   std::vector<StateMonitor> states = {};
 
-  /// `constants` replace those of the file. Also throws FileError.
-  static ModelFile load(const std::string& path, const Constants& constants = {});
-
   std::vector<Part> parts() const;
 };
+
+/// `constants` replace those of the file. Also throws FileError.
+ModelFile load(const std::string& path, const Constants& constants = {});
 
 }  // namespace kernsmith::neurons

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <kernsmith/internals.hpp>
 #include <kernsmith/solvers/neurons/group.hpp>
 
 namespace kernsmith::neurons {
 
+namespace detail {
 struct SpikeRecord;
 struct StateRecord;
+}  // namespace detail
 
 /// The spikes of a group, by time and then by cell.
 class SpikeMonitor {
@@ -20,10 +23,11 @@ class SpikeMonitor {
   std::vector<std::int64_t> counts() const;
   void clear() const;
 
-  const std::shared_ptr<SpikeRecord>& state() const { return state_; }
-
  private:
-  std::shared_ptr<SpikeRecord> state_;
+  friend struct kernsmith::detail::Internals;
+  const std::shared_ptr<detail::SpikeRecord>& state() const { return state_; }
+
+  std::shared_ptr<detail::SpikeRecord> state_;
 };
 
 /// Variables and subexpressions as they are at the start of each step, or of every few.
@@ -41,10 +45,11 @@ class StateMonitor {
   std::vector<double> values(const std::string& variable) const;
   void clear() const;
 
-  const std::shared_ptr<StateRecord>& state() const { return state_; }
-
  private:
-  std::shared_ptr<StateRecord> state_;
+  friend struct kernsmith::detail::Internals;
+  const std::shared_ptr<detail::StateRecord>& state() const { return state_; }
+
+  std::shared_ptr<detail::StateRecord> state_;
 };
 
 }  // namespace kernsmith::neurons

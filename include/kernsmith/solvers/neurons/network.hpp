@@ -3,13 +3,16 @@
 #include <functional>
 #include <kernsmith/device.hpp>
 #include <kernsmith/dtype.hpp>
+#include <kernsmith/plan.hpp>
 #include <kernsmith/solvers/neurons/monitors.hpp>
 #include <kernsmith/solvers/neurons/synapses.hpp>
 #include <variant>
 
 namespace kernsmith::neurons {
 
+namespace detail {
 struct NetworkState;
+}
 
 using Part = std::variant<Group, Synapses, SpikeMonitor, StateMonitor>;
 
@@ -30,10 +33,10 @@ class Network {
   /// They join at the present time.
   void add(const std::vector<Part>& parts) const;
 
-  /// Goes on for so many seconds, up to 2^31 steps in all. `progress` gets the steps that are done, and all. It may
+  /// Goes on for so many seconds, up to 2^31 steps in all. `progress` counts steps. It may
   /// read and set variables, and if it throws, the network stands after a whole step.
   /// Warns if a variable has become infinite or NaN.
-  void run(double duration, const std::function<void(std::int64_t, std::int64_t)>& progress = {}) const;
+  void run(double duration, const RunOptions& options = {}) const;
 
   double time() const;
   double dt() const;
@@ -43,7 +46,7 @@ class Network {
   std::string plot(const std::string& title = {}) const;
 
  private:
-  std::shared_ptr<NetworkState> state_;
+  std::shared_ptr<detail::NetworkState> state_;
 };
 
 }  // namespace kernsmith::neurons

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <kernsmith/internals.hpp>
 #include <kernsmith/solvers/neurons/group.hpp>
 
 namespace kernsmith::neurons {
 
+namespace detail {
 struct SynapsesState;
+}
 
 struct SynapseOptions {
   /// Parameters such as "w : volt", and subexpressions.
@@ -37,7 +40,9 @@ class Synapses : public Variables {
   std::vector<std::int64_t> sources() const;
   std::vector<std::int64_t> targets() const;
 
-  std::shared_ptr<SynapsesState> state() const;
+ private:
+  friend struct kernsmith::detail::Internals;
+  std::shared_ptr<detail::SynapsesState> state() const;
 };
 
 }  // namespace kernsmith::neurons

@@ -6,7 +6,9 @@
 
 namespace kernsmith::ode {
 
+namespace detail {
 struct ModelState;
+}
 
 /// Something of a model that can be selected.
 struct Symbol {
@@ -22,8 +24,6 @@ class Model {
   /// From SBML, equations, or CUDA source, told apart by content. `name` is what messages call it.
   /// Throws ArgumentError for a mistake in it, and UnsupportedError for a part of SBML that is not simulated.
   explicit Model(std::string text, std::string name = "model");
-  /// Also throws FileError.
-  static Model load(const std::string& path);
 
   const std::string& text() const;
   const std::string& name() const;
@@ -33,12 +33,14 @@ class Model {
 
   /// Returns when all runs are done. One that fails has its status, and throws nothing.
   /// It compiles once for each selection and set of names in `sweep`, whatever the numbers.
-  Result simulate(const Options& options, const Sweep& sweep, const Device& device) const;
-  /// On the best device that has the precision.
+
   Result simulate(const Options& options, const Sweep& sweep = {}) const;
 
  private:
-  std::shared_ptr<ModelState> state_;
+  std::shared_ptr<detail::ModelState> state_;
 };
+
+/// The model in a file. Throws as its constructor does, and FileError.
+Model load(const std::string& path);
 
 }  // namespace kernsmith::ode

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <kernsmith/device.hpp>
 #include <kernsmith/dtype.hpp>
+#include <kernsmith/progress.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,7 +20,7 @@ enum class Method {
 };
 
 /// From "auto", "explicit", "stiff", "gillespie" or "euler_maruyama". Throws ArgumentError.
-Method method_named(std::string_view name);
+Method parse_method(std::string_view name);
 
 /// `steps` + 1 times from `start` to `until`. Throws ArgumentError.
 std::vector<double> even_times(double until, std::int64_t steps, double start = 0);
@@ -77,8 +79,10 @@ struct Options {
   /// The most runs at a time; by default it suits the device. No result depends on it.
   std::optional<std::int64_t> batch = {};
   Team team = {};
-  /// Called between launches with the runs that are done, and all. It may throw.
-  std::function<void(std::int64_t, std::int64_t)> progress = {};
+  /// By default the best that has the precision.
+  std::optional<Device> device = {};
+  /// In runs.
+  Progress progress = {};
 };
 
 }  // namespace kernsmith::ode

@@ -30,7 +30,7 @@ struct Statistics {
   static constexpr std::array<double, 5> levels{0.05, 0.25, 0.5, 0.75, 0.95};
 
   std::vector<double> mean = {};
-  std::vector<double> deviation = {};  ///< With the divisor n - 1.
+  std::vector<double> stddev = {};  ///< With the divisor n - 1.
   std::vector<double> min = {};
   std::vector<double> max = {};
   /// At `levels`, from `sampled` runs that are spread over the sweep: up to 1,000.

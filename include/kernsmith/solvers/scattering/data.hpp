@@ -13,15 +13,15 @@ struct Data {
   /// "1/cm" if the file's unit can be converted to that, else the file's own word. Empty if it names none.
   std::string unit = {};
   std::string title = {};
-  std::string source = {};  ///< What `load_data` takes to read it again.
+  std::string source = {};  ///< What `load` takes to read it again.
 };
 
 /// For files that do not say.
 struct DataOptions {
   /// Such as "1/nm". Without it, a text file is in 1/Ang unless its header names another unit.
   std::string q_unit = {};
-  /// The columns of a text file, such as "q,I,dI,-,dq". Also qx, qy, dqx, dqy, dql, dqw and mask; "-" skips one.
-  std::string columns = {};
+  /// The columns of a text file, from q, I, dI, dq, qx, qy, dqx, dqy, dql, dqw and mask; "-" skips one.
+  std::vector<std::string> columns = {};
 };
 
 /// Every entry of a file of column text, NIST's 1-D or 2-D text, canSAS XML or NXcanSAS, told apart by content.
@@ -29,6 +29,6 @@ struct DataOptions {
 std::vector<Data> load_entries(const std::string& path, const DataOptions& options = {});
 
 /// The same, and throws FileError if there are several.
-Data load_data(const std::string& path, const DataOptions& options = {});
+Data load(const std::string& path, const DataOptions& options = {});
 
 }  // namespace kernsmith::scattering

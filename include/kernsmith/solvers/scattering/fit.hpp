@@ -41,8 +41,8 @@ struct FitOptions {
   /// Searches all of the bounds by differential evolution first.
   bool global = false;
   std::uint64_t seed = 0;
-  int population = 0;   ///< 0: 64, or 12 for each free parameter if that is more.
-  int generations = 0;  ///< At most. 0: 50, and 20 for each free parameter.
+  int population = 0;       ///< 0: 64, or 12 for each free parameter if that is more.
+  int max_generations = 0;  ///< 0: 50, and 20 for each free parameter.
   int max_iterations = 200;
   double cutoff = 1e-5;
   std::optional<DType> dtype = {};  ///< Unset: float64 where the device has it.

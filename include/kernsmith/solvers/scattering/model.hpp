@@ -2,6 +2,7 @@
 
 #include <kernsmith/device.hpp>
 #include <kernsmith/dtype.hpp>
+#include <kernsmith/internals.hpp>
 #include <kernsmith/solvers/scattering/points.hpp>
 #include <kernsmith/value.hpp>
 #include <memory>
@@ -9,7 +10,9 @@
 
 namespace kernsmith::scattering {
 
+namespace detail {
 class ModelState;
+}
 
 struct ParameterInfo {
   enum class Role {
@@ -68,9 +71,6 @@ class Model {
   /// Throws ArgumentError, and FileError.
   explicit Model(std::string expression, ModelOptions options = {});
 
-  /// The built-in models.
-  static std::vector<std::string> names();
-
   const std::string& name() const;
   const std::string& title() const;
   const std::vector<ParameterInfo>& parameters() const;
@@ -94,10 +94,14 @@ class Model {
   /// In float64 where the device has it. Throws ArgumentError for a sum or a product.
   Averages averages(const Values& parameters = {}, double cutoff = 0) const;
 
-  ModelState& state() const { return *state_; }
-
  private:
-  std::shared_ptr<ModelState> state_;
+  friend struct kernsmith::detail::Internals;
+  detail::ModelState& state() const { return *state_; }
+
+  std::shared_ptr<detail::ModelState> state_;
 };
+
+/// The names of the built-in models.
+std::vector<std::string> models();
 
 }  // namespace kernsmith::scattering

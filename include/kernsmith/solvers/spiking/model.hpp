@@ -57,7 +57,7 @@ class Model {
   /// Writes a file, whole or not at all, that opens on any machine and in every later release. A model with a
   /// HostStep is refused. Throws FileError.
   void save(const std::string& path) const;
-  static Model load(const std::string& path);
+  friend Model load(const std::string& path);
 
  private:
   Signal store(std::string name, std::int64_t rows, std::int64_t columns, std::vector<double> values, bool is_constant);
@@ -68,5 +68,8 @@ class Model {
   std::vector<Probe> probes_;
   std::set<std::string> probe_names_;
 };
+
+/// What `Model::save` wrote. Throws FileError.
+Model load(const std::string& path);
 
 }  // namespace kernsmith::spiking

@@ -6,7 +6,9 @@
 
 namespace kernsmith::spiking {
 
+namespace detail {
 class Engine;
+}
 
 struct SimulationOptions {
   /// Float32 or Float64.
@@ -15,6 +17,8 @@ struct SimulationOptions {
   std::uint64_t seed = 0;
   /// False carries out each operator as it is written, with nothing folded or fused.
   bool optimize = true;
+  /// By default the best that has the precision.
+  std::optional<Device> device = {};
 };
 
 /// What one HostStep has cost since the last reset.
@@ -30,7 +34,7 @@ struct HostCost {
 class Simulation {
  public:
   /// Throws ArgumentError if the operators have no order, as in a loop without a filter that lags.
-  explicit Simulation(const Model& model, const Device& device = Device::best(), const SimulationOptions& options = {});
+  explicit Simulation(const Model& model, const SimulationOptions& options = {});
 
   /// Returns when the steps are done. If `progress` or a HostStep throws, the samples of all whole steps are kept.
   /// A value that is not finite throws NonFiniteError; the samples then end before its step, and nothing runs until
@@ -66,7 +70,7 @@ class Simulation {
   DType dtype() const;
 
  private:
-  std::shared_ptr<Engine> engine_;
+  std::shared_ptr<detail::Engine> engine_;
 };
 
 }  // namespace kernsmith::spiking

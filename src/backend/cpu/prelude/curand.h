@@ -2,7 +2,7 @@
 // cuRAND's XORWOW and Philox generators. The states have the GPU's sizes, and a seed gives the GPU's numbers, except
 // for the Poisson distribution.
 struct ks_spare_normals {
-  int has_single, has_double;
+  int has_single, has_float64;
   float single;
   double wide;
 };
@@ -12,7 +12,7 @@ struct curandStateXORWOW {
 };
 struct alignas(16) curandStatePhilox4_32_10 {
   unsigned counter[4], output[4], key[2], used;
-  int has_single, has_double;
+  int has_single, has_float64;
   float single;
   double wide;
 };
@@ -158,7 +158,7 @@ float curand_normal(State* state) {
 template <class State>
 double curand_normal_double(State* state) {
   auto& spare = ks_spare(state);
-  if ((spare.has_double ^= 1) == 0) return spare.wide;
+  if ((spare.has_float64 ^= 1) == 0) return spare.wide;
   const double2 pair = curand_normal2_double(state);
   spare.wide = pair.y;
   return pair.x;

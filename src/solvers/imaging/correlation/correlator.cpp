@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "base/errors.hpp"
-#include "solvers/common/programs.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/imaging/correlation/global_fit.hpp"
 #include "solvers/imaging/correlation/support.hpp"
 
@@ -110,7 +110,7 @@ void Correlator::rebase() const {
   back.head<3>() = (p[2] * p.tail<3>() - (1 + p[5]) * p.head<3>()) / determinant;
   back.tail<3>() = (p[4] * p.head<3>() - (1 + p[1]) * p.tail<3>()) / determinant;
   const Deflection origin = state.affine_field(back);
-  state.begin(warp(state.weights, origin.dx, origin.dy, {.order = 1, .mode = Mode::GridConstant}), p);
+  state.begin(warp(state.weights, origin.dx, origin.dy, {.order = 1, .mode = Boundary::GridConstant}), p);
 }
 
 Deflection Correlator::displacement() const {

@@ -3,7 +3,8 @@
 #include <cmath>
 
 #include "base/errors.hpp"
-#include "solvers/common/programs.hpp"
+#include "base/kernel_forms.hpp"
+#include "base/numbers.hpp"
 #include "solvers/imaging/correlation/normal.hpp"
 
 namespace kernsmith::imaging::detail {
@@ -25,15 +26,14 @@ std::vector<ks_level> tiled_levels(const Pyramid& pyramid, const Region& box) {
     const std::int64_t rows = level.bottom - level.top;
     level.tile_columns = int(divide_up(level.right - level.left, 64));
     level.run = int(divide_up(rows, 4 * std::max<std::int64_t>(wanted / level.tile_columns, 1)));
-    level.tiles = int(solvers::takes_gpu_form(pyramid.device())
-                          ? level.tile_columns * divide_up(rows, 4 * std::int64_t{level.run})
-                          : rows);
+    level.tiles = int(
+        takes_gpu_form(pyramid.device()) ? level.tile_columns * divide_up(rows, 4 * std::int64_t{level.run}) : rows);
   }
   return levels;
 }
 
 Geometry teams(std::int64_t count, std::int64_t rows, const Device& device) {
-  return {.grid = {count, rows}, .block = solvers::takes_gpu_form(device) ? 256 : 1};
+  return {.grid = {count, rows}, .block = takes_gpu_form(device) ? 256 : 1};
 }
 
 Kernel sums_kernel(const Pyramid& pyramid, const Motions& motions, bool is_normal) {
@@ -81,7 +81,7 @@ GlobalFit::GlobalFit(Pyramid pyramid, Motions motions, const Region& box, const 
     sums(teams(tiles, 1, device), partials, pyramid_.reference(), pyramid_.frame(), motions_.basis, level_table_, fit_,
          axes_);
     step(teams(1, 1, device), fit_, is_done_, partials, level_table_, solvers_, axes_, options.tolerance,
-         options.iterations);
+         options.max_iterations);
   });
 }
 

@@ -1,7 +1,7 @@
 #include "solvers/imaging/correlation/points.hpp"
 
 #include "base/errors.hpp"
-#include "solvers/common/programs.hpp"
+#include "base/kernel_forms.hpp"
 #include "solvers/imaging/correlation/consensus.hpp"
 
 namespace kernsmith::imaging::detail {
@@ -42,10 +42,10 @@ Points::Tally Points::sweep(int start, std::array<double, 2> shift) {
   const std::int64_t count = points_.shape()[0];
   device().queue().fill(tally_, 0);
   in_bands(count, 2000.0 * size_ * size_, device(), [&](std::int64_t first, std::int64_t teams) {
-    solve_({.grid = teams, .block = solvers::takes_gpu_form(device()) ? 32 : 1}, spare_, tally_, points_, anchors_,
+    solve_({.grid = teams, .block = takes_gpu_form(device()) ? 32 : 1}, spare_, tally_, points_, anchors_,
            pyramid_.reference(), pyramid_.frame(), weights_.value_or(pyramid_.frame()), int{weights_ && is_rebased_},
            level_table_, pyramid_.levels().size(), size_ / 2, count, columns_, start, shift[0], shift[1],
-           options_.tolerance, options_.iterations, options_.min_correlation.value_or(0.8), first);
+           options_.tolerance, options_.max_iterations, options_.min_correlation.value_or(0.8), first);
   });
   Tally tally{};
   tally_.download(&tally);

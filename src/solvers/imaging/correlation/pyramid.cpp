@@ -8,8 +8,9 @@
 #include <kernsmith/solvers/imaging/filters.hpp>
 
 #include "base/errors.hpp"
+#include "base/kernel_forms.hpp"
+#include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "solvers/common/programs.hpp"
 #include "solvers/imaging/pixels.hpp"
 #include "solvers/imaging/separable.hpp"
 
@@ -80,7 +81,7 @@ void Pyramid::load_reference(const Array& image) {
 
 void Pyramid::load(const Array& frame) const {
   const Taps& taps = spline_prefilter(order_, DType::Float32);
-  filter_into(top_of(frame_), readable(hot_.mended(gray_of(frame, "the frame"))), {taps, taps, Mode::Mirror},
+  filter_into(top_of(frame_), readable(hot_.mended(gray_of(frame, "the frame"))), {taps, taps, Boundary::Mirror},
               DType::Float32);
   fill_levels(frame_);
 }
@@ -99,9 +100,7 @@ void Pyramid::take_as_reference(const std::optional<Array>& weights) const {
 }
 
 Kernel Pyramid::kernel(Macros macros, const std::string& name, std::vector<std::string> files, int team) const {
-  macros.reads(DType::Float32)
-      .number("KS_ORDER", order_)
-      .number("KS_TEAM", solvers::takes_gpu_form(device()) ? team : 1);
+  macros.reads(DType::Float32).number("KS_ORDER", order_).number("KS_TEAM", takes_gpu_form(device()) ? team : 1);
   files.insert(files.begin(), {"records.h", "common/team.h", "splines.h", "frames.h"});
   return macros.kernel(name, files, device());
 }

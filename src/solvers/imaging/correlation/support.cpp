@@ -27,8 +27,8 @@ void check_match_options(const MatchOptions& options) {
     fail<ArgumentError>("levels is {}; expected 1 to {}", *options.levels, int{ks_most_levels});
   if (!(options.tolerance >= 1e-5 && options.tolerance <= 1))
     fail<ArgumentError>("the tolerance is {}; expected 1e-5 to 1 pixel", options.tolerance);
-  if (options.iterations < 1 || options.iterations > 1000)
-    fail<ArgumentError>("iterations is {}; expected 1 to 1000", options.iterations);
+  if (options.max_iterations < 1 || options.max_iterations > 1000)
+    fail<ArgumentError>("max_iterations is {}; expected 1 to 1000", options.max_iterations);
   if (options.min_correlation && !(std::abs(*options.min_correlation) <= 1))
     fail<ArgumentError>("the least correlation is {}; expected -1 to 1", *options.min_correlation);
 }

@@ -1,6 +1,6 @@
 // The host names `pixel_t`, which is read, and `result_t`, which is written.
 
-// In the order of imaging::Mode.
+// In the order of Boundary.
 enum { KS_WRAP, KS_REFLECT, KS_MIRROR, KS_NEAREST, KS_CONSTANT, KS_GRID_CONSTANT };
 
 // After how many pixels the first three modes repeat.

@@ -7,7 +7,9 @@
 #include <kernsmith/shapes.hpp>
 
 #include "base/errors.hpp"
-#include "solvers/common/programs.hpp"
+#include "base/kernel_forms.hpp"
+#include "base/numbers.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/imaging/kernels.hpp"
 #include "solvers/imaging/kernels/scene.h"
 #include "solvers/imaging/pixels.hpp"
@@ -34,7 +36,7 @@ class Walk {
  public:
   Walk(const Piece& piece, const Array* result)
       : piece_(piece),
-        is_gpu_(solvers::takes_gpu_form(piece.pan.device())),
+        is_gpu_(takes_gpu_form(piece.pan.device())),
         real_(
             real_type_of({piece.bands.dtype(), piece.pan.dtype(), result != nullptr ? result->dtype() : DType::Float32},
                          piece.pan.device())) {
@@ -111,7 +113,7 @@ template <class Work>
 void in_upsampled_rows(const Piece& piece, const Work& work) {
   const std::int64_t bands = piece.bands.shape()[0], height = piece.pan.shape()[0], width = piece.pan.shape()[1];
   const Device device = piece.pan.device();
-  const DType exact = device.info().has_double ? DType::Float64 : DType::Float32;
+  const DType exact = device.info().has_float64 ? DType::Float64 : DType::Float32;
   const std::int64_t most = std::max<std::int64_t>((1 << 24) / (bands * width), 1);
   for (std::int64_t first = 0; first < height; first += most) {
     const Array pan = piece.pan.slice(0, first, first + most);

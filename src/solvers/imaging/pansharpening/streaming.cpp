@@ -5,6 +5,7 @@
 #include "io/formats.hpp"
 #include "io/load.hpp"
 #include "io/refusal.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/imaging/pansharpening/scene.hpp"
 #include "solvers/imaging/pixels.hpp"
 
@@ -13,8 +14,7 @@ namespace {
 
 // Calls `work(piece)` from top to bottom, while the next piece is read.
 template <class Work>
-void in_scene_pieces(detail::Scene& scene, DType result, const SceneOptions& options, double done_before,
-                     const Work& work) {
+void in_scene_pieces(detail::Scene& scene, DType result, const SceneOptions& options, int pass, const Work& work) {
   const std::int64_t height = scene.pan.plane[0];
   const auto pixel_bytes = std::int64_t(size_of(scene.pan.dtype) + scene.band_count * size_of(result));
   const auto most = static_cast<std::int64_t>(std::min<std::size_t>(options.piece_bytes, 1LL << 40));
@@ -27,7 +27,7 @@ void in_scene_pieces(detail::Scene& scene, DType result, const SceneOptions& opt
     const detail::Piece piece = next.get();
     if (end < height) next = read(end);
     work(piece);
-    if (options.progress) options.progress(done_before + 0.5 * double(std::min(end, height)) / double(height));
+    if (options.progress) options.progress(pass * height + std::min(end, height), 2 * height);
   }
 }
 
@@ -69,7 +69,8 @@ class SceneOutput {
 }  // namespace
 
 Components pansharpen_files(const std::vector<std::string>& bands, const std::string& pan, const std::string& result,
-                            const Device& device, const SceneOptions& options) {
+                            const SceneOptions& options) {
+  const Device device = solvers::device_for(options.device);
   const std::string identity = file_identity(result);
   const auto is_result = [&](const std::string& path) { return !identity.empty() && file_identity(path) == identity; };
   if (is_result(pan) || std::ranges::any_of(bands, is_result))
@@ -94,7 +95,7 @@ Components pansharpen_files(const std::vector<std::string>& bands, const std::st
   tags.is_rgb = bands.size() == 1 && scene.bands[0].tags.is_rgb && scene.band_count >= 3;
   tags.nodata = scene.nodata || components.pixels < shape[0] * shape[1] ? std::optional(fill) : std::nullopt;
   SceneOutput output(result, dtype, shape, tags, options.compress);
-  in_scene_pieces(scene, dtype, options, 0.5, [&](const detail::Piece& piece) {
+  in_scene_pieces(scene, dtype, options, 1, [&](const detail::Piece& piece) {
     const Array rows = empty({piece.pan.shape()[0], shape[1], shape[2]}, detail::stored_type(dtype), device);
     inject(rows.transpose({2, 0, 1}), piece, components, tags.nodata);
     output.add(detail::converted(rows, dtype));

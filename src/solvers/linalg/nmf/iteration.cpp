@@ -6,8 +6,11 @@
 #include <kernsmith/kernsmith.hpp>
 
 #include "base/errors.hpp"
+#include "base/kernel_forms.hpp"
+#include "base/numbers.hpp"
 #include "solvers/common/kernel_source.hpp"
-#include "solvers/common/programs.hpp"
+#include "solvers/common/launches.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/linalg/nmf/products.hpp"
 
 namespace kernsmith::linalg::detail {
@@ -57,7 +60,7 @@ class Iteration {
 
  private:
   bool is_semi() const { return rule_ == Rule::MultiplySigned; }
-  bool stages() const { return rank_ <= 16 && solvers::takes_gpu_form(device_); }
+  bool stages() const { return rank_ <= 16 && takes_gpu_form(device_); }
   bool is_single() const { return x_.dtype() == DType::Float32; }
 
   Kernel updating_kernel(const char* name, Rule rule) const {
@@ -65,7 +68,7 @@ class Iteration {
     source.type("wide", wide_).number("KS_RULE", static_cast<int>(rule)).number("KS_WIDTH", width_);
     const auto most = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(rank_)));
     source.number("KS_STAGES", int{stages()});
-    source.number("KS_MOST_RANK", solvers::takes_gpu_form(device_) ? std::max<std::int64_t>(most, 16) : 512);
+    source.number("KS_MOST_RANK", takes_gpu_form(device_) ? std::max<std::int64_t>(most, 16) : 512);
     return source.kernel(name, {"common/lanes.h", "nmf_updates.cu"}, device_);
   }
 
@@ -81,8 +84,8 @@ class Iteration {
       small_kernel("ks_cholesky")(solvers::teams(1, device_), lower, gram, rank_, is_single() ? 1e-5 : 1e-12);
     const std::int64_t length = factor.shape()[1];
     updating_kernel("ks_update", rule)(
-        {.threads = solvers::divide_up(length, width_), .block = solvers::takes_gpu_form(device_) ? 64 : 16}, factor,
-        cross, x_.dtype() == wide_ || stages() ? gram : gram.astype(x_.dtype()), lower, length, rank_);
+        {.threads = divide_up(length, width_), .block = takes_gpu_form(device_) ? 64 : 16}, factor, cross,
+        x_.dtype() == wide_ || stages() ? gram : gram.astype(x_.dtype()), lower, length, rank_);
   }
 
   Array x_;
@@ -120,7 +123,7 @@ NmfResult iterate(const Array& x, const FactorPair& factors, Rule rule, double t
                batch = std::min<std::int64_t>(16, 1 + (std::int64_t{1} << 32) / (x.size() * factors.h.shape()[0]));
   do {
     const auto start = std::chrono::steady_clock::now();
-    const std::int64_t some = std::min(batch, options.steps - done);
+    const std::int64_t some = std::min(batch, options.max_steps - done);
     if (options.tolerance > 0 && some > 0) {
       done += plan.run_until(iteration.has_converged(), some);
       result.converged = iteration.has_converged().item<int>() != 0;
@@ -134,8 +137,8 @@ NmfResult iterate(const Array& x, const FactorPair& factors, Rule rule, double t
                            name_of(x.dtype()));
     const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     batch = static_cast<std::int64_t>(std::clamp(0.05 * double(some) / seconds, 1.0, ring_size - 1.0));
-    if (options.progress) options.progress(done, result.residuals.back());
-  } while (done < options.steps && !result.converged);
+    if (options.progress) options.progress(done, options.max_steps);
+  } while (done < options.max_steps && !result.converged);
   return result;
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "solvers/common/kernel_source.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/linalg/nmf/iteration.hpp"
 
 namespace kernsmith::linalg {
@@ -29,7 +29,8 @@ void check_request(const char* operation, const Array& x, std::int64_t rank, con
                         format_shape(x.shape()));
   if (rank < 1 || rank > most_rank)
     fail<ArgumentError>("{}: the rank is {}; expected 1 to {}", operation, rank, most_rank);
-  if (options.steps < 0) fail<ArgumentError>("{}: steps is {}; expected 0 or more", operation, options.steps);
+  if (options.max_steps < 0)
+    fail<ArgumentError>("{}: max_steps is {}; expected 0 or more", operation, options.max_steps);
   if (!(options.tolerance >= 0 && options.tolerance < 1e30))
     fail<ArgumentError>("{}: the tolerance is {}; expected 0 or more", operation, options.tolerance);
 }

@@ -3,16 +3,16 @@
 #include <kernsmith/products.hpp>
 #include <kernsmith/reductions.hpp>
 
+#include "base/kernel_forms.hpp"
+#include "base/numbers.hpp"
 #include "solvers/common/kernel_source.hpp"
-#include "solvers/common/programs.hpp"
+#include "solvers/common/reals.hpp"
 
 namespace kernsmith::linalg::detail {
 namespace {
 
-using solvers::divide_up;
-
 // With more components arithmetic is the limit, and the libraries' products are better.
-bool is_skinny(const Array& factor) { return factor.shape()[0] <= 16 && solvers::takes_gpu_form(factor.device()); }
+bool is_skinny(const Array& factor) { return factor.shape()[0] <= 16 && takes_gpu_form(factor.device()); }
 
 std::int64_t pack_length(const Array& x) { return 16 / static_cast<std::int64_t>(size_of(x.dtype())); }
 

@@ -5,7 +5,9 @@
 #include <kernsmith/reductions.hpp>
 #include <kernsmith/shapes.hpp>
 
+#include "base/numbers.hpp"
 #include "solvers/common/kernel_source.hpp"
+#include "solvers/common/launches.hpp"
 #include "solvers/linalg/spectral/packing.hpp"
 
 namespace kernsmith::linalg::detail {
@@ -56,9 +58,8 @@ Array Householder::times(const Array& top) const {
   const Device device = top.device();
   const Kernel expand = reflecting_kernel("ks_expand", top);
   const std::int64_t count = r_.shape()[0], columns = top.shape()[2], across = threads_across(columns, device);
-  const std::int64_t width = solvers::lane_count(top.dtype(), device),
-                     bands = solvers::divide_up(columns, across * width);
-  const std::int64_t pitch = solvers::divide_up(columns, width) * width;
+  const std::int64_t width = solvers::lane_count(top.dtype(), device), bands = divide_up(columns, across * width);
+  const std::int64_t pitch = divide_up(columns, width) * width;
   Array from = ascontiguousarray(broadcast_to(top, {count, top.shape()[1], columns}));
   for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
     const std::int64_t m = level->reflections.shape()[1], chunks = level->chunks, rows = m / chunks;

@@ -3,13 +3,13 @@
 #include <kernsmith/plan.hpp>
 #include <kernsmith/reductions.hpp>
 
+#include "base/kernel_forms.hpp"
+#include "base/numbers.hpp"
 #include "solvers/common/kernel_source.hpp"
-#include "solvers/common/programs.hpp"
+#include "solvers/common/launches.hpp"
 
 namespace kernsmith::linalg::detail {
 namespace {
-
-using solvers::divide_up;
 
 // Of a matrix that one block or one thread takes whole.
 constexpr std::int64_t most_pairs = 96;
@@ -85,7 +85,7 @@ Method by_threads(const Job& job) {
 
 void run_rounds(const Job& job, const Array& work, const Array& last_sweeps) {
   const std::int64_t all_pairs = job.count * job.pairs, pitch = 2 * job.pairs;
-  const std::int64_t sharers = divide_up(job.m, solvers::takes_gpu_form(job.device) ? 4 : 16);
+  const std::int64_t sharers = divide_up(job.m, takes_gpu_form(job.device) ? 4 : 16);
   const std::int64_t parts = std::min<std::int64_t>(sharers, 32);
   const Array turns = empty({2, all_pairs}, job.dtype, job.device);
   const Array products = empty({3, parts, all_pairs}, job.dtype, job.device);
@@ -106,7 +106,7 @@ void run_rounds(const Job& job, const Array& work, const Array& last_sweeps) {
 }
 
 Method choose_method(const Job& job) {
-  if (job.pairs <= most_pairs) return solvers::takes_gpu_form(job.device) ? by_blocks(job) : by_threads(job);
+  if (job.pairs <= most_pairs) return takes_gpu_form(job.device) ? by_blocks(job) : by_threads(job);
   return {1, 2 * job.pairs, [=](const Array& work, const Array& last_sweeps) { run_rounds(job, work, last_sweeps); }};
 }
 
@@ -117,13 +117,13 @@ Unpacking rotate(const Array& stack, const Array& peaks, bool scales, Problem pr
   // An odd order gets a column of zeros, which never rotates.
   const std::int64_t m = problem == Problem::Singular ? stack.shape()[1] : 2 * pairs;
   const Job job{problem, stack.dtype(), stack.device(),          peaks.size(),
-                m,       pairs,         options.vectors ? n : 0, options.sweeps};
+                m,       pairs,         options.vectors ? n : 0, options.max_sweeps};
   const Method method = choose_method(job);
   const Packing packing{job.rows(), method.pitch, m, method.group};
   const Array work = pack(stack, peaks, scales, problem, packing);
   const Array last_sweeps = zeros({work.shape()[0] * method.group}, job.dtype, job.device);
   method.run(work, last_sweeps);
-  return {work, packing, problem, m, n, peaks, last_sweeps, options.sweeps};
+  return {work, packing, problem, m, n, peaks, last_sweeps, options.max_sweeps};
 }
 
 }  // namespace kernsmith::linalg::detail

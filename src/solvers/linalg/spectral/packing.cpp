@@ -4,6 +4,7 @@
 #include <kernsmith/reductions.hpp>
 #include <kernsmith/shapes.hpp>
 
+#include "base/numbers.hpp"
 #include "solvers/common/kernel_source.hpp"
 
 namespace kernsmith::linalg::detail {
@@ -27,8 +28,8 @@ Array pack(const Array& stack, const Array& peaks, bool scales, Problem problem,
   const std::int64_t count = stack.shape()[0], m = stack.shape()[1], n = stack.shape()[2];
   const bool is_transposed = !stack.view().is_contiguous() && swapaxes(stack, 1, 2).view().is_contiguous();
   const Array from = is_transposed ? swapaxes(stack, 1, 2) : ascontiguousarray(stack);
-  Array work = empty({solvers::divide_up(count, packing.group), packing.rows, packing.pitch * packing.group},
-                     stack.dtype(), stack.device());
+  Array work = empty({divide_up(count, packing.group), packing.rows, packing.pitch * packing.group}, stack.dtype(),
+                     stack.device());
   packing_kernel("ks_pack", problem, work)({.threads = work.size()}, work, from, peaks, int{scales}, count, m, n, m * n,
                                            is_transposed ? 1 : n, is_transposed ? m : 1, packing.top, packing.rows,
                                            packing.pitch, packing.group);

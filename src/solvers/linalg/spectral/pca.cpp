@@ -7,7 +7,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "solvers/common/kernel_source.hpp"
+#include "solvers/common/reals.hpp"
 
 namespace kernsmith::linalg {
 namespace {

@@ -4,8 +4,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "solvers/common/kernel_source.hpp"
-#include "solvers/common/programs.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/linalg/spectral/householder.hpp"
 #include "solvers/linalg/spectral/jacobi.hpp"
 
@@ -24,8 +23,8 @@ class Batch {
         options_(options) {
     if (shape_.size() < 2)
       fail<ArgumentError>("{}: the shape is {}; expected a matrix or a stack of them", operation, format_shape(shape_));
-    if (options.sweeps < 1 || options.sweeps > 1000)
-      fail<ArgumentError>("{}: sweeps is {}; expected 1 to 1000", operation, options.sweeps);
+    if (options.max_sweeps < 1 || options.max_sweeps > 1000)
+      fail<ArgumentError>("{}: max_sweeps is {}; expected 1 to 1000", operation, options.max_sweeps);
     n = shape_.back(), m = shape_[shape_.size() - 2];
     if (std::min(m, n) > 16384 || std::max(m, n) > INT32_MAX) {
       fail<ArgumentError>("{}: a matrix is {} x {}; its shorter side may be up to 16384, and its longer below 2^31",
@@ -48,8 +47,8 @@ class Batch {
     for (std::size_t i = 0; causes.size() < std::min<std::size_t>(failures, 5); ++i) {
       if (good[i]) continue;
       causes.push_back(name(static_cast<std::int64_t>(i)) +
-                       (std::isfinite(sizes[i]) ? " did not converge in " + format_count(options_.sweeps, "sweep") +
-                                                      ", the most that `sweeps` allows"
+                       (std::isfinite(sizes[i]) ? " did not converge in " + format_count(options_.max_sweeps, "sweep") +
+                                                      ", the most that `max_sweeps` allows"
                                                 : " has an entry that is not finite"));
     }
     if (failures > causes.size()) causes.push_back(fmt::format("{} more failed", failures - causes.size()));

@@ -1,7 +1,8 @@
 #include <kernsmith/shapes.hpp>
 
+#include "base/kernel_forms.hpp"
+#include "base/numbers.hpp"
 #include "solvers/common/kernel_source.hpp"
-#include "solvers/common/programs.hpp"
 #include "solvers/linalg/spectral/jacobi.hpp"
 
 namespace kernsmith::linalg::detail {
@@ -10,7 +11,7 @@ namespace {
 Diagonalization in_registers(const Array& stack, const JacobiOptions& options) {
   const Device device = stack.device();
   const DType dtype = stack.dtype();
-  const std::int64_t count = stack.shape()[0], n = stack.shape()[1], pairs = solvers::divide_up(n, 2);
+  const std::int64_t count = stack.shape()[0], n = stack.shape()[1], pairs = divide_up(n, 2);
   const auto registers = static_cast<std::int64_t>(size_of(dtype)) / 4 * (8 * pairs + 32);
   solvers::KernelSource source("linalg", dtype);
   source.number("KS_IS_SVD", 0)
@@ -22,8 +23,8 @@ Diagonalization in_registers(const Array& stack, const JacobiOptions& options) {
   const Array converged = empty({count}, DType::Bool, device), peaks = empty({count}, dtype, device);
   const Array has_failure = zeros({1}, DType::Int32, device);
   source.kernel("ks_small_eigh", {"scaling.h", "jacobi_warp.cu"}, device)(
-      {.grid = solvers::divide_up(count, 32 / pairs), .block = 32}, values, vectors, converged, has_failure, peaks,
-      ascontiguousarray(stack), count, options.sweeps);
+      {.grid = divide_up(count, 32 / pairs), .block = 32}, values, vectors, converged, has_failure, peaks,
+      ascontiguousarray(stack), count, options.max_sweeps);
   return {values, options.vectors ? std::optional(vectors) : std::nullopt, converged, peaks,
           has_failure.item<int>() != 0};
 }
@@ -31,7 +32,7 @@ Diagonalization in_registers(const Array& stack, const JacobiOptions& options) {
 }  // namespace
 
 Diagonalization diagonalize(const Array& stack, const JacobiOptions& options) {
-  const bool has_warps = solvers::takes_gpu_form(stack.device()) && stack.device().info().has_warps;
+  const bool has_warps = takes_gpu_form(stack.device()) && stack.device().info().has_warps;
   if (has_warps && stack.shape()[1] <= (stack.dtype() == DType::Float32 ? 24 : 16)) return in_registers(stack, options);
   const Array peaks = peaks_of(stack, Problem::Symmetric);
   const Unpacking outcome = rotate(stack, peaks, true, Problem::Symmetric, options);

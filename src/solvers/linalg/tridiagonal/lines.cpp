@@ -2,8 +2,10 @@
 #include <cmath>
 
 #include "base/errors.hpp"
+#include "base/numbers.hpp"
 #include "solvers/common/kernel_source.hpp"
-#include "solvers/common/programs.hpp"
+#include "solvers/common/launches.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/linalg/tridiagonal/sweeper.hpp"
 
 namespace kernsmith::linalg::detail {
@@ -29,8 +31,7 @@ Sweeper line_sweeper(const Factors& factors, DType dtype, const Device& device) 
                               .number("KS_ACROSS", int{is_across})
                               .number("KS_BUNDLE", bundle)
                               .kernel("ks_sweep_lines", {"tridiagonal_lines.cu"}, device);
-    const std::int64_t bundles =
-        is_across ? outer * solvers::divide_up(inner, bundle) : solvers::divide_up(outer, bundle) * inner;
+    const std::int64_t bundles = is_across ? outer * divide_up(inner, bundle) : divide_up(outer, bundle) * inner;
     solvers::in_runs(bundles, 10.0 * double(n * bundle), 256, device, [&](std::int64_t first, std::int64_t count) {
       kernel({.grid = count, .block = 1}, to, from, table, first, outer, n, inner, int{is_periodic}, weight);
     });

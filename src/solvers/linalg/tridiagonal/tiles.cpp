@@ -2,7 +2,9 @@
 #include <cfloat>
 #include <cmath>
 
+#include "base/numbers.hpp"
 #include "solvers/common/kernel_source.hpp"
+#include "solvers/common/launches.hpp"
 #include "solvers/linalg/tridiagonal/sweeper.hpp"
 
 namespace kernsmith::linalg::detail {
@@ -103,8 +105,8 @@ Sweeper tile_sweeper(const Factors& factors, DType dtype, const Device& device) 
     // A short last tile passes on what enters it, which only the corners need.
     if (tiles > 1 && (reach > segments || (is_periodic && n % (run * segments) != 0)))
       kernel("ks_link_tiles")({.threads = lines}, ends, starts, links, lines, tiles);
-    kernel("ks_sweep_tiles")({.grid = tiles * solvers::divide_up(lines, across), .block = across * segments}, to, from,
-                             tables, kinds, links, ends, starts, lines, n, inner, reach, weight);
+    kernel("ks_sweep_tiles")({.grid = tiles * divide_up(lines, across), .block = across * segments}, to, from, tables,
+                             kinds, links, ends, starts, lines, n, inner, reach, weight);
   };
 }
 

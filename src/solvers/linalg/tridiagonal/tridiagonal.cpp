@@ -7,9 +7,9 @@
 #include <mutex>
 
 #include "base/errors.hpp"
+#include "base/kernel_forms.hpp"
 #include "base/text.hpp"
-#include "solvers/common/kernel_source.hpp"
-#include "solvers/common/programs.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/linalg/tridiagonal/sweeper.hpp"
 
 namespace kernsmith::linalg {
@@ -36,7 +36,7 @@ std::shared_ptr<detail::TridiagonalState> factored(std::vector<double> lower, st
 }
 
 std::shared_ptr<detail::Sweeper> sweeper_of(detail::TridiagonalState& state, DType dtype, const Device& device) {
-  const bool is_gpu = solvers::takes_gpu_form(device);
+  const bool is_gpu = takes_gpu_form(device);
   const std::tuple key(device.id(), dtype, is_gpu);
   if (const std::scoped_lock lock(state.mutex); state.sweepers.contains(key)) return state.sweepers.at(key);
   const detail::Factors& factors = state.factors;

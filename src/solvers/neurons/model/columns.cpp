@@ -1,6 +1,6 @@
 #include "solvers/neurons/model/columns.hpp"
 
-#include "solvers/common/programs.hpp"
+#include "solvers/common/reals.hpp"
 
 namespace kernsmith::neurons {
 

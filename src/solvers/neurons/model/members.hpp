@@ -9,6 +9,12 @@
 
 namespace kernsmith::neurons {
 
+using detail::GroupState;
+using detail::Members;
+using detail::SpikeRecord;
+using detail::StateRecord;
+using detail::SynapsesState;
+
 /// Every call holds this, since a network reaches into all of its parts.
 [[nodiscard]] std::unique_lock<std::recursive_mutex> take_turn();
 
@@ -21,7 +27,7 @@ struct Owned {
 };
 
 /// Cells or synapses, with their variables.
-struct Members : Owned {
+struct detail::Members : Owned {
   std::string name;
   /// Those with a column come first, in the order of the columns.
   std::vector<Declaration> declarations;
@@ -44,13 +50,13 @@ constexpr std::string_view spiked_name = "_spiked", since_name = "_since", resti
 /// `lastspike` before the first spike, as Brian has it.
 constexpr double long_ago = -1e4;
 
-struct GroupState : Members {
+struct detail::GroupState : Members {
   using Members::Members;
 
   GroupOptions options;  ///< With the method that was chosen.
 };
 
-struct SynapsesState : Members {
+struct detail::SynapsesState : Members {
   SynapsesState(Members members, Group from, Group to, SynapseOptions given)
       : Members(std::move(members)), source(std::move(from)), target(std::move(to)), options(std::move(given)) {}
 
@@ -62,7 +68,7 @@ struct SynapsesState : Members {
   std::size_t delay_column() const { return column_of(*find("delay")); }
 };
 
-struct SpikeRecord : Owned {
+struct detail::SpikeRecord : Owned {
   explicit SpikeRecord(Group cells) : group(std::move(cells)) {}
 
   Group group;
@@ -71,7 +77,7 @@ struct SpikeRecord : Owned {
   std::size_t sorted = 0;
 };
 
-struct StateRecord : Owned {
+struct detail::StateRecord : Owned {
   explicit StateRecord(Group from) : group(std::move(from)) {}
 
   Group group;

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "solvers/neurons/model/members.hpp"
 
@@ -21,7 +22,7 @@ std::vector<T> from_spikes(SpikeRecord& record, F part_of) {
 }  // namespace
 
 SpikeMonitor::SpikeMonitor(const Group& group) : state_(std::make_shared<SpikeRecord>(group)) {
-  if (group.state()->find(spiked_name) == nullptr)
+  if (state_of(group)->find(spiked_name) == nullptr)
     fail<ArgumentError>("{} has no threshold, and so no spikes", group.name());
 }
 

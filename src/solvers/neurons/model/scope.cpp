@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "formula/lines.hpp"
 
@@ -24,8 +25,8 @@ Scope::Scope(Leaves& leaves, Members& members, Role role)
     : leaves_(leaves), members_(members), role_(members.are_synapses ? Role::Synapse : role) {
   if (!members.are_synapses) return;
   const auto& synapses = static_cast<const SynapsesState&>(members);
-  source_ = std::make_unique<Scope>(leaves, *synapses.source.state(), Role::Source);
-  target_ = std::make_unique<Scope>(leaves, *synapses.target.state());
+  source_ = std::make_unique<Scope>(leaves, *state_of(synapses.source), Role::Source);
+  target_ = std::make_unique<Scope>(leaves, *state_of(synapses.target));
 }
 
 Words Scope::words(bool has_chance) {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "formula/lines.hpp"
 #include "solvers/neurons/model/on_host.hpp"
@@ -19,10 +20,10 @@ std::shared_ptr<SynapsesState> checked_synapses(const Group& source, const Group
     if (own.kind == Declaration::Differential || own.is_held)
       fail<UnsupportedError>("synapses cannot have an equation that changes {} in time; put it in the target",
                              own.name);
-    if (own.name == "delay" || target.state()->find(own.name) != nullptr)
+    if (own.name == "delay" || state_of(target)->find(own.name) != nullptr)
       fail<ArgumentError>("the name {} is taken, by the synapses or their target", own.name);
   }
-  if (source.state()->find(spiked_name) == nullptr)
+  if (state_of(source)->find(spiked_name) == nullptr)
     fail<ArgumentError>("{} has no threshold, and so no spikes", source.name());
   if (options.delay.value != 0) require_dimension(options.delay.dimension, time_dimension, "the delay");
   if (!(options.delay.value >= 0)) fail<ArgumentError>("the delay is {} s", options.delay.value);

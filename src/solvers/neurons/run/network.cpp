@@ -4,13 +4,16 @@
 #include <kernsmith/solvers/neurons/network.hpp>
 
 #include "base/errors.hpp"
-#include "solvers/common/programs.hpp"
+#include "base/internals.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/neurons/run/plot.hpp"
 #include "solvers/neurons/run/population.hpp"
 
 namespace kernsmith::neurons {
 
-struct NetworkState {
+using detail::NetworkState;
+
+struct detail::NetworkState {
   Device device;
   DType dtype;
   Owned clock;
@@ -21,10 +24,10 @@ struct NetworkState {
   std::deque<Wiring> wirings = {};
 
   Population& population_of(const Group& group) {
-    const auto found = std::ranges::find(populations, group.state(), &Population::group);
+    const auto found = std::ranges::find(populations, state_of(group), &Population::group);
     if (found != populations.end()) return *found;
-    owned.push_back(group.state().get());
-    return populations.emplace_back(group.state(), device, dtype);
+    owned.push_back(state_of(group).get());
+    return populations.emplace_back(state_of(group), device, dtype);
   }
 
   bool is_new(const Owned& part) const { return part.owner != clock.owner; }
@@ -33,20 +36,20 @@ struct NetworkState {
 
   void add(const Group& group) { population_of(group); }
   void add(const Synapses& synapses) {
-    if (!take(*synapses.state())) return;
-    Wiring& wiring = wirings.emplace_back(synapses.state(), device, dtype);
-    population_of(synapses.state()->source).outgoing.push_back(&wiring);
-    population_of(synapses.state()->target).incoming.push_back(&wiring);
+    if (!take(*state_of(synapses))) return;
+    Wiring& wiring = wirings.emplace_back(state_of(synapses), device, dtype);
+    population_of(state_of(synapses)->source).outgoing.push_back(&wiring);
+    population_of(state_of(synapses)->target).incoming.push_back(&wiring);
   }
   void add(const SpikeMonitor& monitor) {
-    if (is_new(*monitor.state()) && monitor.size() > 0)
+    if (is_new(*state_of(monitor)) && monitor.size() > 0)
       fail<ArgumentError>("a spike monitor has the spikes of another network; clear it first");
-    if (take(*monitor.state())) population_of(monitor.group()).spike_monitors.push_back(monitor.state());
+    if (take(*state_of(monitor))) population_of(monitor.group()).spike_monitors.push_back(state_of(monitor));
   }
   void add(const StateMonitor& monitor) {
-    if (is_new(*monitor.state()) && !monitor.times().empty())
+    if (is_new(*state_of(monitor)) && !monitor.times().empty())
       fail<ArgumentError>("a state monitor has the values of another network; clear it first");
-    if (take(*monitor.state())) population_of(monitor.group()).state_monitors.push_back(monitor.state());
+    if (take(*state_of(monitor))) population_of(monitor.group()).state_monitors.push_back(state_of(monitor));
   }
 
   // A target runs many steps at once, and so cannot see its source as that is in each.
@@ -126,7 +129,7 @@ struct NetworkState {
 Network::Network(const std::vector<Part>& parts, const NetworkOptions& options) {
   if (!(options.dt > 0) || std::isinf(options.dt)) fail<ArgumentError>("dt must be above 0, not {}", options.dt);
   if (parts.empty()) fail<ArgumentError>("a network needs a group");
-  const Device device = options.device ? *options.device : Device::best({.float64 = options.dtype == DType::Float64});
+  const Device device = solvers::device_for(options.device, options.dtype);
   solvers::check_precision(options.dtype, device);
   const auto turn = take_turn();
   static std::uint64_t networks = 0;
@@ -139,7 +142,7 @@ void Network::add(const std::vector<Part>& parts) const {
   state_->extend(parts);
 }
 
-void Network::run(double duration, const std::function<void(std::int64_t, std::int64_t)>& progress) const {
+void Network::run(double duration, const RunOptions& options) const {
   if (!(duration >= 0 && duration / dt() < INT32_MAX))
     fail<ArgumentError>("{} s is not from 0 to 2^31 steps of {} s", duration, dt());
   auto turn = take_turn();
@@ -149,7 +152,7 @@ void Network::run(double duration, const std::function<void(std::int64_t, std::i
     done += state_->run_stretch(steps - done);
     state_->wanted = time();
     turn.unlock();
-    if (progress) progress(done, steps);
+    if (options.progress) options.progress(done, steps);
     turn.lock();
   }
   state_->wanted = end;

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "base/kernel_forms.hpp"
 #include "solvers/common/programs.hpp"
+#include "solvers/common/reals.hpp"
 
 namespace kernsmith::neurons {
 
@@ -18,7 +20,7 @@ void Population::compile() {
     for (std::int32_t k = 0; k < std::ssize(monitor->cells); ++k) slots[monitor->group.first() + monitor->cells[k]] = k;
     slots_.push_back(asarray(slots, device_));
   }
-  is_gpu_ = solvers::takes_gpu_form(device_);
+  is_gpu_ = takes_gpu_form(device_);
   code_ = std::make_unique<GroupCode>(*group, synapses, monitors, dtype_, is_gpu_);
   formulas_.emplace(code_->uniforms, Leaves::in(code_->uniforms));
   kernel_ = solvers::kept_program(code_->source, "neurons").kernel("ks_group", device_);

@@ -6,6 +6,8 @@
 #include <numeric>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
+#include "base/kernel_forms.hpp"
 #include "base/text.hpp"
 #include "solvers/common/programs.hpp"
 
@@ -51,7 +53,7 @@ std::vector<Wiring::Arrival> Wiring::under_way() const {
 
 // Returns the bit of each synapse in a row of the ring.
 std::vector<std::uint32_t> Wiring::sort_by_target() {
-  const std::int64_t cells = synapses_->target.state()->columns.length();
+  const std::int64_t cells = state_of(synapses_->target)->columns.length();
   order_ = ordered_by(synapses_->targets, 0, cells, starts_);
   words_.assign(cells + 1, 0);
   std::vector<std::uint32_t> places(order_.size());
@@ -119,7 +121,7 @@ void Wiring::refresh() {
 }
 
 void Wiring::add_arguments(std::vector<Argument>& arguments) {
-  Columns &own = synapses_->columns, &other = synapses_->source.state()->columns;
+  Columns &own = synapses_->columns, &other = state_of(synapses_->source)->columns;
   const Tables& t = *tables_;
   arguments.insert(arguments.end(), {t.ring, layers_, depth_, words_.back(), t.words, t.starts, t.order, t.sources,
                                      own.on(device_, dtype_), own.length(), other.on(device_, dtype_), other.length()});
@@ -129,7 +131,7 @@ void Wiring::send(const Array& row, std::uint32_t mask, std::int64_t base) const
   if (order_.empty()) return;
   const Group& source = synapses_->source;
   const std::int64_t count = tables_->outgoing.size() - 1;
-  const bool is_gpu = solvers::takes_gpu_form(device_);
+  const bool is_gpu = takes_gpu_form(device_);
   const std::int64_t reach = is_gpu ? 8 : 1 << 14;
   const std::int64_t team = is_gpu ? std::clamp<std::int64_t>(std::bit_floor(order_.size() / count / 4), 8, 256) : 1;
   send_({.threads = (count + reach - 1) / reach * team, .block = is_gpu ? 256 : 1},

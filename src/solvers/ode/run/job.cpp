@@ -85,7 +85,7 @@ std::vector<double> even_times(double until, std::int64_t steps, double start) {
   return times;
 }
 
-Method method_named(std::string_view name) {
+Method parse_method(std::string_view name) {
   constexpr std::array<std::string_view, 5> names{"auto", "explicit", "stiff", "gillespie", "euler_maruyama"};
   const auto* found = std::ranges::find(names, name);
   if (found == names.end())

@@ -4,7 +4,10 @@
 #include <cmath>
 
 #include "base/errors.hpp"
+#include "base/kernel_forms.hpp"
+#include "solvers/common/kernel_source.hpp"
 #include "solvers/common/programs.hpp"
+#include "solvers/common/reals.hpp"
 
 namespace kernsmith::ode {
 
@@ -12,7 +15,7 @@ Solver::Solver(const Job& job, const Code& code, const Device& device)
     : job_(job),
       code_(code),
       device_(device),
-      block_(solvers::takes_gpu_form(device) ? 64 : 1),
+      block_(takes_gpu_form(device) ? 64 : 1),
       stride_(std::min(block_, 32)),
       times_(upload(job.options.times)) {}
 
@@ -21,12 +24,9 @@ Array Solver::upload(const std::vector<double>& numbers) const {
 }
 
 Kernel Solver::helper(std::string_view name) const {
-  const bool is_double = job_.options.dtype == DType::Float64;
-  const std::string source =
-      fmt::format("typedef {} real;\ntypedef {} wide;\n#define KS_DOUBLE {:d}\n", is_double ? "double" : "float",
-                  device_.info().has_double ? "double" : "float", is_double) +
-      solvers::source_files({"common/philox.h", "ode/kernels/status.h", "ode/kernels/batches.cu"});
-  return solvers::kept_program(source, "ode batches").kernel(name, device_);
+  return solvers::KernelSource("ode", job_.options.dtype)
+      .type("wide", solvers::widest_real(device_))
+      .kernel(std::string(name), {"common/philox.h", "status.h", "batches.cu"}, device_);
 }
 
 const Kernel& Solver::stepper(bool is_stiff) {
@@ -114,7 +114,7 @@ void Solver::reduce(Batch& batch) const {
   if (!options.statistics) return;
   const std::int64_t chunks = (count + job_.chunk - 1) / job_.chunk;
   const Array moments =
-      empty({chunks * cells * 5}, device_.info().has_double ? DType::Float64 : DType::Float32, device_);
+      empty({chunks * cells * 5}, device_.info().has_float64 ? DType::Float64 : DType::Float32, device_);
   helper("ks_chunk_moments")({.threads = chunks * cells, .block = 64}, count, job_.chunk, cells, values, statuses,
                              moments);
   batch.moments = solvers::download_reals(moments);

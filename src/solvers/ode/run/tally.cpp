@@ -47,7 +47,7 @@ Statistics Tally::statistics(std::int64_t cells) const {
     const double* own = &moments[5 * cell];
     const auto known = [&](double value) { return own[0] > 0 ? value : NAN; };
     all.mean.push_back(known(own[1])), all.min.push_back(known(own[3])), all.max.push_back(known(own[4]));
-    all.deviation.push_back(own[0] > 1 ? std::sqrt(own[2] / (own[0] - 1)) : NAN);
+    all.stddev.push_back(own[0] > 1 ? std::sqrt(own[2] / (own[0] - 1)) : NAN);
     sorted.clear();
     for (std::int64_t run = 0; run < all.sampled; ++run) sorted.push_back(samples[run * cells + cell]);
     if (sorted.empty() || std::ranges::any_of(sorted, [](double x) { return std::isnan(x); })) sorted.assign(1, NAN);

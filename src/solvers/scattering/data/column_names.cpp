@@ -123,7 +123,7 @@ std::vector<Column> name_columns(std::span<const std::string_view> header, std::
                                  const DataOptions& options, std::vector<std::string>& doubts) {
   std::vector<Column> columns;
   if (!options.columns.empty()) {
-    for (const std::string_view name : split(options.columns, ", ")) {
+    for (const std::string_view name : options.columns) {
       if (columns.emplace_back(column_called(name)) == Column::Skipped && name != "-") {
         fail<io::Refusal>("'{:.40}' is no column; expected q, qx, qy, I, dI, dq, dqx, dqy, dql, dqw, mask or -",
                           printable(name));

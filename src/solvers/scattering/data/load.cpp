@@ -80,7 +80,7 @@ std::vector<Data> load_entries(const std::string& path, const DataOptions& optio
   }
 }
 
-Data load_data(const std::string& path, const DataOptions& options) {
+Data load(const std::string& path, const DataOptions& options) {
   std::vector<Data> all = load_entries(path, options);
   if (all.size() == 1) return std::move(all[0]);
   std::string list;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "solvers/scattering/model_state.hpp"
 
@@ -23,7 +24,7 @@ Problem::Problem(std::span<const Model> models, std::span<const Data> data, cons
     : variables_(variables), options_(options) {
   for (std::size_t i = 0; i < data.size(); ++i) {
     Data own = select(data[i], i);
-    const DType dtype = options.dtype.value_or(models[i].device().info().has_double ? DType::Float64 : DType::Float32);
+    const DType dtype = options.dtype.value_or(models[i].device().info().has_float64 ? DType::Float64 : DType::Float32);
     is_single_ |= dtype == DType::Float32;
     size_ += own.intensity.size();
     std::unique_ptr<Smearing> smearing = make_smearing(own.points, options.accuracy);
@@ -93,7 +94,7 @@ std::vector<Trial> Problem::evaluate(std::vector<Point> points) {
       if (rows.back() == sets.size()) sets.push_back(std::move(set));
     }
     Batch batch{std::move(sets)};
-    const std::vector<double> values = member.model.state().evaluate(*member.smearing, batch, member.options);
+    const std::vector<double> values = state_of(member.model).evaluate(*member.smearing, batch, member.options);
     const std::vector<double>& measured = member.data.intensity;
     for (std::size_t t = 0; t < trials.size(); ++t) {
       Trial& trial = trials[t];
@@ -123,7 +124,7 @@ std::vector<FittedCurve> Problem::curves(const Trial& trial) const {
         all.emplace_back(FittedCurve{member.model.name(),
                                      member.data,
                                      variables_.values_of(expanded, m),
-                                     member.model.state().evaluate(*member.smearing, batch, member.options),
+                                     state_of(member.model).evaluate(*member.smearing, batch, member.options),
                                      {}});
     for (std::size_t i = 0; i < curve.intensity.size(); ++i, ++residual)
       curve.chi_squared += *residual * curve.residuals.emplace_back(*residual);
@@ -142,7 +143,7 @@ std::vector<std::string> Problem::doubts_about_smearing(const Trial& trial, std:
       continue;
     Batch batch{{variables_.set_of(variables_.expand(trial.point), m)}};
     const std::vector<double> exact =
-        member.model.state().evaluate(*make_smearing(points, Accuracy::Converged), batch, member.options);
+        state_of(member.model).evaluate(*make_smearing(points, Accuracy::Converged), batch, member.options);
     double worst = 0;
     for (std::size_t i = 0; i < exact.size() && batch.problems[0].empty(); ++i)
       worst = std::max(worst, std::abs(exact[i] - fitted[m].intensity[i]) / member.data.uncertainty[i]);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "io/table/numbers.hpp"
 #include "solvers/scattering/model_state.hpp"
@@ -19,7 +20,7 @@ bool is_indexed(std::string_view name) { return name.ends_with(']'); }
 Variables::Variables(std::span<const Model> models, const FitOptions& options) : given_(models.size()) {
   starts_.push_back(0);
   for (const Model& model : models)
-    starts_.push_back(starts_.back() + slots_.emplace_back(&model.state().composition.slots)->size());
+    starts_.push_back(starts_.back() + slots_.emplace_back(&state_of(model).composition.slots)->size());
   owners_.resize(starts_.back());
   add_values(options.parameters);
   for (const std::string& name : options.separate) {

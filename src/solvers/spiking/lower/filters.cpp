@@ -47,7 +47,7 @@ void lower(Lowering& lowering, const LinearFilter& op) {
   const std::size_t order = op.b.size();
   const bool is_single = draft.target.dtype == DType::Float32;
   const bool is_slow =
-      order == 1 && is_single && draft.target.has_double && std::abs(op.a[0] - 1) < slowest_plain_decay;
+      order == 1 && is_single && draft.target.has_float64 && std::abs(op.a[0] - 1) < slowest_plain_decay;
   const bool is_precise = order > 1 || is_slow;
 
   std::vector<double> coefficients{op.d};

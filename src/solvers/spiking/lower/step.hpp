@@ -11,7 +11,7 @@ namespace kernsmith::spiking {
 struct Target {
   DType dtype = DType::Float32;
   bool has_teams = false;  ///< 32 threads take a record, as on a GPU.
-  bool has_double = true;
+  bool has_float64 = true;
   bool optimizes = true;
 
   /// The most elements in a record.

@@ -82,7 +82,7 @@ void Model::save(const std::string& path) const {
   write_file(path, std::move(writer).finish());
 }
 
-Model Model::load(const std::string& path) {
+Model load(const std::string& path) {
   const std::string bytes = read_file(path);
   ArchiveReader reader(bytes, model_format, fmt::format("'{}'", printable(path)));
   try {

@@ -4,8 +4,10 @@
 
 namespace kernsmith::spiking {
 
+using detail::Engine;
+
 /// What a Simulation is a handle to.
-class Engine {
+class detail::Engine {
  public:
   Engine(Model network, const Device& device, const SimulationOptions& options);
 

@@ -1,7 +1,9 @@
 #include "solvers/spiking/run/kernels.hpp"
 
 #include "base/errors.hpp"
-#include "solvers/common/programs.hpp"
+#include "base/kernel_forms.hpp"
+#include "solvers/common/kernel_source.hpp"
+#include "solvers/common/reals.hpp"
 
 namespace kernsmith::spiking {
 namespace {
@@ -14,7 +16,7 @@ int block_threads(const Target& target, const Device& device) {
   return !target.has_teams ? 1 : device.info().has_warps ? 4 * team_threads : team_threads;
 }
 
-std::vector<std::string_view> files_of(Kind kind) {
+std::vector<std::string> files_of(Kind kind) {
   switch (kind) {
     case Kind::Products: return {"products.cu"};
     case Kind::Ensembles: return {"random.h", "neurons.h", "ensembles.cu"};
@@ -26,31 +28,24 @@ std::vector<std::string_view> files_of(Kind kind) {
   }
 }
 
-std::string source_of(const Worker& worker, const Target& target, const Device& device) {
-  const bool is_double = target.dtype == DType::Float64;
-  std::string source = fmt::format(
-      "typedef {} real;\ntypedef {} wide;\n#define KS_DOUBLE {:d}\n#define KS_EPSILON {}\n#define KS_VARIANT {}\n"
-      "#define KS_TEAM {}\n#define KS_PIECE {}\n#define KS_BLOCK {}\n#define KS_WARPS {:d}\n",
-      is_double ? "double" : "float", target.has_double ? "double" : "float", is_double,
-      is_double ? "0x1p-52" : "0x1p-23f", worker.variant, target.has_teams ? team_threads : 1, target.piece(),
-      block_threads(target, device), device.info().has_warps);
-  std::vector<std::string_view> files = files_of(worker.kind);
-  files.insert(files.begin(), {"layout.h", "team.h"});
-  files.emplace_back("entry.cu");
-  source += solvers::source_files({"common/philox.h"});
-  for (const std::string_view file : files) source += solvers::source_files({fmt::format("spiking/kernels/{}", file)});
-  return source;
-}
-
 }  // namespace
 
 Target target_of(const Device& device, DType dtype, bool optimizes) {
   solvers::check_precision(dtype, device);
-  return {dtype, solvers::takes_gpu_form(device), device.info().has_double, optimizes};
+  return {dtype, takes_gpu_form(device), device.info().has_float64, optimizes};
 }
 
 Kernel kernel_for(const Worker& worker, const Target& target, const Device& device) {
-  return solvers::kept_program(source_of(worker, target, device), "spiking").kernel("ks_spiking", device);
+  std::vector<std::string> files = files_of(worker.kind);
+  files.insert(files.begin(), {"common/philox.h", "layout.h", "team.h"});
+  files.emplace_back("entry.cu");
+  return solvers::KernelSource("spiking", target.dtype)
+      .type("wide", solvers::widest_real(device))
+      .number("KS_VARIANT", worker.variant)
+      .number("KS_TEAM", target.has_teams ? team_threads : 1)
+      .number("KS_PIECE", target.piece())
+      .number("KS_BLOCK", block_threads(target, device))
+      .kernel("ks_spiking", files, device);
 }
 
 Geometry geometry_for(const Batch& batch, const Target& target, const Device& device) {

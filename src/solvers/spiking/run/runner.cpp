@@ -73,7 +73,7 @@ void Runner::run_until(std::int64_t goal, const RunOptions& options) {
     last += seconds;
     if (sent_ < goal)
       pace_ = std::llround(std::clamp<double>(fitting, 1, double(std::min<std::int64_t>(4 * pace_, 4096))));
-    if (options.progress) options.progress(done_ - start);
+    if (options.progress) options.progress(done_ - start, goal - start);
   }
   refuse_after_fault();
 }

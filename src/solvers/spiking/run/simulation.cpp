@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "solvers/common/reals.hpp"
 #include "solvers/spiking/model/accesses.hpp"
 #include "solvers/spiking/run/engine.hpp"
 #include "solvers/spiking/run/kernels.hpp"
@@ -40,8 +41,8 @@ static void look_between_steps(Engine& engine) {
   if (lock && engine.runner.is_running()) engine.runner.catch_up();
 }
 
-Simulation::Simulation(const Model& model, const Device& device, const SimulationOptions& options)
-    : engine_(std::make_shared<Engine>(model, device, options)) {
+Simulation::Simulation(const Model& model, const SimulationOptions& options)
+    : engine_(std::make_shared<Engine>(model, solvers::device_for(options.device, options.dtype), options)) {
   reset(options.seed);
 }
 
