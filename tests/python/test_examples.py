@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 
 pytest.importorskip("kernsmith")
 
@@ -64,3 +65,12 @@ def test_compact_derivative_has_its_order(example, sizes):
     lines = example("compact_derivative.py", *sizes.split())[1].splitlines()
     coarse, fine = (np.array(re.findall(r" (\d\S*)", line), float) for line in lines)
     assert len(fine) == 3 and fine.max() < 3e-3 and np.all(abs(np.log2(coarse / fine) - 3) < 0.2)
+
+
+def test_the_gallery_draws_the_readmes_picture(python, root):
+    python.run(f"python3 {root}/examples/gallery.py drawn.png")
+    drawn, shown = (
+        np.asarray(Image.open(path), float) for path in (python.path / "drawn.png", root / "docs/images/gallery.png")
+    )
+    # Chaos makes single pixels differ between machines.
+    assert abs((drawn - shown).reshape(3, 100, 12, 100, 3).mean((1, 3))).max() < 8

@@ -105,9 +105,11 @@ class OpenclDevice final : public Device {
     compiler = make_compiler(context_, info);
     gemm_reach = INT32_MAX / 2;  // CLBlast indexes with int, also in padded copies.
     if (!info.is_gpu) {
-      explain_foreign_faults("pocl",
-                             "kernsmith: a kernel touched an invalid address on an OpenCL device that runs inside "
-                             "this process, which cannot go on. On the cpu device this is an ordinary error.\n");
+      explain_foreign_faults(
+          "pocl",
+          "kernsmith: a kernel touched an invalid address on an OpenCL device that runs inside this process, "
+          "or that driver's compiler crashed. The process cannot go on. On the cpu device, a kernel's fault is an "
+          "ordinary error.\n");
     }
   }
 
