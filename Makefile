@@ -47,18 +47,11 @@ sanitize:
 	$(MAKE) test BUILD=build-asan CMAKE_FLAGS=-DKERNSMITH_SANITIZE=address,undefined PYTEST_FLAGS='-m "not unsanitized"'
 	$(MAKE) test BUILD=build-tsan CMAKE_FLAGS=-DKERNSMITH_SANITIZE=thread PYTEST_FLAGS='-m "not unsanitized"'
 
+# BENCH_FLAGS=--help lists the flags. The optional peers are in requirements-bench.txt.
 bench: python
 	@$(call configure,$(BUILD),-DKERNSMITH_BUILD_BENCHMARKS=ON)
 	cmake --build $(BUILD) -j $(JOBS) --target kernsmith_bench
-	$(BUILD)/bin/kernsmith_bench
-	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/package.py
-	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/scattering.py
-	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/spiking.py
-	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/ode.py
-	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/neurons.py
-	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/neighbors.py
-	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/imaging.py --all
-	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/numerics.py --all
+	PYTHONPATH=$(BUILD)/python$${PYTHONPATH:+:$$PYTHONPATH} $(PYTHON) bench/run.py --build $(BUILD) $(BENCH_FLAGS)
 
 .venv/has-%: requirements-%.txt
 	@$(call needs,$*)

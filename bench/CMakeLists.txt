@@ -3,9 +3,8 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 kernsmith_add_program(kernsmith_bench ${sources})
 target_include_directories(kernsmith_bench SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
-target_compile_definitions(kernsmith_bench PRIVATE KERNSMITH_EXAMPLES="${PROJECT_SOURCE_DIR}/examples"
-  KERNSMITH_BENCH="${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(kernsmith_bench PRIVATE kernsmith::solvers OpenMP::OpenMP_CXX)
+target_compile_definitions(kernsmith_bench PRIVATE KERNSMITH_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+target_link_libraries(kernsmith_bench PRIVATE kernsmith::solvers nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 
 # The baseline gets every advantage: -ffast-math is what lets g++ call the vector math library.
 set(best_flags -O3 -march=native -ffast-math)

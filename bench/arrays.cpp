@@ -1,5 +1,6 @@
-// Arrays on a GPU, as a share of the bandwidth of a copy. peers.py times CuPy and PyTorch on the same work.
+// Arrays, as a share of the bandwidth of a copy. array_peers.py times CuPy and PyTorch on the same work.
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "measure.hpp"
@@ -8,7 +9,7 @@ namespace bench {
 namespace {
 
 // One workload. `run` leaves a result, of which `check` must approve.
-struct Row {
+struct ArrayWork {
   std::string name;
   double bytes;
   std::function<ks::Array()> run;
@@ -38,7 +39,7 @@ class Workloads {
     }
   }
 
-  std::vector<Row> rows() {
+  std::vector<ArrayWork> all() {
     const ks::Array& x = arrays_[0];
     const ks::Array& y = arrays_[1];
     const ks::Array& z = arrays_[2];
@@ -64,7 +65,7 @@ class Workloads {
     };
     return {
         {"2*x + y*sin(z)", 4 * n, [&] { return (2 * x + y * sin(z)).evaluate(); }, is_formula},
-        {"the same as Elementwise", 4 * n, [=] { return snippet(x, y, z, out), out; }, is_formula},
+        {"2*x + y*sin(z) as Elementwise", 4 * n, [=] { return snippet(x, y, z, out), out; }, is_formula},
         {"w = w/2 + x, in place", 3 * n, [=] { return w.assign(w * 0.5 + x), w; },
          [&](const ks::Array& result) {
            const auto got = result.to_vector<float>();
@@ -73,15 +74,15 @@ class Workloads {
         {"sum(x)", n, [&] { return sum(x); }, sums_to([&](std::int64_t i) { return hx[i]; })},
         {"sum((x-y)^2)", 2 * n, [&] { return sum(pow(x - y, 2)); },
          sums_to([&](std::int64_t i) { return std::pow(hx[i] - hy[i], 2); })},
-        {"sum along axis 0", n, [=] { return sum(square, 0); }, line_sums(side_, 1)},
-        {"sum along axis 1", n, [=] { return sum(square, 1); }, line_sums(1, side_)},
-        {"transpose", 2 * n, [=] { return square.transpose().copy(); },
+        {"Sum along axis 0", n, [=] { return sum(square, 0); }, line_sums(side_, 1)},
+        {"Sum along axis 1", n, [=] { return sum(square, 1); }, line_sums(1, side_)},
+        {"Transpose", 2 * n, [=] { return square.transpose().copy(); },
          [&](const ks::Array& result) {
            const auto got = result.to_vector<float>();
            return at_samples(side_ * side_,
                              [&](std::int64_t i) { return got[i] == hx[i % side_ * side_ + i / side_]; });
          }},
-        {"prefix sum", 2 * n, [&] { return cumsum(x); },
+        {"Prefix sum", 2 * n, [&] { return cumsum(x); },
          [&](const ks::Array& result) {
            double total = 0;
            const auto got = result.to_vector<float>();
@@ -89,8 +90,8 @@ class Workloads {
                              [&](float sum, float term) { return near(sum, total += term, 2e-7); });
          }},
         stencil(),
-        counts("counts in 15,626 bins", random_.integers(0, 15626, {count_ + 1}, ks::DType::Int32)),
-        counts("counts, all in one bin", ks::full({count_ + 1}, 7, ks::DType::Int32, x.device())),
+        counts("Counts in 15,626 bins", random_.integers(0, 15626, {count_ + 1}, ks::DType::Int32)),
+        counts("Counts, all in one bin", ks::full({count_ + 1}, 7, ks::DType::Int32, x.device())),
         sorting(false),
         sorting(true),
     };
@@ -109,7 +110,7 @@ class Workloads {
     };
   }
 
-  Row stencil() const {
+  ArrayWork stencil() const {
     const auto n = static_cast<std::int64_t>(std::round(std::cbrt(static_cast<double>(count_) / 2))) - odd_;
     const ks::Array u = arrays_[0][ks::Slice{0, n * n * n}].reshape({n, n, n});
     const ks::Array out = ks::empty_like(u);
@@ -129,7 +130,7 @@ class Workloads {
     return {"7-point stencil", 8.0 * static_cast<double>(u.size()), [=] { return laplace(u, out), out; }, check};
   }
 
-  Row counts(const std::string& name, const ks::Array& more) const {
+  ArrayWork counts(const std::string& name, const ks::Array& more) const {
     const ks::Array numbers = more[ks::Slice{odd_, odd_ + count_}];
     const auto check = [=](const ks::Array& result) {
       std::vector<std::int64_t> expected(result.size());
@@ -140,7 +141,7 @@ class Workloads {
   }
 
   // A stable order is one in which the pairs of value and position rise.
-  Row sorting(bool indexed) const {
+  ArrayWork sorting(bool indexed) const {
     const ks::Array keys = arrays_[0][ks::Slice{0, count_ / 4}];
     const auto check = [=, this](const ks::Array& result) {
       const auto order = (indexed ? result : argsort(keys)).to_vector<std::int64_t>();
@@ -168,21 +169,51 @@ double first_call(const ks::Device& device) {
   const ks::Array x = ks::ones({1000}, ks::DType::Float32, device);
   const ks::Array y = ks::ones_like(x);
   std::vector<double> times;
-  for (const char* inner : {"add", "subtract", "multiply"}) {
-    for (const char* outer : {"subtract", "maximum", "minimum"}) {
+  const double sine = std::sin(1.0);
+  for (const auto& [inner, value] : {std::pair("add", 2 + sine), {"subtract", 2 - sine}, {"multiply", 2 * sine}}) {
+    for (const auto& [outer, expected] :
+         {std::pair("subtract", 1 - value), {"maximum", std::max(1.0, value)}, {"minimum", std::min(1.0, value)}}) {
       ks::Operand operands[] = {2 * x, y * sin(x)};
       operands[1] = apply_function(inner, operands);
       operands[0] = y;
       const ks::Array expression = apply_function(outer, operands);
       times.push_back(seconds([&] { expression.evaluate().device().synchronize(); }));
-      require(std::isfinite(expression[0].item<float>()), "a new expression");
+      require(near(expression[0].item<float>(), expected), "a new expression");
     }
   }
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
+  return median(times);
 }
 
-void report(const ks::Device& device, std::int64_t side, const std::map<std::string, PeerTimes>& peers) {
+// The least share of a copy in percent, and whether the chart has it.
+struct ShareTarget {
+  int percent = 0;
+  bool headline = false;
+};
+
+ShareTarget share_target(const ks::Device& device, const std::string& work) {
+  static const std::map<std::pair<std::string, std::string>, ShareTarget> targets{
+      {{"cuda", "2*x + y*sin(z)"}, {97, true}},
+      {{"cuda", "sum(x)"}, {97}},
+      {{"cuda", "sum((x-y)^2)"}, {97, true}},
+      {{"cuda", "Sum along axis 0"}, {90}},
+      {{"cuda", "Sum along axis 1"}, {90}},
+      {{"cuda", "Transpose"}, {85, true}},
+      {{"cuda", "Prefix sum"}, {75, true}},
+      {{"cuda", "7-point stencil"}, {75, true}},
+      {{"cuda", "Counts in 15,626 bins"}, {60, true}},
+      {{"cpu", "2*x + y*sin(z)"}, {80, true}},
+      {{"cpu", "sum(x)"}, {80}},
+      {{"cpu", "sum((x-y)^2)"}, {80}},
+      {{"cpu", "Sum along axis 0"}, {80}},
+      {{"cpu", "Sum along axis 1"}, {80}}};
+  const auto found = targets.find({device.id().substr(0, device.id().find(':')), work});
+  return found == targets.end() ? ShareTarget() : found->second;
+}
+
+}  // namespace
+
+void arrays(const ks::Device& device) {
+  const std::int64_t side = device.info().is_gpu ? 16384 : 8192;
   const auto repeated = [&](const std::function<void()>& action) {
     return [=] {
       for (int i = 0; i < 5; ++i) action();
@@ -193,34 +224,28 @@ void report(const ks::Device& device, std::int64_t side, const std::map<std::str
   const ks::Array to = ks::empty_like(from);
   Workloads even(device, side, false);
   Workloads odd(device, side, true);
-  const std::vector<Row> rows[] = {even.rows(), odd.rows()};
-  fmt::print("{:24}{:>9}{:>9}{:>11}{:>9}{:>9}{:>9}\n", device.id(), "ms", "of copy", "copy GB/s", "odd", "CuPy",
-             "PyTorch");
-  for (std::size_t i = 0; i < rows[0].size(); ++i) {
-    const Row& row = rows[0][i];
-    for (const std::vector<Row>& each : rows) require(each[i].check(each[i].run()), row.name);
-    const auto times = medians(9, {repeated([&] { to.assign(from); }), repeated(row.run), repeated(rows[1][i].run)});
+  const std::vector<ArrayWork> works[] = {even.all(), odd.all()};
+  for (std::size_t i = 0; i < works[0].size(); ++i) {
+    const ArrayWork& work = works[0][i];
+    for (const std::vector<ArrayWork>& each : works) require(each[i].check(each[i].run()), work.name);
+    const auto times = medians(9, {repeated([&] { to.assign(from); }), repeated(work.run), repeated(works[1][i].run)});
     const double bandwidth = 2.0 * static_cast<double>(from.view().nbytes()) / times[0] * 5;
-    const std::string share = row.bytes == 0 ? "" : fmt::format("{:.1f}%", 100 * row.bytes / times[1] * 5 / bandwidth);
-    fmt::print("{:24}{:9.3f}{:>9}{:11.0f}{:+8.1f}%{}\n", row.name, 200 * times[1], share, bandwidth / 1e9,
-               100 * (times[2] / times[1] - 1), peer_columns(peers, row.name));
+    Row row{work.name, 200 * times[1], "ms"};
+    if (work.bytes > 0) {
+      const ShareTarget target = share_target(device, work.name);
+      row = against_copy(row, 1e3 * work.bytes / bandwidth, bandwidth);
+      if (target.percent > 0) row.target = fmt::format("at least {}%", target.percent);
+      row.headline = target.headline;
+    }
+    report(row);
+    report({.work = work.name + ", odd sizes",
+            .figure = 200 * times[2],
+            .unit = "ms",
+            .peer = "even sizes",
+            .peer_figure = 200 * times[1],
+            .target = target_on("cuda", "at most 1.1x")});
   }
-  fmt::print("{:24}{:9.1f}{:29}{}\n", "first call", 1e3 * first_call(device), "", peer_columns(peers, "first call"));
+  report({"First call of an expression", 1e3 * first_call(device), "ms"});
 }
-
-}  // namespace
-
-void arrays_on_gpus() {
-  bool any = false;
-  for (const ks::DeviceInfo& info : ks::Device::list()) {
-    if (!info.is_gpu) continue;
-    report(ks::Device(info.id), 16384, any ? std::map<std::string, PeerTimes>() : time_peers());
-    ks::Device(info.id).release_memory();
-    any = true;
-  }
-  if (!any) throw ks::DeviceError("there is no GPU");
-}
-
-void arrays_on_cpu() { report(ks::Device("cpu"), 8192, {}); }
 
 }  // namespace bench

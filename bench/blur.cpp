@@ -1,4 +1,4 @@
-// examples/blur.cu on every device, checked against a plain loop.
+// examples/blur.cu, checked against a plain loop.
 #include <cmath>
 #include <numeric>
 
@@ -26,7 +26,7 @@ std::vector<double> filter_rows(const std::vector<double>& image, int width, int
 
 }  // namespace
 
-void blur() {
+void blur(const ks::Device& device) {
   constexpr int width = 871;
   constexpr int height = 2050;
   const std::vector<float> pixels = random_floats(std::size_t{width} * height, 3);
@@ -34,20 +34,17 @@ void blur() {
       filter_rows(filter_rows({pixels.begin(), pixels.end()}, width, height, 2), height, width, 2);
   const ks::Program program =
       ks::Program::from_file(KERNSMITH_EXAMPLES "/blur.cu", {.values = {{"T", "float"}, {"SIGMA", 2}, {"TILE", 16}}});
-  for (const ks::DeviceInfo& info : ks::Device::list()) {
-    const ks::Device device(info.id);
-    const ks::Kernel kernel = program.kernel("blur", device);
-    const ks::Array image = ks::asarray(pixels, device), out = ks::zeros_like(image);
-    const int repeats = info.is_gpu ? 100 : 1;
-    const double time = medians(7, {[&] {
-                                  for (int i = 0; i < repeats; ++i)
-                                    kernel({.threads = {width, height}, .block = {16, 16}}, out, image, width, height);
-                                  device.synchronize();
-                                }})[0];
-    const std::vector<float> got = out.to_vector<float>();
-    for (std::size_t i = 0; i < got.size(); ++i) require(std::fabs(got[i] - expected[i]) < 1e-6, "the blur");
-    fmt::print("{}: {:.4g} ms for {} x {} pixels\n", info.id, 1e3 * time / repeats, width, height);
-  }
+  const ks::Kernel kernel = program.kernel("blur", device);
+  const ks::Array image = ks::asarray(pixels, device), out = ks::zeros_like(image);
+  const int repeats = device.info().is_gpu ? 100 : 1;
+  const double time = medians(7, {[&] {
+                                for (int i = 0; i < repeats; ++i)
+                                  kernel({.threads = {width, height}, .block = {16, 16}}, out, image, width, height);
+                                device.synchronize();
+                              }})[0];
+  const std::vector<float> got = out.to_vector<float>();
+  for (std::size_t i = 0; i < got.size(); ++i) require(std::fabs(got[i] - expected[i]) < 1e-6, "the blur");
+  report({fmt::format("A tiled blur of {} x {}", width, height), 1e3 * time / repeats, "ms"});
 }
 
 }  // namespace bench

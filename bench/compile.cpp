@@ -7,23 +7,33 @@
 namespace bench {
 namespace {
 
-void cold_compile() {
-  const std::vector<ks::DeviceInfo> devices = ks::Device::list();
-  const bool has_gpu = devices[0].id.starts_with("cuda");
-  const std::string architecture = has_gpu ? devices[0].architecture : "sm_90";
-  const auto times =
-      medians(31, {[&] {
-                     const ks::Program program(unseen_kernel());
-                     require(!program.compile(has_gpu ? devices[0].id : architecture).from_cache, "a cold compile");
-                     if (has_gpu) program.kernel("k", ks::Device(devices[0].id));
-                   },
-                   [&] { compile_with_bare_nvrtc(unseen_kernel(), architecture, false); },
-                   [&] { compile_with_bare_nvrtc(unseen_kernel(), architecture, true); }});
-  fmt::print(
-      "cold compile for {}{}: {:.2f} ms; bare NVRTC {:.2f} ms (ratio {:.3f}), with --minimal {:.2f} ms (ratio "
-      "{:.3f})\n",
-      architecture, has_gpu ? ", stored and loaded" : ", stored", 1e3 * times[0], 1e3 * times[1], times[0] / times[1],
-      1e3 * times[2], times[0] / times[2]);
+// An unseen kernel adds its constant.
+void check_unseen(const ks::Kernel& kernel, const std::string& source) {
+  const ks::Array y = ks::zeros({1}, ks::DType::Float32, kernel.device());
+  kernel({.threads = 1}, y, ks::full({1}, 1, ks::DType::Float32, kernel.device()), 1);
+  require(y.to_vector<float>()[0] == std::stof(source.substr(source.find("+= ") + 3)), "the compiled kernel");
+}
+
+void cold_compile(const ks::Device& device) {
+  const std::string& architecture = device.info().architecture;
+  std::string source;
+  const auto times = medians(31, {[&] {
+                                    const ks::Program program(source = unseen_kernel());
+                                    require(!program.compile(device.id()).from_cache, "a cold compile");
+                                    program.kernel("k", device);
+                                  },
+                                  [&] { compile_with_bare_nvrtc(unseen_kernel(), architecture, false); },
+                                  [&] { compile_with_bare_nvrtc(unseen_kernel(), architecture, true); }});
+  check_unseen(ks::Program(source).kernel("k", device), source);
+  const char* work = "Cold compile, stored and loaded";
+  report({.work = work,
+          .figure = 1e3 * times[0],
+          .unit = "ms",
+          .peer = "NVRTC",
+          .peer_figure = 1e3 * times[1],
+          .target = "at most 1.15x",
+          .headline = true});
+  report({work, 1e3 * times[0], "ms", "NVRTC with --minimal", 1e3 * times[2]});
 }
 
 void from_cache(const ks::Device& device) {
@@ -33,12 +43,14 @@ void from_cache(const ks::Device& device) {
   std::vector<ks::Kernel> kernels;
   const double warm = medians(51, {[&] { kernels.push_back(ks::Program(source).kernel("k", device)); }})[0];
   require(ks::cache_info().compiles == compiles, "every load is a hit");
-  const ks::Array y = ks::zeros({1}, ks::DType::Float32, device);
-  kernels.back()({.threads = 1}, y, ks::full({1}, 1, ks::DType::Float32, device), 1);
-  require(y.to_vector<float>()[0] == std::stof(source.substr(source.find("+= ") + 3)), "the cached kernel");
+  check_unseen(kernels.back(), source);
   const double translation = medians(51, {[&] { ks::Program(source).generated_source(device.id()); }})[0];
-  fmt::print("{}: text to kernel {:.1f} ms cold, {:.3f} ms from the disk cache, of which {:.3f} ms translate\n",
-             device.id(), 1e3 * cold, 1e3 * warm, 1e3 * translation);
+  report({"Text to kernel, cold", 1e3 * cold, "ms"});
+  report({.work = "Text to kernel, from the disk cache",
+          .figure = 1e3 * warm,
+          .unit = "ms",
+          .target = device.id().starts_with("opencl") ? "" : "at most 1 ms",
+          .note = fmt::format("translation takes {:.3f} ms of it", 1e3 * translation)});
 }
 
 }  // namespace
@@ -72,9 +84,9 @@ std::string compile_with_bare_nvrtc(const std::string& source, const std::string
   return cubin;
 }
 
-void compile_and_load() {
-  for (const ks::DeviceInfo& device : ks::Device::list()) from_cache(ks::Device(device.id));
-  cold_compile();
+void compile_and_load(const ks::Device& device) {
+  from_cache(device);
+  if (device.id().starts_with("cuda")) cold_compile(device);
 }
 
 }  // namespace bench

@@ -21,7 +21,7 @@ struct Workload {
 constexpr Workload workloads[] = {
     {"2x + z", "y[i] = 2 * x[i] + z[i];", false, loops::saxpy},
     {"2x + exp(x) sin(z)", "y[i] = 2 * x[i] + exp(x[i]) * sin(z[i]);", false, loops::waves},
-    {"branch, sqrt, divide",
+    {"A branch, a root and a division",
      "const float a = x[i], b = z[i]; y[i] = a > b ? sqrt(a * a + b * b) : (1 + a * (2 + a * (3 + a))) / (2 + b * b);",
      false, loops::rational},
     {"5-point stencil", "y[i] = x[i - 1] + x[i + 1] + x[i - width] + x[i + width] - 4 * x[i];", true, loops::laplace}};
@@ -43,19 +43,26 @@ std::string source_of(const Workload& work, bool for_opencl) {
       for_opencl ? "__kernel" : "__global__", for_opencl ? "__global " : "", guard, work.statement);
 }
 
+// Null if no OpenCL driver for the CPU is installed.
+cl_device_id opencl_cpu() {
+  const auto is_one = [](const ks::DeviceInfo& info) { return info.id.starts_with("opencl") && !info.is_gpu; };
+  if (std::ranges::none_of(ks::Device::list(), is_one)) return nullptr;
+  std::array<cl_platform_id, 8> platforms{};
+  cl_device_id device = nullptr;
+  opencl::driver().clGetPlatformIDs(platforms.size(), platforms.data(), nullptr);
+  for (cl_platform_id platform : platforms) {
+    if (platform != nullptr && device == nullptr)
+      opencl::driver().clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, nullptr);
+  }
+  return device;
+}
+
 // The same kernel through the OpenCL API, with none of kernsmith in between.
 class BareOpencl {
  public:
-  BareOpencl(const Workload& work, std::vector<float>& x, std::vector<float>& z, int width, int height)
+  BareOpencl(cl_device_id device, const Workload& work, std::vector<float>& x, std::vector<float>& z, int width,
+             int height)
       : bytes_(4 * x.size()) {
-    std::array<cl_platform_id, 8> platforms{};
-    cl_device_id device = nullptr;
-    api_.clGetPlatformIDs(platforms.size(), platforms.data(), nullptr);
-    for (cl_platform_id platform : platforms) {
-      if (platform != nullptr && device == nullptr)
-        api_.clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, nullptr);
-    }
-    if (device == nullptr) throw ks::DeviceError("there is no OpenCL driver for the CPU");
     static cl_context context = api_.clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
     queue_ = opencl::OwnedQueue(api_.clCreateCommandQueue(context, device, 0, nullptr));
     const std::string source = source_of(work, true);
@@ -100,8 +107,7 @@ class BareOpencl {
   std::vector<opencl::OwnedBuffer> buffers_;
 };
 
-void compare(const Workload& work, int width, int height) {
-  const ks::Device cpu("cpu");
+void compare(const ks::Device& cpu, const Workload& work, int width, int height) {
   const int count = width * height;
   const int repeats = std::max(4, 100'000'000 / count);
   std::vector<float> x = random_floats(count, 1), z = random_floats(count, 2);
@@ -112,9 +118,10 @@ void compare(const Workload& work, int width, int height) {
   const ks::Kernel kernel = ks::Program(source_of(work, false)).kernel("k", cpu);
   const ks::Kernel in_opencl_c = ks::Program(source_of(work, true)).kernel("k", cpu);
   const ks::Geometry geometry{.threads = work.two_dimensional ? ks::Dim3(width, height) : ks::Dim3(count)};
-  const BareOpencl driver(work, x, z, width, height);
+  std::optional<BareOpencl> driver;
+  if (cl_device_id device = opencl_cpu()) driver.emplace(device, work, x, z, width, height);
   // Each runtime's idle threads spin for a while, and must not take cores from the next.
-  const auto times = medians(21,
+  const auto times = medians(request().is_long ? 21 : 9,
                              {[&] {
                                 for (int i = 0; i < repeats; ++i) kernel(geometry, ours, xs, zs, width, height);
                               },
@@ -122,31 +129,53 @@ void compare(const Workload& work, int width, int height) {
                                 for (int i = 0; i < repeats; ++i)
                                   work.loop(host(theirs), host(xs), host(zs), width, height);
                               },
-                              [&] { driver.run(repeats, 0); }, [&] { driver.run(repeats, 1024); },
+                              [&] {
+                                if (driver) driver->run(repeats, 0);
+                              },
+                              [&] {
+                                if (driver) driver->run(repeats, 1024);
+                              },
                               [&] {
                                 for (int i = 0; i < repeats; ++i)
                                   in_opencl_c(geometry, from_opencl_c, xs, zs, width, height);
                               }},
                              [] { std::this_thread::sleep_for(std::chrono::milliseconds(30)); });
-  const std::vector<float> from_driver = driver.result();
+  const std::vector<float> from_driver = driver ? driver->result() : theirs.to_vector<float>();
   for (int i = 0; i < count; ++i) {
     for (const float got : {host(ours)[i], host(from_opencl_c)[i], from_driver[i]})
       require(std::fabs(got - host(theirs)[i]) < 1e-5F, work.name);
   }
-  const double best_driver = std::min(times[2], times[3]);
-  fmt::print(
-      "{:<21} {:>9} elements: {:8.3f} ms; loop {:8.3f} ms ({:3.0f}% of its speed, {:3.0f}% from OpenCL C); "
-      "OpenCL driver {:8.3f} ms ({:.1f} times as fast)\n",
-      work.name, count, 1e3 * times[0] / repeats, 1e3 * times[1] / repeats, 100 * times[1] / times[0],
-      100 * times[1] / times[4], 1e3 * best_driver / repeats, best_driver / times[0]);
+  const auto ms = [&](int i) { return 1e3 * times[i] / repeats; };
+  const std::string name = fmt::format("{}, {} million", work.name, count / 1'000'000);
+  const bool headline = work.loop == loops::waves && count > 2'000'000;
+  const auto against_loop = [&](const std::string& title, double time, bool is_headline) {
+    report({.work = title,
+            .figure = time,
+            .unit = "ms",
+            .peer = "a hand-written loop",
+            .peer_figure = ms(1),
+            .share = true,
+            .target = "at least 85%",
+            .headline = is_headline});
+  };
+  against_loop(name, ms(0), headline);
+  report({.work = name,
+          .figure = ms(0),
+          .unit = "ms",
+          .peer = "PoCL",
+          .peer_figure = driver ? std::optional(std::min(ms(2), ms(3))) : std::nullopt,
+          .target = "at least 1x",
+          .headline = headline,
+          .note = driver ? "" : "no OpenCL driver for the CPU is installed"});
+  against_loop(name + ", from OpenCL C", ms(4), false);
 }
 
 }  // namespace
 
-void cpu_kernels() {
+void cpu_kernels(const ks::Device& device) {
   for (const Workload& work : workloads) {
-    compare(work, 1500, 701);
-    compare(work, 6000, 5001);
+    compare(device, work, 1500, 701);
+    compare(device, work, 6000, 5001);
   }
 }
 

@@ -1,7 +1,6 @@
 """Blur, warp, pansharpening and correlation, beside CuPy on a GPU and beside scipy elsewhere."""
 
-import argparse
-import importlib
+import functools
 import itertools
 import os
 import subprocess
@@ -12,89 +11,86 @@ from typing import Any
 
 import imaging_peers
 import numpy as np
-from scipy import ndimage
-from timing import timed
+import references
+from harness import Bench, Job, Peers
 
 import kernsmith as ks
 
 random = np.random.default_rng()
 
 
-class Bench:
-    def __init__(self, device: ks.Device) -> None:
-        self.device, self.is_gpu = device, device.id.startswith("cuda")
-        self.xp: Any = importlib.import_module("cupy") if self.is_gpu else np
-        self.ndimage: Any = importlib.import_module("cupyx.scipy.ndimage") if self.is_gpu else ndimage
+class Peer:
+    """CuPy on a GPU, and NumPy with scipy elsewhere. `ndimage` is None if it is missing."""
 
-    def time(self, work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
-        """Seconds for a call, of `repeats` in a row, until the device is done."""
-
-        def batch() -> Any:
-            for _ in range(repeats):
-                answer = work()
-            self.device.synchronize()
-            if self.is_gpu:
-                self.xp.cuda.Device().synchronize()
-            return answer
-
-        seconds, answer = timed(batch)
-        return seconds / repeats, answer
-
-    def compare(self, title: str, ours: Callable[[], Any], theirs: Callable[[], Any], tolerance: float) -> None:
-        repeats = 10 if self.is_gpu else 1
-        (own_time, answer), (peer_time, expected) = self.time(ours, repeats), self.time(theirs, repeats)
-        error = abs(self.xp.asarray(np.asarray(answer)).astype("d") - expected).max()
-        assert error <= tolerance, f"{title}: off by {error}"
-        self.report(title, own_time, peer_time)
-
-    def report(self, title: str, own_time: float, peer_time: float | None = None) -> None:
-        peer = (
-            f"; {'CuPy' if self.is_gpu else 'scipy'} {peer_time * 1e3:.3f} ms, {peer_time / own_time:.1f}x"
-            if peer_time
-            else ""
-        )
-        print(f"{title}: {own_time * 1e3:.3f} ms{peer}", flush=True)
-
-    def both(self, *arrays: Any) -> tuple[list[Any], list[Any]]:
-        return [ks.asarray(each, device=self.device) for each in arrays], [self.xp.asarray(each) for each in arrays]
+    def __init__(self, bench: Bench) -> None:
+        self.name = "CuPy" if bench.is_gpu else "scipy"
+        self.ndimage = bench.peer("cupyx.scipy.ndimage" if bench.is_gpu else "scipy.ndimage")
+        self.xp = bench.peer("cupy") or np
+        self.missing: Peers = {self.name: bench.missing(self.name)}
 
 
-def blur(bench: Bench, side: int, sigma: float, channels: tuple[int, ...] = (), dtype: str = "float32") -> None:
-    (ours,), (theirs,) = bench.both((255 * random.random((side, side, *channels), np.float32)).astype(dtype))
-    sigmas = (sigma, sigma, 0)[: ours.ndim]
-    bench.compare(
-        f"blur, sigma {sigma}, {ours.shape} {dtype}",
-        lambda: ks.imaging.gaussian_blur(ours, sigma),
-        lambda: bench.ndimage.gaussian_filter(theirs, sigmas),
-        2.5 if dtype == "uint8" else 1e-3,
-    )
+def compare(bench: Bench, answer: Any, theirs: Callable[[], Any], tolerance: float) -> float:
+    """The peer's seconds, if its answer agrees."""
+    seconds, expected = bench.time(theirs, 10, compiles=bench.is_gpu)
+    error = abs(Peer(bench).xp.asarray(np.asarray(answer)).astype("d") - expected).max()
+    assert error <= tolerance, f"off by {error}"
+    return seconds
 
 
-def warp(bench: Bench, side: int, order: int, dtype: str = "float32") -> None:
-    shifts = (3 * random.random((2, side, side))).astype(dtype)
-    (image, moves), (theirs, places) = bench.both(random.random((side, side)).astype(dtype), shifts)
-    places = places + bench.xp.indices((side, side), dtype)
-    dy, dx = moves
+def check_pixels(answer: Any, expected: Callable[[int, int], Any], tolerance: float) -> None:
+    """Two corners, and some pixels at random."""
+    last = answer.shape[0] - 1
+    for y, x in [(0, 0), (last, last), *random.integers(0, last, (50, 2)).tolist()]:
+        error = np.max(abs(np.asarray(answer[y, x]).astype("d") - expected(y, x)))
+        assert error <= tolerance, f"pixel {y}, {x} is off by {error}"
+
+
+def blur(bench: Bench, side: int, sigma: float, dtype: str, target: str = "") -> None:
+    """In color if it has 8 bits."""
+    host = (255 * random.random((side, side, 3) if dtype == "uint8" else (side, side), np.float32)).astype(dtype)
+    ours, peer, tolerance = bench.place(host), Peer(bench), 2.5 if dtype == "uint8" else 1e-3
+    seconds, answer = bench.time(lambda: ks.imaging.gaussian_blur(ours, sigma), 10)
+    check_pixels(answer, lambda y, x: references.blurred(host, sigma, y, x), tolerance)
+    peers = peer.missing
+    if peer.ndimage:
+        theirs, sigmas = peer.xp.asarray(host), (sigma, sigma, 0)[: ours.ndim]
+        peers = {peer.name: compare(bench, answer, lambda: peer.ndimage.gaussian_filter(theirs, sigmas), tolerance)}
+    bench.report(f"Blur, sigma {sigma}, {side}² {dtype}{', color' * (host.ndim == 3)}", seconds, peers, target=target)
+
+
+def warp(bench: Bench, side: int, order: int, dtype: str, target: str = "") -> None:
+    host, shifts = random.random((side, side)).astype(dtype), (3 * random.random((2, side, side))).astype(dtype)
+    image, (dy, dx), peer = bench.place(host), bench.place(shifts), Peer(bench)
+    seconds, answer = bench.time(lambda: ks.imaging.warp(image, dx, dy, order), 10)
     # In float32 the peer's coordinates have lost their last digits.
-    bench.compare(
-        f"warp, order {order}, {side}^2 {dtype}",
-        lambda: ks.imaging.warp(image, dx, dy, order),
-        lambda: bench.ndimage.map_coordinates(theirs, places, order=order, mode="grid-wrap"),
-        side * 3e-7 if dtype == "float32" else 1e-10,
-    )
+    tolerance = side * 3e-7 if dtype == "float32" else 1e-10
+
+    def expected(y: int, x: int) -> float:
+        return references.interpolated(host, order, y + float(shifts[0, y, x]), x + float(shifts[1, y, x]))
+
+    check_pixels(answer, expected, tolerance)
+    peers = peer.missing
+    if peer.ndimage:
+        theirs, places = peer.xp.asarray(host), peer.xp.asarray(shifts) + peer.xp.indices((side, side), dtype)
+        mapped = functools.partial(peer.ndimage.map_coordinates, theirs, places, order=order, mode="grid-wrap")
+        peers = {peer.name: compare(bench, answer, mapped, tolerance)}
+    work = f"Warp, order {order}, {side}² {dtype}"
+    bench.report(work, seconds, peers, target=target, headline=bool(target) and bench.is_cuda)
 
 
-def pansharpen(bench: Bench, side: int, ratio: int, dtype: str) -> None:
+def pansharpen(bench: Bench, side: int, ratio: int, dtype: str, target: str = "") -> None:
     ground = 4000 + 2000 * random.random((side // ratio, side // ratio), np.float32)
     bands = np.stack([gain * ground + 300 * random.random(ground.shape, np.float32) for gain in (0.6, 0.8, 1.1)])
     pan = np.kron(ground, np.ones((ratio, ratio), "f")) + 300 * random.random((side, side), np.float32)
-    ours, theirs = bench.both(bands.astype(dtype), pan.astype(dtype))
-    bench.compare(
-        f"pansharpening, 3 bands to {side}^2 {dtype}, ratio {ratio}",
-        lambda: ks.imaging.pansharpen(*ours),
-        lambda: imaging_peers.pansharpen(bench.xp, theirs[0], theirs[1]),
-        1.5,
-    )
+    host, peer = [bands.astype(dtype), pan.astype(dtype)], Peer(bench)
+    ours, theirs = [bench.place(each) for each in host], [peer.xp.asarray(each) for each in host]
+    seconds, answer = bench.time(lambda: ks.imaging.pansharpen(ours[0], ours[1]), 10)
+    composed, peers = functools.partial(imaging_peers.pansharpen, peer.xp, *theirs), peer.missing
+    if bench.is_gpu and peer.xp is np:
+        assert abs(np.asarray(answer).astype("d") - composed()).max() <= 1.5
+    else:
+        peers = {"CuPy" if bench.is_gpu else "NumPy": compare(bench, answer, composed, 1.5)}
+    bench.report(f"Pansharpening, {side // ratio}² to {side}² {dtype}", seconds, peers, target=target, note="3 bands")
 
 
 SHARPEN = """
@@ -118,7 +114,8 @@ def scene(bench: Bench, side: int) -> None:
         seconds, peak = map(float, subprocess.check_output(line, cwd=folder, env=environment).split())
         sharp = ks.load(f"{folder}/out.tif", device=bench.device)
     assert abs(sharp[..., 2] / 3 - ground).max().item() < 20
-    print(f"a scene of {side}^2 from file to file: {seconds:.2f} s, with {peak / 1024:.0f} MiB on the host at most")
+    note = f"{peak / 1024:.0f} MiB on the host at most"
+    bench.report(f"Pansharpening a scene of {side}², from file to file", seconds, unit="s", note=note)
 
 
 def lens(bench: Bench, side: int) -> None:
@@ -131,7 +128,7 @@ def lens(bench: Bench, side: int) -> None:
     seconds, lensed = bench.time(lambda: ks.imaging.lens(sky, potential=potential, pixel_size=1))
     pace = 2 * np.pi / side
     assert np.allclose(lensed[side // 3], np.cos(side // 64 * (x + pace * 99 * 9 * pace * np.cos(9 * x))), atol=1e-3)
-    bench.report(f"lens by a potential, {side}^2", seconds)
+    bench.report(f"Lensing by a potential, {side}²", seconds)
 
 
 def speckle_frames(bench: Bench, side: int, count: int) -> tuple[Any, list[Any], list[Any]]:
@@ -152,10 +149,10 @@ def speckle_frames(bench: Bench, side: int, count: int) -> tuple[Any, list[Any],
 
 def correlation(bench: Bench, side: int) -> None:
     reference, frames, motions = speckle_frames(bench, side, 10)
-    on_device, theirs = bench.both(*frames)
+    on_device, peer = [bench.place(each) for each in frames], Peer(bench)
 
-    def per_frame(follow: Callable[[Any], Any], given: list[Any]) -> float:
-        seconds, found = bench.time(lambda: [follow(frame) for frame in given])
+    def per_frame(follow: Callable[[Any], Any], given: list[Any], compiles: bool = True) -> float:
+        seconds, found = bench.time(lambda: [follow(frame) for frame in given], compiles=compiles)
         assert (abs(np.subtract(found, motions)) < [0.005, 2e-5, 2e-5]).all()
         return seconds / len(given)
 
@@ -164,9 +161,14 @@ def correlation(bench: Bench, side: int) -> None:
         return [[it.u, it.du_dx, it.du_dy], [it.v, it.dv_dx, it.dv_dy]]
 
     correlator = ks.imaging.Correlator(reference, device=bench.device)
-    peer = imaging_peers.Correlator(bench.xp, bench.ndimage, bench.xp.asarray(reference))
-    bench.report(f"global correlation, {side}^2, a frame", per_frame(own, on_device), per_frame(peer.correlate, theirs))
-    bench.report("  with each frame's upload", per_frame(own, frames))
+    seconds, peers = per_frame(own, on_device), peer.missing
+    if peer.ndimage:
+        composed = imaging_peers.Correlator(peer.xp, peer.ndimage, peer.xp.asarray(reference))
+        peers = {peer.name: per_frame(composed.correlate, [peer.xp.asarray(each) for each in frames], bench.is_gpu)}
+    work, with_upload = f"Global correlation, {side}²", per_frame(own, frames)
+    bench.report(f"{work}, a frame", seconds, peers, target=bench.target(cuda="at least 10x"))
+    bench.row(work, figure=1 / seconds, unit="frames/s", target=bench.target(cuda="at least 500 frames/s"))
+    bench.report(f"{work}, a frame with its upload", with_upload, note=f"{1 / with_upload:.0f} frames a second")
 
     subsets = ks.imaging.SubsetCorrelator(reference, 33, 11, device=bench.device)
     turns = itertools.cycle(zip(on_device, motions, strict=True))
@@ -178,38 +180,26 @@ def correlation(bench: Bench, side: int) -> None:
     seconds, (fields, motion) = bench.time(next_fields)
     u = motion[0] @ [1, *(np.asarray(axis).mean() - (side - 1) / 2 for axis in (fields.x, fields.y))]
     assert fields.converged.mean().item() > 0.99 and abs(np.nanmean(np.asarray(fields.u)) - u) < 0.01
-    bench.report(f"{fields.u.size} subsets of 33^2, a frame", seconds)
+    bench.report(f"{fields.u.size:,} subsets of 33², a frame", seconds)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("jobs", nargs="*", default=["blur", "warp", "pansharpen", "correlation"])
-    parser.add_argument("--device")
-    parser.add_argument("--all", action="store_true", help="also other types, sizes and orders")
-    flags = parser.parse_args()
-    bench = Bench(ks.Device(flags.device))
-    print(f"on {bench.device.info.name}")
+    bench = Bench(__doc__)
     side = 8192 if bench.is_gpu else 4096
-    if "blur" in flags.jobs:
-        blur(bench, 8192, 3)
-        if flags.all:
-            for sigma in (1, 10, 30):
-                blur(bench, side, sigma)
-            blur(bench, side - 191, 3, dtype="float64")
-            blur(bench, side // 2 + 1, 3, (3,), "uint8")
-    if "warp" in flags.jobs:
-        warp(bench, 4096, 3)
-        if flags.all:
-            for order, dtype in [(1, "float32"), (5, "float32"), (3, "float64")]:
-                warp(bench, side // 2 - 95, order, dtype)
-            lens(bench, 16384 if bench.is_gpu else 4096)
-    if "pansharpen" in flags.jobs:
-        pansharpen(bench, side, 1, "float32")
-        pansharpen(bench, side, 2, "uint16")
-        if flags.all:
-            scene(bench, 15000)
-    if "correlation" in flags.jobs:
-        correlation(bench, side // 4)
+    jobs: list[Job] = [
+        (blur, 8192, 3, "float32", bench.target(cuda="at least 12x", cpu="at least 4x")),
+        *((blur, side, sigma, "float32") for sigma in (1, 10, 30)),
+        (blur, side - 191, 3, "float64"),
+        (blur, side // 2 + 1, 3, "uint8"),
+        (warp, 4096, 3, "float32", bench.target(cuda="at least 10x", cpu="at least 4x")),
+        *((warp, side // 2 - 95, *each) for each in [(1, "float32"), (5, "float32"), (3, "float64")]),
+        (lens, 16384 if bench.is_gpu else 4096),
+        (pansharpen, side, 1, "float32", bench.target(cuda="at least 5x")),
+        (pansharpen, side, 2, "uint16"),
+        (scene, 15000),
+        (correlation, side // 4),
+    ]
+    bench.run(jobs)
 
 
 if __name__ == "__main__":

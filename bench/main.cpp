@@ -1,39 +1,39 @@
-// kernsmith_bench [GROUP]...: each figure beside its baseline, from the same run.
+// One group of benchmarks on one device, as lines of JSON. run.py knows which devices suit each group.
 #include <cstdlib>
+#include <map>
 
 #include "base/files.hpp"
 #include "measure.hpp"
 
 int main(int argc, char** argv) {
-  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  const std::map<std::string, void (*)(const ks::Device&)> groups{{"launches", bench::launch_and_upload},
+                                                                  {"compile", bench::compile_and_load},
+                                                                  {"loops", bench::cpu_kernels},
+                                                                  {"blur", bench::blur},
+                                                                  {"arrays", bench::arrays},
+                                                                  {"plans", bench::plans},
+                                                                  {"ragged", bench::ragged},
+                                                                  {"tuner", bench::tuner},
+                                                                  {"checker", bench::checker},
+                                                                  {"snp", bench::snp}};
+  std::vector<std::string> words(argv + 1, argv + argc);
+  const bool is_long = std::erase(words, "--long") > 0;
+  if (words.size() != 2 || !groups.contains(words[0])) {
+    fmt::print(stderr, "usage: kernsmith_bench GROUP DEVICE [--long]\ngroups:");
+    for (const auto& group : groups) fmt::print(stderr, " {}", group.first);
+    fmt::print(stderr, "\n");
+    return 2;
+  }
+  bench::request() = {words[0], words[1], is_long};
   const ks::TemporaryFolder cache;
   setenv("KERNSMITH_CACHE_DIR", cache.path().c_str(), 1);
-  const std::vector<std::string> chosen(argv + 1, argv + argc);
-  const std::pair<std::string, void (*)()> groups[] = {{"cuda", bench::launch_and_upload},
-                                                       {"compile", bench::compile_and_load},
-                                                       {"cpu", bench::cpu_kernels},
-                                                       {"blur", bench::blur},
-                                                       {"arrays", bench::arrays_on_gpus},
-                                                       {"cpu-arrays", bench::arrays_on_cpu},
-                                                       {"plans", bench::plans},
-                                                       {"ragged", bench::ragged},
-                                                       {"tuner", bench::tuner},
-                                                       {"checker", bench::checker},
-                                                       {"snp", bench::snp}};
-  int status = 0;
-  for (const ks::DeviceInfo& device : ks::Device::list())
-    fmt::print("{}: {}, {} compute units, {}\n", device.id, device.name, device.compute_units, device.driver);
-  for (const auto& [name, run] : groups) {
-    if (!chosen.empty() && std::count(chosen.begin(), chosen.end(), name) == 0) continue;
-    fmt::print("\n== {}\n", name);
-    try {
-      run();
-    } catch (const ks::DeviceError& error) {
-      fmt::print("skipped: {}\n", error.what());
-    } catch (const std::exception& error) {
-      fmt::print("FAILED: {}\n", error.what());
-      status = 1;
-    }
+  try {
+    const ks::Device device(words[1]);
+    bench::request().device = device.id();
+    groups.at(words[0])(device);
+  } catch (const std::exception& error) {
+    bench::report({.work = "The rest of the group", .error = error.what()});
+    return 1;
   }
-  return status;
+  return 0;
 }

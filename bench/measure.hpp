@@ -6,10 +6,11 @@
 #include <chrono>
 #include <functional>
 #include <kernsmith/kernsmith.hpp>
-#include <map>
 #include <random>
 #include <stdexcept>
 #include <vector>
+
+#include "row.hpp"
 
 namespace ks = kernsmith;
 
@@ -19,6 +20,11 @@ inline double seconds(const std::function<void()>& action) {
   const auto start = std::chrono::steady_clock::now();
   action();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+inline double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
 }
 
 /// The median time of each action. They take turns, so that a change in the machine's load meets them all, and the
@@ -33,11 +39,8 @@ inline std::vector<double> medians(
       if (round > 0) times[i].push_back(time);
     }
   }
-  std::vector<double> result;
-  for (std::vector<double>& series : times) {
-    std::sort(series.begin(), series.end());
-    result.push_back(series[series.size() / 2]);
-  }
+  std::vector<double> result(times.size());
+  std::transform(times.begin(), times.end(), result.begin(), median);
   return result;
 }
 
@@ -52,6 +55,15 @@ inline void require(bool condition, std::string_view what) {
   if (!condition) throw std::runtime_error(fmt::format("wrong answer or failed call: {}", what));
 }
 
+/// `row` as a share of a copy of the same bytes, which takes `time` in the row's unit.
+inline Row against_copy(Row row, double time, double bandwidth) {
+  row.peer = "a copy";
+  row.peer_figure = time;
+  row.share = true;
+  row.note += fmt::format("{}a copy moves {:.0f} GB/s", row.note.empty() ? "" : "; ", bandwidth / 1e9);
+  return row;
+}
+
 /// A small kernel that no cache has seen.
 inline std::string unseen_kernel() {
   return fmt::format(
@@ -60,21 +72,15 @@ inline std::string unseen_kernel() {
       std::random_device()());
 }
 
-/// CuPy's and PyTorch's times in ms by the name of the work, from peers.py; none if that cannot run.
-using PeerTimes = std::array<double, 2>;
-std::map<std::string, PeerTimes> time_peers();
-std::string peer_columns(const std::map<std::string, PeerTimes>& peers, const std::string& name);
-
-void arrays_on_gpus();
-void arrays_on_cpu();
-void launch_and_upload();
-void compile_and_load();
-void cpu_kernels();
-void blur();
-void plans();
-void ragged();
-void tuner();
-void checker();
-void snp();
+void arrays(const ks::Device& device);
+void launch_and_upload(const ks::Device& device);
+void compile_and_load(const ks::Device& device);
+void cpu_kernels(const ks::Device& device);
+void blur(const ks::Device& device);
+void plans(const ks::Device& device);
+void ragged(const ks::Device& device);
+void tuner(const ks::Device& device);
+void checker(const ks::Device& device);
+void snp(const ks::Device& device);
 
 }  // namespace bench

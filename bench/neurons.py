@@ -1,14 +1,11 @@
 """Hodgkin-Huxley cells beside JAX, and the CUBA network."""
 
-import argparse
-import importlib.util
-import os
 from typing import Any
 
 import numpy as np
+from harness import Bench, Peers
 from timing import timed
 
-import kernsmith as ks
 from kernsmith.neurons import Group, Network, SpikeMonitor, Synapses, ms
 
 HODGKIN_HUXLEY = """
@@ -41,10 +38,7 @@ def euler_step(state: Any, current: Any, exp: Any) -> tuple[Any, ...]:
     )
 
 
-def with_jax(currents: Any, unroll: int) -> tuple[float, Any]:
-    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-    import jax
-
+def with_jax(jax: Any, currents: Any, unroll: int) -> tuple[float, Any]:
     def cells(current: Any) -> Any:
         start = tuple(jax.numpy.full_like(current, x) for x in START.values())
         return jax.lax.scan(
@@ -56,35 +50,36 @@ def with_jax(currents: Any, unroll: int) -> tuple[float, Any]:
     return seconds, np.asarray(state[0])
 
 
-def hodgkin_huxley(size: int, device: ks.Device) -> None:
+def hodgkin_huxley(bench: Bench, size: int) -> None:
     """The state stays on the device for both. Only the first run is checked, since ours goes on from there."""
     currents = np.random.default_rng(0).uniform(0, 20, size).astype(np.float32)
     exact: Any = tuple(START.values())
     for _ in range(STEPS):
         exact = euler_step(exact, currents[:CHECKED].astype(np.float64), np.exp)
 
-    def report(name: str, seconds: float, v: Any, ours: float) -> None:
+    def quality(name: str, v: Any) -> str:
         error = np.nanmean(np.abs(v[:CHECKED] - exact[0]))
-        if not error < 0.01:
-            raise SystemExit(f"{name} is off by {error} mV")
-        quality = f"error {error:.1e} mV, {np.isnan(v).sum()} NaN"
-        print(f"  {name:16}{seconds * 1e3:9.2f} ms  {quality}  {seconds / ours:.2f} times as long")
+        assert error < 0.01, f"{name} is off by {error} mV"
+        return f"{name} is off by {error:.1e} mV, with {np.isnan(v).sum()} NaN"
 
     cells = Group(size, HODGKIN_HUXLEY, method="euler")
     for name, value in {**START, "I": currents}.items():
         cells.set(name, value)
-    network = Network(cells, dt=0.01 * ms, dtype="float32", device=device)
+    network = Network(cells, dt=0.01 * ms, dtype="float32", device=bench.device)
     duration = STEPS * network.dt
     network.run(duration)
     v = np.asarray(cells.v)
     ours = timed(lambda: network.run(duration))[0]
-    print(f"Hodgkin-Huxley, {size:,} cells, {STEPS} steps in float32 on {device.id}")
-    report("kernsmith", ours, v, ours)
-    for unroll in (1, 2, 4, 10) if importlib.util.find_spec("jax") else ():
-        report(f"JAX, unroll {unroll}", *with_jax(currents, unroll), ours)
+    notes, jax = [quality("kernsmith", v)], bench.peer("jax")
+    peers: Peers = {} if jax else {"JAX": bench.missing("JAX")}
+    for unroll in (1, 2, 4, 10) if jax else ():
+        peers[f"JAX, unrolled by {unroll}"], theirs = with_jax(jax, currents, unroll)
+        notes[1:] = [quality("JAX", theirs)]
+    work, target = f"Hodgkin-Huxley, {size:,} cells", bench.target(cuda="at least 3x")
+    bench.report(work, ours, peers, target=target, note="; ".join([f"{STEPS:,} steps in float32", *notes]))
 
 
-def cuba(size: int, delay: float, device: ks.Device) -> None:
+def cuba(bench: Bench, size: int, delay: float) -> None:
     cells = Group(size, CUBA, threshold="v > -50*mV", reset="v = -60*mV", refractory=5 * ms)
     cells.v = "-60*mV + rand() * 10*mV"
     parts = [(cells[: size * 4 // 5], "ge += 1.62*mV"), (cells[size * 4 // 5 :], "gi -= 9*mV")]
@@ -92,23 +87,18 @@ def cuba(size: int, delay: float, device: ks.Device) -> None:
     for synapses in both:
         synapses.connect(p=80 / size)
     spikes = SpikeMonitor(cells)
-    network = Network(both, spikes, device=device)
+    network = Network(both, spikes, device=bench.device)
     seconds = timed(lambda: network.run(200 * ms))[0]
     rate = spikes.num_spikes / size / float(network.t)
-    if not 4.5 < rate < 7:
-        raise SystemExit(f"CUBA has a rate of {rate} Hz")
-    print(f"CUBA, {size:,} cells, delay {delay} ms: {5 * seconds:.3f} s for a second, at {rate:.1f} Hz", flush=True)
+    assert 4.5 < rate < 7, f"CUBA has a rate of {rate} Hz"
+    work = f"CUBA, {size:,} cells, delay {delay} ms, a simulated second"
+    bench.report(work, 5 * seconds, unit="s", note=f"they fire at {rate:.1f} Hz")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device")
-    given = parser.parse_args()
-    device = ks.Device(given.device) if given.device else ks.Device.best(float64=True)
-    hodgkin_huxley(1_000_000 if device.info.is_gpu else 100_000, device)
-    for size in (4000, 1_000_000) if device.info.is_gpu else (4000,):
-        for delay in (0, 1.5):
-            cuba(size, delay, device)
+    bench = Bench(__doc__)
+    networks = [(cuba, size, delay) for size in ((4000, 1_000_000) if bench.is_gpu else (4000,)) for delay in (0, 1.5)]
+    bench.run([(hodgkin_huxley, 1_000_000 if bench.is_gpu else 100_000), *networks])
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """Sweeps of differential equations beside diffrax and libRoadRunner, at equal measured error."""
 
-import argparse
-import importlib.util
 import multiprocessing
 import os
 from collections.abc import Callable
@@ -9,13 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import scipy.linalg
-from scipy.integrate import solve_ivp
+import references
+from harness import Bench, Job, Peers, is_installed
 from timing import timed
 
 import kernsmith as ks
 
 CHECKED = 200
+MAPK = "sbml/biomodels/BIOMD0000000010.xml"
 RANDOM = np.random.default_rng(0)
 
 
@@ -46,11 +45,6 @@ def lorenz_rates(_t: Any, y: Any, k: Any) -> list[Any]:
     return [10 * (y[1] - y[0]), y[0] * (k[0] - y[2]) - y[1], y[0] * y[1] - 8 / 3 * y[2]]
 
 
-def by_scipy(rates: Callable[..., Any], table: Any, end: float, method: str) -> Any:
-    runs = (solve_ivp(rates, (0, end), [1, 0, 0], method, args=(k,), rtol=1e-12, atol=1e-18) for k in table[:CHECKED])
-    return np.array([run.y[:, -1] for run in runs])
-
-
 def robertson(runs: int) -> Workload:
     model = ks.ode.Model("""
         A -> B; k1 * A
@@ -58,7 +52,7 @@ def robertson(runs: int) -> Workload:
         B + C -> A + C; k3 * B * C
         A = 1; B = 0; C = 0; k1 = 0.04; k2 = 3e7; k3 = 1e4""")
     table = np.array([0.04, 3e7, 1e4]) * RANDOM.uniform(0.5, 1.5, (runs, 3))
-    exact = by_scipy(robertson_rates, table, 1e5, "LSODA")
+    exact = references.integrated(robertson_rates, [1, 0, 0], table[:CHECKED], [0, *np.geomspace(1e-6, 1e5, 1000)])
     return Workload("Robertson", model, ["k1", "k2", "k3"], table, [1e5], 1e-6, 1e-10, exact, exact)
 
 
@@ -67,16 +61,13 @@ def lorenz(runs: int) -> Workload:
         "x' = 10 * (y - x); y' = x * (rho - z) - y; z' = x * y - 8/3 * z; x = 1; y = 0; z = 0; rho = 0"
     )
     table = RANDOM.uniform(0, 21, (runs, 1))
-    return Workload("Lorenz", model, ["rho"], table, [1], 1e-8, 1e-8, by_scipy(lorenz_rates, table, 1, "DOP853"), 1)
+    exact = references.integrated(lorenz_rates, [1, 0, 0], table[:CHECKED], np.linspace(0, 1, 1000))
+    return Workload("Lorenz", model, ["rho"], table, [1], 1e-8, 1e-8, exact, 1)
 
 
-def with_diffrax(work: Workload, rates: Callable[..., Any], solver: str) -> tuple[float, float] | None:
-    if not importlib.util.find_spec("diffrax"):
+def with_diffrax(bench: Bench, work: Workload, rates: Callable[..., Any], solver: str) -> tuple[float, float] | None:
+    if not (jax := bench.peer("jax")) or not (diffrax := bench.peer("diffrax")):
         return None
-    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-    import diffrax
-    import jax
-
     jax.config.update("jax_enable_x64", True)
     term = diffrax.ODETerm(lambda t, y, k: jax.numpy.stack(rates(t, y, k)))
     control = diffrax.PIDController(rtol=work.rtol, atol=work.atol)
@@ -118,7 +109,7 @@ class RoadRunnerWorker:
         return np.array(runs)
 
 
-def mapk(path: str, runs: int) -> tuple[Workload, tuple[float, float]]:
+def mapk(path: str, runs: int) -> tuple[Workload, tuple[float, float] | None]:
     """All its constants but the Hill exponent vary. The peer takes the faster of its two methods, on all cores."""
     model, cores = ks.ode.load(path), len(os.sched_getaffinity(0))
     constants = {s.name: s.value for s in model.symbols.values() if s.kind == "parameter" and s.name != "J0.n"}
@@ -126,6 +117,19 @@ def mapk(path: str, runs: int) -> tuple[Workload, tuple[float, float]]:
         list(constants),
         np.array(list(constants.values())) * RANDOM.uniform(0.8, 1.25, (runs, len(constants))),
     )
+    times = np.linspace(0, 4000, 101)
+
+    def workload(exact: Any) -> Workload:
+        return Workload("MAPK", model, columns, table, times, 1e-6, 1e-12, exact, exact.max(1, keepdims=True))
+
+    if not is_installed("roadrunner"):
+        # The published course vouches for the model at tight tolerances, and those for the sweep.
+        published = np.genfromtxt(path.replace(".xml", "-results.csv"), delimiter=",", names=True)
+        course = model.simulate(times=times, rtol=1e-12, atol=1e-14).values
+        expected = np.transpose([published[name.strip("[]")] for name in model.default_selection])
+        np.testing.assert_allclose(np.asarray(course).reshape(expected.shape), expected, rtol=1e-4, atol=1e-7)
+        tight = model.simulate(times=times, table=table[:CHECKED], columns=columns, rtol=1e-12, atol=1e-14)
+        return workload(np.asarray(tight.values)), None
     with open(path, encoding="utf-8") as file:
         setup = (file.read(), columns, model.default_selection)
     with multiprocessing.get_context("spawn").Pool(cores, RoadRunnerWorker.load, setup) as pool:
@@ -134,17 +138,14 @@ def mapk(path: str, runs: int) -> tuple[Workload, tuple[float, float]]:
             shares = [(share, *settings) for share in np.array_split(rows, 4 * cores)]
             return np.concatenate(pool.starmap(RoadRunnerWorker.simulate, shares))
 
-        exact = simulate(table[:CHECKED], False, 1e-13, 1e-14)
-        work = Workload(
-            "MAPK", model, columns, table, np.linspace(0, 4000, 101), 1e-6, 1e-12, exact, exact.max(1, keepdims=True)
-        )
+        work = workload(simulate(table[:CHECKED], False, 1e-13, 1e-14))
         forms = [timed(lambda s=is_stiff: simulate(table, s, work.rtol, work.atol)) for is_stiff in (True, False)]  # type: ignore[misc]
     return work, min((seconds, work.error(values)) for seconds, values in forms)
 
 
-def compare(work: Workload, name: str, peer: tuple[float, float] | None, device: ks.Device) -> None:
+def compare(bench: Bench, work: Workload, name: str, peer: tuple[float, float] | None, target: str) -> None:
     """With the loosest tolerances, in steps of 2, at which our error is no greater than the peer's."""
-    table = ks.asarray(work.table, device=device)
+    table = bench.place(work.table)
 
     def simulate(factor: float) -> ks.ode.Result:
         tolerances: Any = {"rtol": factor * work.rtol, "atol": factor * work.atol}
@@ -155,59 +156,59 @@ def compare(work: Workload, name: str, peer: tuple[float, float] | None, device:
         factor /= 2
     seconds, result = timed(lambda: simulate(factor))
     error = work.error(result.values)
-    if result.failures or not error < 1000 * work.rtol:
-        raise SystemExit(f"{work.title}: {result.failures} runs failed, and the error is {error:.2g}")
-    print(f"{work.title}, {result.runs:,} runs on {device.id}")
-    effort = f"rtol {factor * work.rtol:.2g}, {float(result.steps.mean()):.0f} steps"
-    print(f"  {'kernsmith':14}{seconds * 1e3:10.2f} ms  error {error:.1e}  {effort}")
-    if peer is not None:
-        print(
-            f"  {name:14}{peer[0] * 1e3:10.2f} ms  error {peer[1]:.1e}  {peer[0] / seconds:.1f} times as long",
-            flush=True,
-        )
+    assert not result.failures and error < 1000 * work.rtol, f"{result.failures} runs failed; the error is {error:.2g}"
+    note = f"rtol {factor * work.rtol:.2g}, {float(result.steps.mean()):.0f} steps, error {error:.1e}"
+    note += f", the peer's {peer[1]:.1e}" if peer else ""
+    peers: Peers = {name: peer[0] if peer else bench.missing(name)}
+    bench.report(f"{work.title}, {result.runs:,} runs", seconds, peers, target=target, note=note)
 
 
-def large_and_random(device: ks.Device, share: int) -> None:
-    """These have no peer, and are checked against formulas."""
+def stiff_sweep(bench: Bench, runs: int) -> None:
+    work = robertson(runs)
+    peer = with_diffrax(bench, work, robertson_rates, "Kvaerno5")
+    compare(bench, work, "diffrax", peer, bench.target(cuda="at least 400x"))
+
+
+def smooth_sweep(bench: Bench, runs: int) -> None:
+    work = lorenz(runs)
+    compare(bench, work, "diffrax", with_diffrax(bench, work, lorenz_rates, "Tsit5"), bench.target(cuda="at least 50x"))
+
+
+def sbml_sweep(bench: Bench, runs: int) -> None:
+    path, target = os.path.join(os.environ.get("KERNSMITH_TEST_DATA", ""), MAPK), bench.target(cpu="at least 3x")
+    if not os.path.exists(path):
+        return bench.row(f"MAPK, {runs:,} runs", target=target, note=f"KERNSMITH_TEST_DATA has no {MAPK}")
+    work, peer = mapk(path, runs)
+    compare(bench, work, "libRoadRunner", peer, target)
+
+
+def stiff_ring(bench: Bench, runs: int) -> None:
     size = 200
     rates = 10 ** RANDOM.uniform(-1, 4, (size, 2))
     lines = [f"s{i} <-> s{(i + 1) % size}; k * {a} * s{i} - {b} * s{(i + 1) % size}" for i, (a, b) in enumerate(rates)]
     ring = ks.ode.Model("\n".join([*lines, "k = 1", *(f"s{i} = 1" for i in range(size))]))
-    scales, select = RANDOM.uniform(0.5, 2, 40_000 // share), [f"s{i}" for i in range(size)]
-    seconds, result = timed(lambda: ring.simulate(times=[10], grid={"k": scales}, select=select, device=device))
+    scales, select = RANDOM.uniform(0.5, 2, runs), [f"s{i}" for i in range(size)]
+    seconds, result = timed(lambda: ring.simulate(times=[10], grid={"k": scales}, select=select, device=bench.device))
     matrix = np.roll(np.diag(scales[0] * rates[:, 0]), 1, 0) + np.roll(np.diag(rates[:, 1]), 1, 1)
-    exact = scipy.linalg.expm(10 * (matrix - np.diag(matrix.sum(0)))).sum(1)
+    exact = references.exponential(10 * (matrix - np.diag(matrix.sum(0)))).sum(1)
     np.testing.assert_allclose(result.values[0, 0], exact, rtol=1e-4, atol=1e-9)
     steps = float(result.steps.mean())
-    print(f"A stiff ring of {size} species, {result.runs:,} runs: {seconds * 1e3:.1f} ms, {steps:.0f} steps")
+    bench.report(f"A stiff ring of {size} species, {result.runs:,} runs", seconds, note=f"{steps:.0f} steps")
 
+
+def gillespie(bench: Bench, runs: int) -> None:
     gene = ks.ode.Model("-> M; 10\nM -> ; M\n-> P; 5 * M\nP -> ; P\nM = 0; P = 0")
-    seconds, result = timed(
-        lambda: gene.simulate(times=[20], method="gillespie", repeats=10**6 // share, device=device)
-    )
+    seconds, result = timed(lambda: gene.simulate(times=[20], method="gillespie", repeats=runs, device=bench.device))
     np.testing.assert_allclose(np.asarray(result).mean((0, 1)), [10, 50], rtol=0.01)
     rate = float(result.steps.sum()) / seconds
-    print(f"Gillespie, a gene, {result.runs:,} runs: {seconds * 1e3:.1f} ms, {rate:.2g} reactions a second")
+    bench.report(f"Gillespie, a gene, {result.runs:,} runs", seconds, note=f"{rate:.2g} reactions a second")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device")
-    usual = os.path.join(os.environ.get("KERNSMITH_TEST_DATA", ""), "sbml/biomodels/BIOMD0000000010.xml")
-    parser.add_argument("--mapk", default=usual, help="the file of BioModels' BIOMD0000000010")
-    given = parser.parse_args()
-    device = ks.Device(given.device) if given.device else ks.Device.best(float64=True)
-    share = 1 if device.info.is_gpu else 20
-    work = robertson(100_000 // share)
-    compare(work, "diffrax", with_diffrax(work, robertson_rates, "Kvaerno5"), device)
-    work = lorenz(1_000_000 // share)
-    compare(work, "diffrax", with_diffrax(work, lorenz_rates, "Tsit5"), device)
-    large_and_random(device, share)
-    if importlib.util.find_spec("roadrunner") and os.path.exists(given.mapk):
-        work, peer = mapk(given.mapk, 4000)
-        compare(work, "libRoadRunner", peer, ks.Device("cpu"))
-    else:
-        print("MAPK needs libRoadRunner and --mapk")
+    bench = Bench(__doc__)
+    sizes = {stiff_sweep: 100_000, smooth_sweep: 1_000_000, stiff_ring: 40_000, gillespie: 1_000_000}
+    jobs: list[Job] = [(job, runs if bench.is_gpu else runs // 20) for job, runs in sizes.items()]
+    bench.run(jobs if bench.is_gpu else [*jobs, (sbml_sweep, 4000)])
 
 
 if __name__ == "__main__":

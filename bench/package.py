@@ -1,6 +1,5 @@
 """What Python adds to a launch and to a tiny expression, beside CuPy and PyTorch; and the time of the import."""
 
-import importlib.util
 import statistics
 import subprocess
 import sys
@@ -9,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from harness import Bench, Peers
 
 import kernsmith as ks
 
@@ -16,12 +16,19 @@ SOURCE = """extern "C" __global__ void add(float* y, const float* x, int n) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) y[i] += x[i];
 }"""
+IMPORT = """
+import time, numpy
+start = time.perf_counter()
+import kernsmith
+print(time.perf_counter() - start)
+assert numpy.array_equal(kernsmith.asarray([1, 2], device="cpu"), [1, 2])
+"""
 CALLS = 20_000
 ROUNDS = 9
 Loop = Callable[[], object]
 
 
-def compare(title: str, loops: dict[str, Loop], device: ks.Device) -> None:
+def in_turns(loops: dict[str, Loop], device: ks.Device) -> dict[str, float]:
     """The median of the rounds after a first. The forms take turns, and each round ends by waiting for the device."""
     times: dict[str, list[float]] = {name: [] for name in loops}
     for _ in range(ROUNDS + 1):
@@ -29,25 +36,12 @@ def compare(title: str, loops: dict[str, Loop], device: ks.Device) -> None:
             start = time.perf_counter()
             loop()
             device.synchronize_all()
-            times[name].append(1e6 * (time.perf_counter() - start) / CALLS)
-    medians = {name: statistics.median(each[1:]) for name, each in times.items()}
-    best = min((value for name, value in medians.items() if not name.startswith("kernsmith")), default=None)
-    print(f"\n{title}, on {device}")
-    for name, value in medians.items():
-        print(f"  {name:44} {value:6.2f} us" + (f"  {value / best:.2f} of the best peer" if best else ""))
+            times[name].append((time.perf_counter() - start) / CALLS)
+    return {name: statistics.median(each[1:]) for name, each in times.items()}
 
 
-def peer(name: str, device: ks.Device) -> Any:
-    """The module, if it can run beside this device."""
-    if not device.info.is_gpu:
-        return None
-    if importlib.util.find_spec(name) is None:
-        print(f"\nskipped: {name} is not installed")
-        return None
-    return importlib.import_module(name)
-
-
-def launches(device: ks.Device, host: Any) -> None:
+def launches(bench: Bench, host: Any) -> None:
+    device = bench.device
     x, y = ks.asarray(host, device=device), ks.zeros(32, "f", device=device)
     add = ks.Program(SOURCE).kernel("add", device)
 
@@ -59,8 +53,8 @@ def launches(device: ks.Device, host: Any) -> None:
         for _ in range(CALLS):
             add(y, x, 32, grid=(1,), block=(32,))
 
-    loops: dict[str, Loop] = {"kernsmith, threads=": by_threads, "kernsmith, grid= and block=": by_grid}
-    if cupy := peer("cupy", device):
+    loops: dict[str, Loop] = {"threads": by_threads, "grid and block": by_grid}
+    if cupy := bench.peer("cupy"):
         raw, their_x, their_y, count = (
             cupy.RawKernel(SOURCE, "add"),
             cupy.asarray(host),
@@ -76,14 +70,24 @@ def launches(device: ks.Device, host: Any) -> None:
             with stream:
                 by_cupy()
 
-        loops |= {"CuPy RawKernel": by_cupy, "CuPy RawKernel, own stream": on_its_own_stream}
-    compare("A checked launch", loops, device)
+        loops |= {"CuPy": by_cupy, "CuPy, own stream": on_its_own_stream}
+    times = in_turns(loops, device)
     # The elements are small whole numbers, so these sums are exact.
     assert np.array_equal(y, 2 * CALLS * (ROUNDS + 1) * host)
     assert cupy is None or np.array_equal(their_y.get(), y)
+    peers: Peers = {name: each for name, each in times.items() if name.startswith("CuPy")}
+    if bench.is_cuda and not peers:
+        peers["CuPy"] = bench.missing("CuPy")
+    target = bench.target(cuda="at most 0.75x")
+    for form in ("threads", "grid and block"):
+        headline = bool(target) and form == "threads"
+        bench.report(
+            f"Checked launch from Python, {form}", times[form], peers, unit="µs", target=target, headline=headline
+        )
 
 
-def sums(device: ks.Device, host: Any) -> None:
+def sums(bench: Bench, host: Any) -> None:
+    device = bench.device
     a, b = ks.asarray(host, device=device), ks.asarray(host[::-1], device=device)
 
     def ours() -> None:
@@ -92,7 +96,7 @@ def sums(device: ks.Device, host: Any) -> None:
         assert np.array_equal(result, host + host[::-1])
 
     loops: dict[str, Loop] = {"kernsmith": ours}
-    if torch := peer("torch", device):
+    if torch := bench.peer("torch"):
         first, second = (torch.tensor(each.copy(), device="cuda") for each in (host, host[::-1]))
 
         def theirs() -> None:
@@ -105,18 +109,21 @@ def sums(device: ks.Device, host: Any) -> None:
                 theirs()
 
         loops |= {"PyTorch": theirs, "PyTorch, inference mode": for_inference}
-    compare("a + b on 32 elements, evaluated", loops, device)
+    times, work = in_turns(loops, device), "a + b on 32 elements"
+    peers: Peers = {"PyTorch": times.get("PyTorch", bench.missing("PyTorch"))} if bench.is_cuda else {}
+    bench.report(work, times["kernsmith"], peers, unit="µs", target=bench.target(cuda="at most 0.65x"))
+    if torch:
+        bench.report(work, times["kernsmith"], {"PyTorch, inference mode": times["PyTorch, inference mode"]}, unit="µs")
+
+
+def importing(bench: Bench) -> None:
+    seconds = [float(subprocess.check_output([sys.executable, "-c", IMPORT])) for _ in range(ROUNDS + 1)]
+    bench.report("import kernsmith, after NumPy", statistics.median(seconds[1:]), target="at most 50 ms")
 
 
 def main() -> None:
-    timed = "import time, numpy; start = time.perf_counter(); import kernsmith; print(time.perf_counter() - start)"
-    seconds = [float(subprocess.check_output([sys.executable, "-c", timed])) for _ in range(ROUNDS + 1)]
-    print(f"import kernsmith, after NumPy: {1e3 * statistics.median(seconds[1:]):.1f} ms")
-    for info in ks.devices():
-        if info.id in ("cuda:0", "cpu"):
-            host = np.random.default_rng(0).integers(0, 30, 32).astype("f")
-            launches(ks.Device(info.id), host)
-            sums(ks.Device(info.id), host)
+    bench, host = Bench(__doc__), np.random.default_rng(0).integers(0, 30, 32).astype("f")
+    bench.run([(launches, host), (sums, host), *([] if bench.is_gpu else [(importing,)])])
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ const std::vector<Pattern>& patterns() {
       {"one kernel", {{0, 1}}},
       {"a chain of 8", {{1, 0}, {2, 1}, {3, 2}, {4, 3}, {5, 4}, {6, 5}, {7, 6}, {0, 7}}},
       {"a diamond of 4", {{1, 0}, {2, 0}, {1, 2}, {0, 1}}, {{1}, {2}, {1, 2}, {1}}},
-      {"4 apart", {{0, 4}, {1, 5}, {2, 6}, {3, 7}}, {{4}}}};
+      {"4 that share nothing", {{0, 4}, {1, 5}, {2, 6}, {3, 7}}, {{4}}}};
   return all;
 }
 
@@ -131,13 +131,22 @@ void replays(const ks::Device& device, const Pattern& pattern) {
   }
   const std::vector<double> times = medians(rounds, actions);
   state.check(pattern, steps * (rounds + 1) * std::ssize(actions));
-  fmt::print("{}, {}: plan {:.3f} us a node; launches {:.3f} us", device.id(), pattern.name, 1e6 * times[0] / count,
-             1e6 * times[1] / count);
-  if (on_cuda) {
-    const double best = *std::min_element(times.begin() + 2, times.end());
-    fmt::print("; best hand-built graph {:.3f} us (ratio {:.3f})", 1e6 * best / count, times[0] / best);
-  }
-  fmt::print("\n");
+  const auto us = [&](double time) { return 1e6 * time / count; };
+  const std::string work = fmt::format("A node of a plan, {}", pattern.name);
+  report({.work = work,
+          .figure = us(times[0]),
+          .unit = "µs",
+          .peer = "plain launches",
+          .peer_figure = us(times[1]),
+          .target = target_on("cuda", "at most 1.5 µs")});
+  if (!on_cuda) return;
+  report({.work = work,
+          .figure = us(times[0]),
+          .unit = "µs",
+          .peer = "a hand-built graph",
+          .peer_figure = us(*std::min_element(times.begin() + 2, times.end())),
+          .target = "at most 1.1x",
+          .headline = pattern.launches.size() == 8});
 }
 
 // What the parts of a plan add to a step of one small kernel.
@@ -163,7 +172,7 @@ void features(const ks::Device& device) {
                                    }})[0];
     require(y[0].item<int>() == 4 * steps, name);
     if (probe) require(probe->samples()[{-1, 0}].item<int>() == 4 * steps, name);
-    fmt::print("{}, one kernel {}: {:.3f} us a step\n", device.id(), name, 1e6 * seconds / static_cast<double>(steps));
+    report({fmt::format("A step of one kernel {}", name), 1e6 * seconds / static_cast<double>(steps), "µs"});
   };
   const ks::Array other = ks::zeros_like(one);
   time("and a probe of each step", 1, {});
@@ -197,20 +206,18 @@ void profiler_cost(const ks::Device& device) {
   const auto times = medians(rounds, {launches, in_sections, [&] { profiler.resume(), launches(), profiler.stop(); }});
   state.check(pattern, std::int64_t{3} * count * (rounds + 1));
   require(profiler.rows().at(0).calls == std::uint64_t{count} * (rounds + 1), "the profiler's count");
-  fmt::print("{}, a launch: {:.3f} us with the profiler off, {:.3f} in a section of its own, {:.3f} with it on\n",
-             device.id(), 1e6 * times[0] / count, 1e6 * times[1] / count, 1e6 * times[2] / count);
+  const auto us = [&](int i) { return 1e6 * times[i] / count; };
+  report({"A launch, profiler off", us(0), "µs"});
+  report({"A launch in a Section, profiler off", us(1), "µs", "no Section", us(0)});
+  report({"A launch, profiler on", us(2), "µs", "profiler off", us(0)});
 }
 
 }  // namespace
 
-void plans() {
-  for (const ks::DeviceInfo& info : ks::Device::list()) {
-    if (!info.is_gpu && info.id != "cpu") continue;
-    const ks::Device device(info.id);
-    for (const Pattern& pattern : patterns()) replays(device, pattern);
-    features(device);
-    profiler_cost(device);
-  }
+void plans(const ks::Device& device) {
+  for (const Pattern& pattern : patterns()) replays(device, pattern);
+  features(device);
+  profiler_cost(device);
 }
 
 }  // namespace bench

@@ -10,6 +10,7 @@ struct Mix {
   const char* name;
   int least_rows, most_rows, least_columns, most_columns;
   int terms;  ///< For each output.
+  bool is_main = false;
 };
 
 constexpr int matrices = 20000;
@@ -58,26 +59,26 @@ void time_mix(const ks::Device& device, const Mix& mix, double bandwidth) {
   }
   for (std::size_t i = 0; i < got.size(); ++i) require(std::abs(got[i] - expected[i]) < 1e-3, mix.name);
   const double bytes = 4.0 * static_cast<double>(a_values.size() + x_values.size() + got.size());
-  fmt::print("{}, {}: {:.1f} MB in {:.1f} us, {:.0f} GB/s, {:.0f}% of a copy\n", device.id(), mix.name, bytes / 1e6,
-             1e6 * seconds, bytes / seconds / 1e9, 100 * bytes / seconds / bandwidth);
+  const std::string target = mix.is_main ? target_on("cuda", "at least 70%") : "";
+  report(against_copy({.work = fmt::format("gemv, {}", mix.name),
+                       .figure = 1e6 * seconds,
+                       .unit = "µs",
+                       .target = target,
+                       .headline = !target.empty(),
+                       .note = fmt::format("{:.0f} MB", bytes / 1e6)},
+                      1e6 * bytes / bandwidth, bandwidth));
 }
 
 }  // namespace
 
-void ragged() {
-  for (const ks::DeviceInfo& info : ks::Device::list()) {
-    if (!info.is_gpu && info.id != "cpu") continue;
-    const ks::Device device(info.id);
-    const double bandwidth = ks::copy_bandwidth(device);
-    fmt::print("{}: a copy moves {:.0f} GB/s\n", info.id, bandwidth / 1e9);
-    for (const Mix& mix :
-         {Mix{"sides of 1 to 64", 1, 64, 1, 64, 1}, Mix{"the same, 4 terms an output", 1, 64, 1, 64, 4},
-          Mix{"sides of 8 to 128", 8, 128, 8, 128, 1}, Mix{"sides of 1 to 32", 1, 32, 1, 32, 1},
-          Mix{"50 to 500 rows, 1 to 8 columns", 50, 500, 1, 8, 1},
-          Mix{"1 to 8 rows, 50 to 500 columns", 1, 8, 50, 500, 1}})
-      time_mix(device, mix, bandwidth);
-    device.release_memory();
-  }
+void ragged(const ks::Device& device) {
+  const double bandwidth = ks::copy_bandwidth(device);
+  for (const Mix& mix :
+       {Mix{"sides of 1 to 64", 1, 64, 1, 64, 1, true}, Mix{"sides of 1 to 64, 4 terms an output", 1, 64, 1, 64, 4},
+        Mix{"sides of 8 to 128", 8, 128, 8, 128, 1}, Mix{"sides of 1 to 32", 1, 32, 1, 32, 1},
+        Mix{"50 to 500 rows, 1 to 8 columns", 50, 500, 1, 8, 1},
+        Mix{"1 to 8 rows, 50 to 500 columns", 1, 8, 50, 500, 1}})
+    time_mix(device, mix, bandwidth);
 }
 
 }  // namespace bench

@@ -1,15 +1,13 @@
-"""Scattering beside sasmodels: whole calls from Python, with new sizes in each. The arguments are the devices."""
+"""Scattering beside sasmodels: whole calls from Python, with new sizes in each."""
 
-import importlib.util
-import statistics
-import sys
 import tempfile
-import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from harness import Bench, Peers, is_installed
+from timing import timed
 
 import kernsmith as ks
 
@@ -28,6 +26,10 @@ class Workload:
     widths: dict[str, float]
     #: Above this q, sasmodels' own integral has not converged.
     trusted: float = 1
+    targets: dict[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return self.title
 
     def values(self) -> Values:
         """The default sizes, each changed by up to 1%."""
@@ -39,25 +41,46 @@ class Workload:
 
 
 WORKLOADS = [
-    Workload("Sphere, 1-D", "sphere", (LINE,), 35, {"radius": 0.1}),
-    Workload("Cylinder, 1-D", "cylinder", (LINE,), 35, {"radius": 0.1, "length": 0.1}),
-    Workload("Parallelepiped, 1-D", "parallelepiped", (LINE,), 10, {"length_a": 0.1, "length_b": 0.1}),
-    Workload("Cylinder, 2-D", "cylinder", IMAGE, 10, {"radius": 0.1, "length": 0.1, "theta": 10, "phi": 10}),
+    Workload("Sphere, 1-D", "sphere", (LINE,), 35, {"radius": 0.1}, targets={"cuda": "at least 10x"}),
+    Workload(
+        "Cylinder, 1-D",
+        "cylinder",
+        (LINE,),
+        35,
+        {"radius": 0.1, "length": 0.1},
+        targets={"cuda": "at least 300x", "cpu": "at least 5x"},
+    ),
+    Workload(
+        "Parallelepiped, 1-D",
+        "parallelepiped",
+        (LINE,),
+        10,
+        {"length_a": 0.1, "length_b": 0.1},
+        targets={"cuda": "at least 100x"},
+    ),
+    Workload(
+        "Cylinder, 2-D",
+        "cylinder",
+        IMAGE,
+        10,
+        {"radius": 0.1, "length": 0.1, "theta": 10, "phi": 10},
+        targets={"cuda": "at least 15x"},
+    ),
     Workload("Core-shell cylinder, 1-D", "core_shell_cylinder", (LINE,), 35, {"radius": 0.1, "length": 0.1}),
     Workload("Triaxial ellipsoid, 1-D", "triaxial_ellipsoid", (LINE,), 35, {"radius_polar": 0.1}, trusted=0.01),
 ]
 
 
-def timed(call: Callable[[Values], Any], sets: list[Values]) -> tuple[float, Any]:
-    """The median of the calls after the first, for at most 3 s; and the result of the first."""
-    first, times = call(sets[0]), []
-    for values in sets[1:]:
-        start = time.perf_counter()
-        call(values)
-        times.append(time.perf_counter() - start)
-        if sum(times) > 3:
-            break
-    return statistics.median(times), first
+def timed_on(call: Callable[[Values], Any], sets: list[Values]) -> tuple[float, Any]:
+    """The seconds of a call with each set in turn, and the result for the first."""
+    turns, first = iter(sets), list[Any]()
+
+    def work() -> None:
+        result = call(next(turns))
+        if not first:
+            first.append(result)
+
+    return timed(work, most=len(sets))[0], first[0]
 
 
 def peer(work: Workload, q: tuple[Any, ...], dtype: str, platform: str, flags: str = "") -> Callable[[Values], Any]:
@@ -73,36 +96,49 @@ def peer(work: Workload, q: tuple[Any, ...], dtype: str, platform: str, flags: s
     return lambda values: call_kernel(kernel, values, cutoff=0)
 
 
-def compare(work: Workload, device: ks.Device) -> None:
+def compare(bench: Bench, work: Workload) -> None:
     sets = [work.values() for _ in range(200)]
-    model = ks.scattering.Model(work.model, device=device)
+    model = ks.scattering.Model(work.model, device=bench.device)
     q = work.q if len(work.q) == 2 else work.q[0]
     exact = model.intensity(q, sets[0], dtype="float64")
-    # sasmodels in double precision on the CPU is slow, so it checks a few of the points.
-    some = RANDOM.choice(np.flatnonzero(abs(work.q[0]) <= work.trusted), 12, replace=False)
-    theirs = peer(work, tuple(each[some] for each in work.q), "double", "dll")(sets[0])
-    assert np.median(abs(theirs / exact[some] - 1)) < 1e-9, "the two disagree"
+    if is_installed("sasmodels"):
+        # sasmodels in double precision on the CPU is slow, so it checks a few of the points.
+        some = RANDOM.choice(np.flatnonzero(abs(work.q[0]) <= work.trusted), 12, replace=False)
+        theirs = peer(work, tuple(each[some] for each in work.q), "double", "dll")(sets[0])
+        assert np.median(abs(theirs / exact[some] - 1)) < 1e-9, "the two disagree"
 
-    rows = {
-        f"kernsmith {dtype}": timed(lambda values, dtype=dtype: model.intensity(q, values, dtype=dtype), sets)  # type: ignore[misc]
-        for dtype in ("float32", "float64")
-    }
-    assert np.max(abs(rows["kernsmith float32"][1] / exact - 1)) < 1e-4
-    if device.info.is_gpu:
-        rows["sasmodels float32, OpenCL"] = timed(peer(work, work.q, "single", "ocl"), sets)
+    def measure(call: Callable[[Values], Any]) -> tuple[float, float]:
+        seconds, result = timed_on(call, sets)
+        return seconds, np.max(abs(result / exact - 1))
+
+    single, error = measure(lambda values: model.intensity(q, values, dtype="float32"))
+    double, _ = measure(lambda values: model.intensity(q, values, dtype="float64"))
+    assert error < 1e-4, f"float32 is off by {error}"
+    forms: dict[str, tuple[str, ...]] = {}
+    if bench.is_gpu:
+        forms = {"sasmodels": ("single", "ocl")}
     elif len(work.q) == 1 and work.model in ("sphere", "cylinder"):
-        for dtype, flags in (("float64", ""), ("float32", ""), ("float32", "-fopenmp")):
-            rows[f"sasmodels {dtype} {flags}"] = timed(peer(work, work.q, dtype, "dll", flags), sets)
-    best = min((seconds for name, (seconds, _) in rows.items() if "sasmodels" in name), default=None)
-    print(f"\n{work.title}, on {device}")
-    for name, (seconds, result) in rows.items():
-        ratio = f"{best / seconds:9.1f} times sasmodels" if best else ""
-        print(f"  {name:26} {seconds * 1e3:10.4f} ms  error {np.max(abs(result / exact - 1)):7.1e}{ratio}", flush=True)
+        forms = {
+            "sasmodels": ("float32", "dll"),
+            "sasmodels, float64": ("float64", "dll"),
+            "sasmodels, OpenMP": ("float32", "dll", "-fopenmp"),
+        }
+    absent = [name for name in ("sasmodels", *["pyopencl"] * bench.is_gpu) if not is_installed(name)]
+    found = {} if absent else {name: measure(peer(work, work.q, *form)) for name, form in forms.items()}
+    peers: Peers = {name: seconds for name, (seconds, _) in found.items()}
+    if forms and absent:
+        peers["sasmodels"] = bench.missing(absent[0])
+    note = f"error {error:.0e}" + (f", the peer's {min(found.values())[1]:.0e}" if found else "")
+    target = bench.target(**work.targets)
+    bench.report(
+        work.title, single, peers, target=target, headline=bool(target) and work.model != "parallelepiped", note=note
+    )
+    bench.report(f"{work.title}, float64", double)
 
 
-def fits(device: ks.Device) -> None:
+def fits(bench: Bench) -> None:
     """Of noisy data from known parameters, from a start that is 20% off."""
-    model = ks.scattering.Model("cylinder", device=device)
+    model = ks.scattering.Model("cylinder", device=bench.device)
     truth = {"radius": 20, "length": 400, "radius_pd": 0.1, "length_pd": 0.1, "scale": 0.01, "background": 0.001}
     counts = {"radius_pd_n": 35, "length_pd_n": 35}
     q = np.geomspace(0.003, 0.5, 200)
@@ -110,24 +146,15 @@ def fits(device: ks.Device) -> None:
     data = ks.scattering.Data(q, clean * RANDOM.normal(1, 0.02, q.size), 0.02 * clean, dq=0.05 * q)
     start = {name: 1.2 * value for name, value in truth.items()} | counts
     free = {name: (value / 3, value * 3) for name, value in truth.items()}
-    print(f"\nA fit of 6 parameters of a smeared cylinder with 35 x 35 sizes, on {device}")
     for method in ("lm", "global"):
         result = ks.scattering.fit(model, data, start, free, method=method)
         assert result.reduced_chi_squared < 1.3 and abs(result["radius"].value - 20) < 5 * result["radius"].uncertainty
-        print(f"  {method:26} {result.seconds * 1e3:10.1f} ms  {result.evaluations} evaluations")
+        work = f"A fit of 6 parameters of a smeared cylinder, {method}"
+        bench.report(work, result.seconds, note=f"{result.evaluations:,} evaluations")
 
 
 def main() -> None:
-    if importlib.util.find_spec("sasmodels") is None:
-        print("skipped: sasmodels is not installed")
-        return
-    for device in map(ks.Device, sys.argv[1:] or dict.fromkeys([ks.Device().id, "cpu"])):
-        if device.info.is_gpu and importlib.util.find_spec("pyopencl") is None:
-            print(f"\nskipped on {device}: sasmodels needs pyopencl there")
-            continue
-        for work in WORKLOADS:
-            compare(work, device)
-        fits(device)
+    Bench(__doc__).run([*((compare, work) for work in WORKLOADS), (fits,)])
 
 
 if __name__ == "__main__":

@@ -64,9 +64,9 @@ std::vector<int> plain_search(const Wanderers& system) {
 
 }  // namespace
 
-void snp() {
-  const ks::Device device = ks::Device::best();
-  std::mt19937 random(std::random_device{}());
+void snp(const ks::Device& device) {
+  // Seeded, since the time of the plain search differs severalfold from system to system.
+  std::mt19937 random(1);
   const ks::WarningHandler handler = ks::set_warning_handler([](const std::string&) {});
   for (const auto& [neurons, spikes, choosers] : {std::tuple(20, 10, 10), std::tuple(30, 7, 5)}) {
     Wanderers wanderers;
@@ -82,10 +82,16 @@ void snp() {
                                   device.synchronize();
                                 }})[0];
     require(found->spikes.to_vector<int>() == expected, "the configurations and their order");
-    fmt::print(
-        "{} neurons, {} configurations, {} transitions, depth {}: {:.1f} ms on {}; one thread {:.0f} ms, {:.1f}x\n",
-        neurons, found->halts.size(), found->transition_count, found->depth, ours * 1e3, device.id(), plain * 1e3,
-        plain / ours);
+    const std::string target = target_on("cuda", "at least 30x");
+    report({.work = fmt::format("All configurations of {} neurons", neurons),
+            .figure = 1e3 * ours,
+            .unit = "ms",
+            .peer = "a plain search",
+            .peer_figure = 1e3 * plain,
+            .target = target,
+            .headline = !target.empty() && neurons == 30,
+            .note = fmt::format("{} configurations, {} transitions, depth {}", found->halts.size(),
+                                found->transition_count, found->depth)});
   }
   ks::set_warning_handler(handler);
 }

@@ -1,7 +1,5 @@
 """Nengo models beside nengo-ocl and Nengo's own simulator, each from one model that the builder made."""
 
-import argparse
-import importlib.util
 import statistics
 import time
 import warnings
@@ -10,8 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-
-import kernsmith as ks
+from harness import Bench, Job, Peers, is_installed
 
 Opener = Callable[[Any], Any]
 
@@ -56,7 +53,7 @@ def convolution(dimensions: int, has_arrays: bool = True, is_large: bool = False
         return float(np.sqrt(np.mean((samples[-500:].mean(axis=0) - exact) ** 2) / np.mean(exact**2)))
 
     tolerance = 0.25 if is_large or dimensions <= 64 else 0.55
-    return Workload(f"Circular convolution, D = {dimensions}", network, probe, error, tolerance)
+    return Workload(f"Convolution, D = {dimensions:,}", network, probe, error, tolerance)
 
 
 def learning(dimensions: int = 16) -> Workload:
@@ -75,25 +72,23 @@ def learning(dimensions: int = 16) -> Workload:
             nengo.Connection(teacher[i], learned.learning_rule, synapse=None)
         probe = nengo.Probe(teacher, synapse=0.01)
     # Without learning, the error is 0.4.
-    return Workload("PES with a Python node", network, probe, lambda x: float(np.sqrt(np.mean(x[-500:] ** 2))), 0.15)
+    return Workload("PES learner", network, probe, lambda x: float(np.sqrt(np.mean(x[-500:] ** 2))), 0.15)
 
 
-def openers(device: ks.Device, has_peers: bool) -> dict[str, Opener]:
+def openers(bench: Bench, has_peers: bool) -> dict[str, Opener]:
     """Nengo's own is last, since its optimizer changes the model."""
     import nengo
 
     from kernsmith.nengo import Simulator
 
     def ours(dtype: str) -> Opener:
-        return lambda model: Simulator(None, model=model, progress_bar=False, device=device, dtype=dtype)
+        return lambda model: Simulator(None, model=model, progress_bar=False, device=bench.device, dtype=dtype)
 
     found = {"kernsmith": ours("float32")}
     if not has_peers:
         return found
     found["kernsmith, float64"] = ours("float64")
-    if device.info.is_gpu and importlib.util.find_spec("nengo_ocl") is None:
-        print("skipped: nengo-ocl is not installed")
-    elif device.info.is_gpu:
+    if bench.is_gpu and is_installed("nengo_ocl") and is_installed("pyopencl"):
         # It is older than NumPy 1.24.
         vars(np).update(float=float, int=int, bool=vars(np).get("bool", bool))
         import nengo_ocl
@@ -115,7 +110,7 @@ def measure(work: Workload, model: Any, opener: Opener, warms: bool) -> tuple[fl
         set_up = time.perf_counter() - start
         times: list[float] = []
         samples = []
-        while len(times) < 2 or (len(times) < 8 and sum(times) < 3):
+        while len(times) < 2 or (len(times) < 8 and sum(times) < 1.5):
             start = time.perf_counter()
             simulator.run_steps(1000, progress_bar=False)
             samples.append(simulator.data[work.probe])
@@ -127,41 +122,58 @@ def measure(work: Workload, model: Any, opener: Opener, warms: bool) -> tuple[fl
     return set_up, statistics.median(times[1:]) / 1000, errors[0]
 
 
-def compare(work: Workload, device: ks.Device, has_peers: bool = True) -> None:
+def compare(bench: Bench, work: Workload, target: str = "", has_peers: bool = True) -> None:
     import nengo
 
     start = time.perf_counter()
     model = nengo.builder.Model()
     model.build(work.network)
     built = time.perf_counter() - start
-    print(f"\n{work.title}: {work.network.n_neurons:,} neurons on {device}; the builder took {built:.1f} s")
-    ours = None
-    for name, opener in openers(device, has_peers).items():
-        set_up, step, error = measure(work, model, opener, warms=has_peers and name != "Nengo")
-        ours = ours or step
-        print(
-            f"  {name:20} {step * 1e6:9.1f} us a step {step / ours:7.1f} times"
-            f"  set-up {set_up:7.3f} s  error {error:.4f}",
-            flush=True,
-        )
+    neurons, simulators = work.network.n_neurons, openers(bench, has_peers)
+    absent = dict.fromkeys(["nengo-ocl"] * (has_peers and bench.is_gpu), bench.missing("nengo-ocl"))
+    if has_peers and neurons > 100_000 and not bench.is_long:
+        del simulators["Nengo"]
+        absent["Nengo"] = "it takes over a minute, and runs only with --long"
+    found = {
+        name: measure(work, model, opener, warms=has_peers and name != "Nengo") for name, opener in simulators.items()
+    }
+    title, (set_up, step, error) = f"{work.title}, {neurons:,} neurons", found["kernsmith"]
+    rival = "nengo-ocl" if bench.is_gpu else "Nengo"
+    names: list[str] = [name for name in ("nengo-ocl", "Nengo") if name in found or name in absent]
+
+    def peer(name: str, column: int) -> Peers:
+        return {name: found[name][column] if name in found else absent[name]} if name else {}
+
+    for name in names or [""]:
+        note = f"error {error:.4f}" + (f", the peer's {found[name][2]:.4f}" if name in found else "")
+        bench.report(f"{title}, a step", step, peer(name, 1), unit="µs", target=target * (name == rival), note=note)
+    if has_peers:
+        bench.report(f"{title}, a step in float64", found["kernsmith, float64"][1], unit="µs")
+    for name in names or [""]:
+        aim, note = bench.target(cuda="at least 1x") * (name == rival), f"after the builder's {built:.1f} s"
+        bench.report(f"{title}, set-up", set_up, peer(name, 0), unit="s", target=aim, headline=False, note=note)
+
+
+def convolve(bench: Bench, dimensions: int, target: str) -> None:
+    compare(bench, convolution(dimensions, has_arrays=bench.is_gpu), target)
+
+
+def learn(bench: Bench) -> None:
+    compare(bench, learning())
+
+
+def largest_in_real_time(bench: Bench) -> None:
+    compare(bench, convolution(10240, is_large=True), has_peers=False)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("devices", nargs="*")
-    parser.add_argument("--alone", type=int, metavar="D", help="only a convolution of this size, without the peers")
-    flags = parser.parse_args()
-    if importlib.util.find_spec("nengo") is None:
-        print("skipped: nengo is not installed")
-        return
+    bench = Bench(__doc__)
+    if not is_installed("nengo"):
+        return bench.row("All models", note="Nengo, which builds them, is not installed")
     warnings.simplefilter("ignore")
-    for device in map(ks.Device, flags.devices or dict.fromkeys([ks.Device().id, "cpu"])):
-        if flags.alone:
-            compare(convolution(flags.alone, is_large=True), device, has_peers=False)
-            continue
-        for dimensions in (16, 512) if device.info.is_gpu else (64,):
-            compare(convolution(dimensions, has_arrays=device.info.is_gpu), device)
-        compare(learning(), device)
+    sizes = {16: "at least 10x", 512: "at least 8x"} if bench.is_gpu else {64: "at least 5x"}
+    jobs: list[Job] = [(convolve, size, bench.target(cuda=target, cpu=target)) for size, target in sizes.items()]
+    bench.run([*jobs, (learn,), *[(largest_in_real_time,)] * (bench.is_gpu and bench.is_long)])
 
 
 if __name__ == "__main__":

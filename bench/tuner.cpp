@@ -1,4 +1,4 @@
-// Tuning a tiled product: all candidates, a part of them under a budget, and all of them one by one.
+// Tuning a tiled product: all candidates, a part of them under a budget, and one by one.
 #include <cmath>
 
 #include "measure.hpp"
@@ -9,9 +9,9 @@ namespace {
 constexpr int n = 2048;
 
 struct Product {
+  ks::Device device;
   ks::Tunable tunable = ks::Tunable::from_file(KERNSMITH_EXAMPLES "/matmul.cu",
                                                {.grid = "ceil(n / (BX * TX)), ceil(n / (BY * TY))", .block = "BX, BY"});
-  ks::Device device{"cuda:0"};
   ks::Array a = ks::asarray(random_floats(n * n, 1), device).reshape({n, n});
   ks::Array b = ks::asarray(random_floats(n * n, 2), device).reshape({n, n});
   ks::Array c = ks::zeros_like(a);
@@ -49,35 +49,70 @@ struct Product {
       kernel(geometry, c, a, b, n);
       times.push_back(device.queue().record().seconds_since(start));
     }
-    std::sort(times.begin(), times.end());
-    return times[times.size() / 2];
+    return median(times);
   }
 };
 
+void under_a_budget(const Product& product, const ks::Tuning& all, double best) {
+  std::vector<double> found, shares;
+  std::vector<std::size_t> tried;
+  for (unsigned shuffle = 0; shuffle < (request().is_long ? 11U : 3U); ++shuffle) {
+    // Ending the workers takes a moment beyond the budget.
+    const ks::Tuning some = product.tune(0.18 * all.seconds, shuffle);
+    found.push_back(product.time(some.best().values, 31));
+    shares.push_back(some.seconds / all.seconds);
+    tried.push_back(some.trials.size());
+  }
+  const auto close = std::ranges::count_if(found, [&](double time) { return time <= 1.05 * best; });
+  report({.work = "The kernel found in a fifth of the time",
+          .figure = 1e6 * median(found),
+          .unit = "µs",
+          .peer = "the best of all",
+          .peer_figure = 1e6 * best,
+          .target = target_on("cuda", "at most 1.05x"),
+          .note = fmt::format("the median of {} searches, of which {} came within 5% and the worst {:.0f}% above; they "
+                              "tried {} to {} candidates in at most {:.1f} s, or {:.0f}% of the time",
+                              found.size(), close, 100 * (std::ranges::max(found) / best - 1), std::ranges::min(tried),
+                              std::ranges::max(tried), std::ranges::max(shares) * all.seconds,
+                              100 * std::ranges::max(shares))});
+}
+
+void one_by_one(const Product& product, const ks::Tuning& all) {
+  // The trials come in the order of their times, which differs from run to run.
+  std::vector<ks::Trial> sample = all.trials;
+  std::ranges::sort(sample, {}, [](const ks::Trial& trial) { return ks::describe(trial.values); });
+  std::shuffle(sample.begin(), sample.end(), std::mt19937(1));
+  if (!request().is_long && sample.size() > 48) sample.erase(sample.begin() + 48, sample.end());
+  ks::clear_cache();
+  double fastest = INFINITY;
+  const double time = seconds([&] {
+    for (const ks::Trial& trial : sample) fastest = std::min(fastest, product.time(trial.values, 1));
+  });
+  const std::string target = target_on("cuda", "at least 4x");
+  report({.work = fmt::format("Tuning {} candidates", all.candidates),
+          .figure = all.seconds,
+          .unit = "s",
+          .peer = "one by one",
+          .peer_figure = time * static_cast<double>(all.trials.size()) / static_cast<double>(sample.size()),
+          .target = target,
+          .headline = !target.empty(),
+          .note = sample.size() < all.trials.size()
+                      ? fmt::format("one by one is scaled from a random sample of {}", sample.size())
+                      : fmt::format("the best found one by one takes {:.0f} µs", 1e6 * fastest)});
+}
+
 }  // namespace
 
-void tuner() {
-  const Product product;
+void tuner(const ks::Device& device) {
+  const Product product{device};
   const ks::Tuning all = product.tune({}, 0);
   require(all.trials.size() == all.candidates && all.trials.back().outcome == ks::Trial::Outcome::Ok,
           "every candidate works");
   const double best = product.time(all.best().values, 31);
-  fmt::print("all {} candidates: {:.1f} s; the best is {}, {:.1f} us\n", all.candidates, all.seconds,
-             ks::describe(all.best().values), 1e6 * best);
-  for (unsigned shuffle = 0; shuffle < 10; ++shuffle) {
-    // Ending the workers takes a moment beyond the budget.
-    const ks::Tuning some = product.tune(0.18 * all.seconds, shuffle);
-    fmt::print("under a budget: {:.1f} s ({:.3f} of that), {} candidates; {} takes {:.3f} times the best\n",
-               some.seconds, some.seconds / all.seconds, some.trials.size(), ks::describe(some.best().values),
-               product.time(some.best().values, 31) / best);
-  }
-  ks::clear_cache();
-  double fastest = INFINITY;
-  const double one_by_one = seconds([&] {
-    for (const ks::Trial& trial : all.trials) fastest = std::min(fastest, product.time(trial.values, 1));
-  });
-  fmt::print("one by one: {:.1f} s (ratio {:.2f}); its best takes {:.1f} us\n", one_by_one, one_by_one / all.seconds,
-             1e6 * fastest);
+  report(
+      {.work = "The best kernel of all", .figure = 1e6 * best, .unit = "µs", .note = ks::describe(all.best().values)});
+  one_by_one(product, all);
+  under_a_budget(product, all, best);
 }
 
 }  // namespace bench

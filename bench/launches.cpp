@@ -51,10 +51,17 @@ void launches(const ks::Device& device, const cuda::Driver& api, cuda::StreamHan
                                       repeated([&] { program.kernel("k", device)({.threads = 32}, y, x, 32); })});
   const std::vector<float> sums = y.to_vector<float>();
   for (int i = 0; i < 32; ++i) require(sums[i] == steps[i] * 4 * (rounds + 1) * count, "every launch ran once");
-  const char* names[] = {"bare driver", "checked, grid and block", "checked, threads and a converted scalar",
-                         "checked, looked up by name each time"};
-  for (int i = 0; i < 4; ++i)
-    fmt::print("launch, {}: {:.3f} us (ratio {:.3f})\n", names[i], 1e6 * times[i] / count, times[i] / times[0]);
+  const char* names[] = {"Checked launch, grid and block", "Checked launch, threads and a converted count",
+                         "Checked launch, looked up by name"};
+  for (int i = 0; i < 3; ++i) {
+    report({.work = names[i],
+            .figure = 1e6 * times[i + 1] / count,
+            .unit = "µs",
+            .peer = "the driver",
+            .peer_figure = 1e6 * times[0] / count,
+            .target = "at most 1.1x",
+            .headline = i == 0});
+  }
 }
 
 void transfers(const ks::Device& device, const cuda::Driver& api, cuda::StreamHandle stream) {
@@ -76,23 +83,29 @@ void transfers(const ks::Device& device, const cuda::Driver& api, cuda::StreamHa
                                  [&] { queue.download(back.data(), bytes, ours); }});
   require(back == values && ours.to_vector<float>() == values, "the round trip");
   const auto rate = [&](int i) { return bytes / 1e9 / times[i]; };
-  fmt::print(
-      "upload of 1 GiB, pageable: {:.1f} GB/s; the driver {:.1f} GB/s (ratio {:.2f}), and from pinned memory {:.1f} "
-      "GB/s\n",
-      rate(0), rate(1), rate(0) / rate(1), rate(2));
-  fmt::print("download of 1 GiB, pageable: {:.1f} GB/s; the driver {:.1f} GB/s (ratio {:.2f})\n", rate(4), rate(3),
-             rate(4) / rate(3));
+  const char* upload = "Upload of 1 GiB, pageable";
+  report({.work = upload,
+          .figure = rate(0),
+          .unit = "GB/s",
+          .peer = "the driver",
+          .peer_figure = rate(1),
+          .target = "at least 2x",
+          .headline = true});
+  report({upload, rate(0), "GB/s", "the driver, from pinned memory", rate(2)});
+  report({"Download of 1 GiB, pageable", rate(4), "GB/s", "the driver", rate(3)});
 }
 
 }  // namespace
 
-void launch_and_upload() {
-  const ks::Device device("cuda:0");
+void launch_and_upload(const ks::Device& device) {
+  require(device.id().starts_with("cuda"), "this group needs a CUDA device");
+  const int ordinal = std::stoi(device.id().substr(device.id().find(':') + 1));
   const cuda::Driver& api = cuda::driver();
   cuda::ContextHandle context = nullptr;
   cuda::StreamHandle stream = nullptr;
-  require(api.retain_context(&context, 0) == 0 && api.set_context(context) == 0 && api.create_stream(&stream, 1) == 0,
-          "a stream");
+  require(
+      api.retain_context(&context, ordinal) == 0 && api.set_context(context) == 0 && api.create_stream(&stream, 1) == 0,
+      "a stream");
   launches(device, api, stream);
   transfers(device, api, stream);
 }
