@@ -8,7 +8,7 @@ from rows import Row, tally
 
 MOST_ROWS = 48
 WIDTH, LINE, TOP = 980, 17, 78
-LABELS_END, LEFT, RIGHT = 530, 545, 885
+LABELS_END, LEFT, RIGHT = 530, 545, 915
 # It has a background of its own, since an image cannot tell the color of the page around it.
 PAPER, INK, FAINT, GRID = "#ffffff", "#1f2328", "#59636e", "#d1d9e0"
 FASTER, SLOWER, MISSED = "#2f7fd1", "#e69f00", "#c62828"

@@ -90,7 +90,8 @@ def pansharpen(bench: Bench, side: int, ratio: int, dtype: str, target: str = ""
         assert abs(np.asarray(answer).astype("d") - composed()).max() <= 1.5
     else:
         peers = {"CuPy" if bench.is_gpu else "NumPy": compare(bench, answer, composed, 1.5)}
-    bench.report(f"Pansharpening, {side // ratio}² to {side}² {dtype}", seconds, peers, target=target, note="3 bands")
+    work = f"Pansharpening 3 bands, {side}² {dtype}" + f", from {side // ratio}²" * (ratio > 1)
+    bench.report(work, seconds, peers, target=target)
 
 
 SHARPEN = """
