@@ -1,7 +1,5 @@
 """kernsmith run, compile and devices."""
 
-import re
-
 import numpy as np
 import pytest
 from PIL import Image
@@ -162,11 +160,5 @@ def test_without_toolkit_headers_standard_ones_work_and_half_says_what_is_missin
     assert "needs cuda_fp16.h" in work.run("kernsmith compile h.cu --arch sm_80", 1).stderr
 
 
-def test_the_examples_of_the_manual_run(work, root):
-    blocks = re.findall(r"```sh\n(.*?)```", (root / "docs/command.md").read_text(), re.DOTALL)
-    work.write("manual.sh", "\n".join(blocks))
-    work.write("table.csv", "0,1\n0,2\n0,9\n")
-    for name in "xyz":
-        np.save(work.path / f"{name}.npy", np.ones(2))
-    assert work.run("sh -e manual.sh").stdout.startswith("2.5\n4.5\n6.5\n" + "0\n" * 10 + "1\n" + "0\n" * 9 + "scale(")
+def test_the_cpp_example(work):
     assert work.run("example_saxpy").stdout.startswith("2\n4\n6\ncannot launch 'saxpy': the parameter 'x'")

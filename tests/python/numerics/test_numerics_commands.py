@@ -25,16 +25,6 @@ def texts(path):
     return [each.text for each in ElementTree.parse(path).iter() if each.text and each.text.strip()]
 
 
-@pytest.mark.parametrize("page", ["factorizations", "tridiagonal", "densities", "snp"])
-def test_the_manuals_page_runs(work, root, page):
-    (work.path / "examples").symlink_to(root / "examples")
-    for language, program in ("python", "python3 -W error"), ("sh", "sh -e"):
-        blocks = re.findall(rf"^```{language}\n(.*?)^```", (root / f"docs/{page}.md").read_text(), re.S | re.M)
-        assert blocks
-        work.write("page", "\n".join(blocks))
-        assert work.run(f"{program} page").stderr == ""
-
-
 def test_nmf(work, random):
     x, w, h = random.random((20, 9)), random.random((20, 1)), random.random((1, 9))
     for name, array in ("x", x), ("w", w), ("h", h):

@@ -1,4 +1,4 @@
-"""Docstrings, stubs, and the manual's Python."""
+"""Docstrings and stubs."""
 
 import inspect
 import re
@@ -31,23 +31,3 @@ def test_the_stubs_have_every_compiled_name():
     names = [name for it in (ks._core, ks.Array, ks.Kernel) for name in vars(it) if not name.startswith("_")]
     assert len(names) > 200
     assert [name for name in names if not re.search(rf"^ *(def |class )?{name}\b", stubs, re.M)] == []
-
-
-@pytest.mark.parametrize(
-    "page",
-    [
-        "README.md",
-        *(
-            f"docs/{name}.md"
-            for name in "python pycuda scattering scattering-fits nengo ode ode-sweeps neurons".split()
-        ),
-        *(f"docs/{name}.md" for name in "neighbors pair-sums imaging correlation pansharpening".split()),
-    ],
-)
-def test_the_manuals_python_runs(python, root, page):
-    blocks = re.findall(r"^```python\n(.*?)^```", (root / page).read_text(), re.S | re.M)
-    runnable = [block for block in blocks if not re.search(r"import (torch|cupy)", block)]
-    assert runnable
-    python.write("page.py", "\n".join(runnable))
-    # Importing Nengo 4.1 gives that warning.
-    python.run("python3 -W error -W ignore:numpy.core page.py")

@@ -292,7 +292,7 @@ def test_a_users_model_runs_and_pickles_without_its_file(device, tmp_path):
 
 
 def test_the_manuals_model(root):
-    (source,) = re.findall(r"^```cpp\n(.*?)^```", (root / "docs/scattering-models.md").read_text(), re.S | re.M)
+    (source,) = re.findall(r"^```cuda\n(.*?)^```", (root / "docs/scattering-models.md").read_text(), re.S | re.M)
     rod = ks.scattering.Model("rod", device="cpu", sources={"rod": source})
     expected = model("cylinder").intensity(Q, {"radius": 30}, dtype="float64")
     np.testing.assert_allclose(rod.intensity(Q, {"radius_a": 30}, dtype="float64"), expected, rtol=1e-11)
