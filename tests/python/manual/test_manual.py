@@ -12,6 +12,9 @@ from pages import PAGES, ROOT, blocks_in, blocks_of, commands_of, prose_of
 from special_cases import NEEDS, REPLACED, RUN_ELSEWHERE
 from steps import outputs_of, steps_of
 
+# What a build says of a format whose optional library it does not have.
+LEFT_OUT = r"this (build lacks|build cannot read|kernsmith was built without) .*"
+
 
 @pytest.fixture(scope="session")
 def snippets(tmp_path_factory, bin_dir):
@@ -48,7 +51,7 @@ def follow(python, bin_dir, subtests):
         # Importing Nengo 4.1 gives that warning.
         result = python.run(f"python3 -W error -W ignore:numpy.core {runner} steps.json", status=None)
         printed = result.stdout + result.stderr
-        if result.returncode != 0 and (lack := re.search(r"this build lacks \w+", result.stderr)):
+        if result.returncode != 0 and (lack := re.search(LEFT_OUT, result.stderr)):
             pytest.skip(lack[0])
         assert result.returncode == 0, printed
         assert "warning:" not in result.stderr, result.stderr
