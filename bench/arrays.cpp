@@ -34,7 +34,8 @@ class Workloads {
   Workloads(const ks::Device& device, std::int64_t side, bool odd)
       : side_(side - odd), count_(side * side - 3 * odd), random_(7, device), odd_(odd) {
     for (int i = 0; i < 3; ++i) {
-      arrays_.push_back(random_.uniform({side * side})[ks::Slice{odd * (i + 1), odd * (i + 1) + count_}]);
+      arrays_.push_back(
+          random_.uniform({side * side}, ks::DType::Float32)[ks::Slice{odd * (i + 1), odd * (i + 1) + count_}]);
       host_.push_back(arrays_[i].to_vector<float>());
     }
   }
@@ -117,7 +118,7 @@ class Workloads {
     const ks::Stencil laplace(
         "const float* u, float* out",
         "out(0,0,0) = u(1,0,0) + u(-1,0,0) + u(0,1,0) + u(0,-1,0) + u(0,0,1) + u(0,0,-1) - 6 * u(0,0,0);",
-        {.boundary = {ks::Boundary::Mirror}});
+        {.mode = {ks::Boundary::Reflect}});
     const auto check = [=, this](const ks::Array& result) {
       const auto got = result.to_vector<float>();
       return at_samples(u.size(), [&](std::int64_t i) {
@@ -220,7 +221,7 @@ void arrays(const ks::Device& device) {
       device.synchronize();
     };
   };
-  const ks::Array from = ks::Random(1, device).uniform({side * side}).evaluate();
+  const ks::Array from = ks::Random(1, device).uniform({side * side}, ks::DType::Float32).evaluate();
   const ks::Array to = ks::empty_like(from);
   Workloads even(device, side, false);
   Workloads odd(device, side, true);

@@ -11,7 +11,7 @@ void compare_checked(const char* work, const char* name, const ks::Program& prog
   ks::ProgramOptions options = program.options();
   options.check = true;
   std::vector<std::function<void()>> launches;
-  for (const ks::Program& each : {program, program.with(options)}) {
+  for (const ks::Program& each : {program, program.replace(options)}) {
     const ks::Kernel kernel = each.kernel(name, result.device());
     launches.emplace_back([=] { kernel.launch(geometry, arguments); });
   }

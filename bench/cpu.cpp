@@ -46,7 +46,7 @@ std::string source_of(const Workload& work, bool for_opencl) {
 // Null if no OpenCL driver for the CPU is installed.
 cl_device_id opencl_cpu() {
   const auto is_one = [](const ks::DeviceInfo& info) { return info.id.starts_with("opencl") && !info.is_gpu; };
-  if (std::ranges::none_of(ks::Device::list(), is_one)) return nullptr;
+  if (std::ranges::none_of(ks::devices(), is_one)) return nullptr;
   std::array<cl_platform_id, 8> platforms{};
   cl_device_id device = nullptr;
   opencl::driver().clGetPlatformIDs(platforms.size(), platforms.data(), nullptr);

@@ -27,7 +27,7 @@ def step(bench: Bench, n: int, m: int, rank: int, dtype: Any, target: str = "") 
     steps = 200 if bench.is_gpu else 10
 
     def ours(count: int) -> Any:
-        return ks.linalg.nmf(x, rank, method="multiplicative", W=w, H=h, steps=count, tolerance=0)
+        return ks.linalg.nmf(x, rank, method="multiplicative", W=w, H=h, max_steps=count, tolerance=0)
 
     seconds, result = bench.time(lambda: ours(steps))
     peers: Peers
@@ -50,10 +50,10 @@ def to_residual(bench: Bench, n: int, m: int, rank: int) -> None:
     """From the host's data to within 1% of the least residual, with the start. scikit-learn takes as many steps."""
     x = random.random((n, rank), np.float32) ** 4 @ random.random((rank, m), np.float32) ** 4
     x += 0.2 * random.random((n, m), np.float32)
-    history = ks.linalg.nmf(x, rank, steps=500, device=bench.device).residuals
+    history = ks.linalg.nmf(x, rank, max_steps=500, device=bench.device).residuals
     target = 1.01 * history[-1]
     steps = int(np.argmax(history <= target))
-    seconds, result = bench.time(lambda: ks.linalg.nmf(x, rank, steps=steps, tolerance=0, device=bench.device))
+    seconds, result = bench.time(lambda: ks.linalg.nmf(x, rank, max_steps=steps, tolerance=0, device=bench.device))
 
     def reaches(w: Any, h: Any) -> bool:
         error = bench.place(x) - bench.place(w) @ bench.place(h)

@@ -31,12 +31,12 @@ void time_mix(const ks::Device& device, const Mix& mix, double bandwidth) {
   }
   const ks::RaggedArray y(outputs, ks::DType::Float32, device), x(vectors, ks::DType::Float32, device);
   ks::Random random(1, device);
-  x.data().assign(random.normal(x.data().shape()));
+  x.data().assign(random.normal(x.data().shape(), ks::DType::Float32));
   std::vector<ks::RaggedArray> sets;
   std::vector<ks::RaggedGemv> products;
   for (std::int64_t held = 0; held < 1 << 29 && sets.size() < 100; held += 4 * sets.back().data().size()) {
     const ks::RaggedArray& a = sets.emplace_back(shapes, ks::DType::Float32, device);
-    a.data().assign(random.normal(a.data().shape()));
+    a.data().assign(random.normal(a.data().shape(), ks::DType::Float32));
     products.emplace_back(y, a, x, terms);
   }
   const int passes = device.info().is_gpu ? 16 : 1;
@@ -59,12 +59,12 @@ void time_mix(const ks::Device& device, const Mix& mix, double bandwidth) {
   }
   for (std::size_t i = 0; i < got.size(); ++i) require(std::abs(got[i] - expected[i]) < 1e-3, mix.name);
   const double bytes = 4.0 * static_cast<double>(a_values.size() + x_values.size() + got.size());
-  const std::string target = mix.is_main ? target_on("cuda", "at least 70%") : "";
+  const std::string target = target_on("cuda", "at least 70%");
   report(against_copy({.work = fmt::format("gemv, {}", mix.name),
                        .figure = 1e6 * seconds,
                        .unit = "µs",
                        .target = target,
-                       .headline = !target.empty(),
+                       .headline = mix.is_main && !target.empty(),
                        .note = fmt::format("{:.0f} MB", bytes / 1e6)},
                       1e6 * bytes / bandwidth, bandwidth));
 }

@@ -34,7 +34,7 @@ class Workload:
     def values(self) -> Values:
         """The default sizes, each changed by up to 1%."""
         sizes = [each for each in ks.scattering.Model(self.model).parameters.values() if each.role == "size"]
-        values: Values = {each.name: each.default * RANDOM.uniform(0.99, 1.01) for each in sizes}
+        values: Values = {each.name: each.value * RANDOM.uniform(0.99, 1.01) for each in sizes}
         for name, width in self.widths.items():
             values |= {f"{name}_pd": width, f"{name}_pd_n": self.points}
         return values

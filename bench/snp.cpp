@@ -73,12 +73,12 @@ void snp(const ks::Device& device) {
     std::optional<ks::snp::Exploration> found;
     do {
       wanderers = random_wanderers(neurons, spikes, choosers, random);
-      found = ks::snp::explore(as_system(wanderers), {.max_states = 4'000'000}, device);
+      found = ks::snp::explore(as_system(wanderers), {.max_states = 4'000'000, .device = device});
     } while (found->halts.size() < 1'000'000 || !found->limits.empty());
     std::vector<int> expected;
     const double plain = seconds([&] { expected = plain_search(wanderers); });
     const double ours = medians(3, {[&] {
-                                  found = ks::snp::explore(as_system(wanderers), {}, device);
+                                  found = ks::snp::explore(as_system(wanderers), {.device = device});
                                   device.synchronize();
                                 }})[0];
     require(found->spikes.to_vector<int>() == expected, "the configurations and their order");

@@ -31,10 +31,12 @@ def solve(
     rate = max(ks.copy_bandwidth(bench.device), 2 * host.nbytes / copy_seconds)
     sizes = " x ".join(f"{each:,}" for each in shape)
     work = f"(1, {middle}, 1){', periodic' * periodic}, {sizes}, axis {axis}, {np.dtype(dtype)}"
-    is_main = (shape, dtype, middle, periodic) == ((65536, 512), "d", 4, False)
+    is_main = (shape, middle, periodic) == ((65536, 512), 4, False)
     target, note = bench.target(cuda="at least 75%") * is_main, f"a copy moves {rate / 1e9:.0f} GB/s"
     limit: Peers = {"a copy": 2 * host.nbytes / rate}
-    bench.report(work, seconds, limit, share=True, target=target, headline=bool(target) and axis == 0, note=note)
+    bench.report(
+        work, seconds, limit, share=True, target=target, headline=bool(target) and (axis, dtype) == (0, "d"), note=note
+    )
     if bench.is_gpu or periodic:
         return
     if not (linalg := bench.peer("scipy.linalg")):

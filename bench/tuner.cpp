@@ -56,7 +56,7 @@ struct Product {
 void under_a_budget(const Product& product, const ks::Tuning& all, double best) {
   std::vector<double> found, shares;
   std::vector<std::size_t> tried;
-  for (unsigned shuffle = 0; shuffle < (request().is_long ? 11U : 3U); ++shuffle) {
+  for (unsigned shuffle = 0; shuffle < (request().is_long ? 24U : 7U); ++shuffle) {
     // Ending the workers takes a moment beyond the budget.
     const ks::Tuning some = product.tune(0.18 * all.seconds, shuffle);
     found.push_back(product.time(some.best().values, 31));

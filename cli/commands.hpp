@@ -107,7 +107,7 @@ struct ScatterFlags {
   std::vector<std::string> ties;
   std::vector<std::string> separate;
   std::string q_range;
-  bool global = false;
+  std::string method = "lm";
   bool series = false;
   bool chained = false;
   std::uint64_t seed = 0;

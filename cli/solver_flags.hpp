@@ -44,7 +44,8 @@ inline void add_scatter_fit_flags(CLI::App& command, ScatterFlags& flags) {
   add_list(command, "--tie", flags.ties, "NAME=FORMULA", "A parameter that follows others");
   add_list(command, "--separate", flags.separate, "NAME", "A free parameter with a value for each data set");
   command.add_option("--q-range", flags.q_range, "The points that count")->type_name("LOW:HIGH");
-  command.add_flag("--global", flags.global, "Search all of the bounds first");
+  add_value(command, "--method", flags.method, "M", "With global, all of the bounds are searched first")
+      ->check(CLI::IsMember({"lm", "global"}));
   add_seed_flag(command, flags.seed, "Of that search");
   command.add_option("--population", flags.population, "Its size")->type_name("N");
   command.add_option("--max-generations", flags.max_generations, "Its greatest length")->type_name("N");

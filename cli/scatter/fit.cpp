@@ -26,12 +26,13 @@ scattering::Bounds parse_bounds(std::string_view flag, std::string_view text) {
 }
 
 scattering::FitOptions parse_options(const ScatterFlags& flags) {
-  scattering::FitOptions options{.parameters = parse_parameters(flags),
-                                 .global = flags.global,
-                                 .seed = flags.seed,
-                                 .population = flags.population,
-                                 .max_generations = flags.max_generations,
-                                 .max_iterations = flags.max_iterations};
+  scattering::FitOptions options{
+      .parameters = parse_parameters(flags),
+      .method = flags.method == "lm" ? scattering::FitMethod::Lm : scattering::FitMethod::Global,
+      .seed = flags.seed,
+      .population = flags.population,
+      .max_generations = flags.max_generations,
+      .max_iterations = flags.max_iterations};
   for (const std::string& list : flags.free) {
     for (const std::string_view word : split(list, ",")) {
       const std::size_t equals = word.find('=');

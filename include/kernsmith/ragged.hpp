@@ -13,7 +13,7 @@ struct GemvState;
 class RaggedArray {
  public:
   /// Zeros, one item after the other.
-  explicit RaggedArray(const std::vector<Shape>& shapes, DType dtype = DType::Float32,
+  explicit RaggedArray(const std::vector<Shape>& shapes, DType dtype = DType::Float64,
                        const Device& device = Device::best());
   /// Copies of arrays of one type and device. Throws ArgumentError if there are none.
   explicit RaggedArray(const std::vector<Array>& items);

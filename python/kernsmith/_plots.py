@@ -3,7 +3,8 @@
 import os
 import pathlib
 
-from ._errors import ArgumentError, FileError
+from . import _core
+from ._errors import ArgumentError
 from ._hints import Text
 
 
@@ -13,8 +14,5 @@ def write_plot(svg: str, path: Text | None) -> str:
         file = pathlib.Path(os.fsdecode(path))
         if file.suffix.lower() != ".svg":
             raise ArgumentError(f"a plot is an SVG file, and '{file}' is not named as one")
-        try:
-            file.write_text(svg, encoding="utf-8")
-        except OSError as error:
-            raise FileError(f"cannot write '{file}': {error.strerror}") from None
+        _core.write_file(path, svg)
     return svg

@@ -94,6 +94,16 @@ inline Progress progress_to(nb::handle function) {
   };
 }
 
+/// Of the keywords that every `load` has.
+inline LoadOptions load_options(std::optional<DType> dtype, const std::optional<std::string>& separator,
+                                const std::optional<std::string>& decimal) {
+  const auto character = [](const std::optional<std::string>& text) {
+    if (text && text->size() != 1) throw ArgumentError("expected one character, and got '" + *text + "'");
+    return text ? std::optional(text->front()) : std::nullopt;
+  };
+  return {dtype, character(separator), character(decimal)};
+}
+
 /// For `__reduce__`: what unpickles as `make(arguments...)`.
 template <class... Args>
 Anything pickled_as(nb::handle make, const Args&... arguments) {

@@ -1,3 +1,4 @@
+#include "base/files.hpp"
 #include "calls.hpp"
 
 NB_MODULE(_core, module) {
@@ -7,6 +8,8 @@ NB_MODULE(_core, module) {
   connect_errors();
   module.doc() = "The compiled half of kernsmith. Its public names are those that the package itself has.";
   module.attr("version") = std::string(kernsmith::version());
+  module.def("write_file",
+             released([](const std::string& path, const std::string& text) { kernsmith::write_file(path, text); }));
   bind_devices(module);
   bind_array(module);
   bind_exchange(module);

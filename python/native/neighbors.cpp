@@ -92,13 +92,15 @@ void bind_neighbors(nb::module_& module) {
   module.def(
       "load_particles",
       [](const std::string& path, const Where& device, const std::vector<std::string>& columns,
-         const std::optional<DType>& dtype) {
-        const auto particles = without_lock([&] { return neighbors::load(path, device, {columns, {dtype}}); });
+         const std::optional<DType>& dtype, const std::optional<std::string>& separator,
+         const std::optional<std::string>& decimal) {
+        const neighbors::ParticleOptions options{columns, load_options(dtype, separator, decimal)};
+        const auto particles = without_lock([&] { return neighbors::load(path, device, options); });
         nb::dict sets;
         for (const auto& [name, size] : particles.sets) sets[nb::cast(name)] = size;
         return Anything(nb::make_tuple(wrap(particles.points), particles.h ? wrap(*particles.h) : nb::none(), sets));
       },
-      "path"_a, "device"_a.none(), "columns"_a, "dtype"_a.none());
+      "path"_a, "device"_a.none(), "columns"_a, "dtype"_a.none(), "separator"_a.none(), "decimal"_a.none());
 }
 
 }  // namespace kernsmith::python

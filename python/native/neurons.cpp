@@ -76,6 +76,8 @@ void bind_neuron_variables(nb::module_& module) {
                self.connect(i, j);
              });
            })
+      .def("groups",
+           [](const Synapses& self) { return nb::make_tuple<nb::rv_policy::copy>(self.source(), self.target()); })
       .def("sources", giving_numpy(&Synapses::sources))
       .def("targets", giving_numpy(&Synapses::targets));
 }
@@ -84,6 +86,7 @@ void bind_neuron_monitors(nb::module_& module) {
   using namespace neurons;
   nb::class_<SpikeMonitor>(module, "SpikeMonitor")
       .def(nb::init<const Group&>())
+      .def("group", [](const SpikeMonitor& self) { return self.group(); })
       .def("size", released(&SpikeMonitor::size))
       .def("cells", giving_numpy(&SpikeMonitor::cells))
       .def("times", giving_numpy(&SpikeMonitor::times))
@@ -97,6 +100,10 @@ void bind_neuron_monitors(nb::module_& module) {
                new (self) StateMonitor(group, variables, chosen, every);
              });
            })
+      .def("group", [](const StateMonitor& self) { return self.group(); })
+      .def("every", &StateMonitor::every)
+      .def("variables", [](const StateMonitor& self) { return self.variables(); })
+      .def("cells", [](const StateMonitor& self) { return Anything(to_numpy(self.cells())); })
       .def("times", giving_numpy(&StateMonitor::times))
       .def("values", giving_numpy(&StateMonitor::values))
       .def("clear", released(&StateMonitor::clear));
@@ -120,6 +127,13 @@ void bind_neurons(nb::module_& module) {
   using Self = neurons::Network;
   bind_neuron_variables(module);
   bind_neuron_monitors(module);
+  module.def("load_neurons", [](Words path, const neurons::Constants& constants) {
+    const neurons::ModelFile file = without_lock([&] { return neurons::load(path, constants); });
+    nb::list parts;
+    for (const neurons::Part& part : file.parts())
+      std::visit([&](const auto& each) { parts.append(nb::cast(each, nb::rv_policy::copy)); }, part);
+    return nb::make_tuple(file.dt, parts);
+  });
   module.def("neuron_units", &neurons::units);
   module.def("neuron_seed", [](nb::handle value) { neurons::seed(read<std::uint64_t>(value)); });
   module.def("neuron_quantity", [](Words formula) { return neurons::Quantity(formula); });

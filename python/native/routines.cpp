@@ -228,11 +228,7 @@ void bind_files(nb::module_& module) {
   module.def("load",
              released([](const std::string& path, OptionalType dtype, Where device,
                          const std::optional<std::string>& separator, const std::optional<std::string>& decimal) {
-               const auto character = [](const std::optional<std::string>& text) {
-                 if (text && text->size() != 1) fail<ArgumentError>("expected one character, and got '{}'", *text);
-                 return text ? std::optional(text->front()) : std::nullopt;
-               };
-               return load(path, device, {dtype, character(separator), character(decimal)});
+               return load(path, device, load_options(dtype, separator, decimal));
              }),
              "path"_a, "dtype"_a = none(), nb::kw_only(), "device"_a = none(), "separator"_a = none(),
              "decimal"_a = none(), "Reads a .npy, a PNG, a text table, or 'FILE.npz:NAME'.");

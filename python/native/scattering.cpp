@@ -8,6 +8,8 @@
 // The package kernsmith.scattering gives these their faces.
 namespace kernsmith::python {
 
+KERNSMITH_CHOICE(scattering::FitMethod, "lm global");
+
 using scattering::Accuracy;
 using scattering::Data;
 using scattering::FitResult;
@@ -32,11 +34,11 @@ nb::object record(const char* name) { return from_package("scattering._records",
 KERNSMITH_CHOICE(Accuracy, "low med high xhigh converged");
 KERNSMITH_CHOICE(ParameterInfo::Role, "plain count size angle sld magnetic");
 
-#define KERNSMITH_SCATTERING_RECORD(Type, Name, ...)                                           \
-  template <>                                                                                  \
-  struct Conversion<scattering::Type> {                                                        \
-    static constexpr auto name = nb::detail::const_name("kernsmith.scattering.records." Name); \
-    static nb::object write(const scattering::Type& it) { return record(Name)(__VA_ARGS__); }  \
+#define KERNSMITH_SCATTERING_RECORD(Type, Name, ...)                                            \
+  template <>                                                                                   \
+  struct Conversion<scattering::Type> {                                                         \
+    static constexpr auto name = nb::detail::const_name("kernsmith.scattering._records." Name); \
+    static nb::object write(const scattering::Type& it) { return record(Name)(__VA_ARGS__); }   \
   }
 KERNSMITH_SCATTERING_RECORD(ParameterInfo, "ParameterInfo", it.name, it.unit, it.value,
                             nb::make_tuple(it.lower, it.upper), it.role, it.description);
@@ -46,7 +48,7 @@ KERNSMITH_SCATTERING_RECORD(FitProgress, "FitProgress", it.is_searching, it.step
 
 template <>
 struct Conversion<Data> {
-  static constexpr auto name = nb::detail::const_name("kernsmith.scattering.data.Data");
+  static constexpr auto name = nb::detail::const_name("kernsmith.scattering._data.Data");
   static Data read(nb::handle object) {
     const nb::object columns = object.attr("_columns")();
     return {points_of(columns),
@@ -67,7 +69,7 @@ struct Conversion<Data> {
 // A result goes both ways, so that Python's is plain data, and the library still writes its tables and files.
 template <>
 struct Conversion<FitResult> {
-  static constexpr auto name = nb::detail::const_name("kernsmith.scattering.records.FitResult");
+  static constexpr auto name = nb::detail::const_name("kernsmith.scattering._records.FitResult");
 
   static nb::dict write(const std::vector<scattering::FittedParameter>& all) {
     nb::dict dict;
@@ -139,7 +141,7 @@ struct Conversion<scattering::FitOptions> : MappingConversion<Values> {
     read_into(it.separate, dict, "separate");
     read_into(it.q_range.lower, dict, "q_min");
     read_into(it.q_range.upper, dict, "q_max");
-    read_into(it.global, dict, "global");
+    read_into(it.method, dict, "method");
     read_into(it.seed, dict, "seed");
     read_into(it.population, dict, "population");
     read_into(it.max_generations, dict, "max_generations");

@@ -5,6 +5,7 @@
 #include "array/device_code.hpp"
 #include "array/kernels/ragged_task.h"
 #include "array/launcher.hpp"
+#include "array/ragged_bundles.hpp"
 #include "array/types.hpp"
 #include "base/errors.hpp"
 #include "base/internals.hpp"
@@ -17,7 +18,8 @@ namespace kernsmith {
 
 struct detail::GemvState {
   Array y, a, x;
-  Array tasks, terms;
+  Array tasks;
+  std::optional<Array> terms;  ///< Without them, the tasks are bundles.
   std::int64_t task_count;
   Program program;
   Launcher::Grid grid;
@@ -127,9 +129,9 @@ struct Tables {
   Work work;
 };
 
-Tables make_tables(const RaggedArray& y, const RaggedArray& a, const RaggedArray& x, std::vector<GemvTerm> terms,
+// `terms` are in the order of their outputs.
+Tables make_tables(const RaggedArray& y, const RaggedArray& a, const RaggedArray& x, const std::vector<GemvTerm>& terms,
                    bool for_gpu) {
-  std::stable_sort(terms.begin(), terms.end(), [](const GemvTerm& p, const GemvTerm& q) { return p.y < q.y; });
   Tables tables;
   std::vector<std::pair<std::int64_t, ks_task>> by_length;
   double elements = 0;
@@ -165,7 +167,7 @@ Tables make_tables(const RaggedArray& y, const RaggedArray& a, const RaggedArray
   return tables;
 }
 
-Program program_for(DType dtype, const Device& device) {
+Program program_for(std::string_view file, DType dtype, const Device& device) {
   const bool for_gpu = detail::uses_gpu_forms(device);
   const std::string head = fmt::format("typedef {} ks_value;\n", detail::value_type(dtype)) +
                            detail::define({{"KS_BLOCK", gpu_threads},
@@ -173,10 +175,8 @@ Program program_for(DType dtype, const Device& device) {
                                            {"KS_DEPTH", gpu_depth},
                                            {"KS_BUNDLE", cpu_bundle},
                                            {"KS_WARPS", device.info().has_warps}});
-  const auto write = [&] {
-    return head + detail::kernel_file("ragged_task.h") + detail::kernel_file("ragged_gemv.cu", device);
-  };
-  return detail::builtin_program(fmt::format("ragged {} {}", for_gpu, head), write, true);
+  const auto write = [&] { return head + detail::kernel_file("ragged_task.h") + detail::kernel_file(file, device); };
+  return detail::builtin_program(fmt::format("{} {} {}", file, for_gpu, head), write, true);
 }
 
 std::vector<GemvTerm> one_for_each(const RaggedArray& y, const RaggedArray& a, const RaggedArray& x) {
@@ -199,28 +199,39 @@ RaggedGemv::RaggedGemv(const RaggedArray& y, const RaggedArray& a, const RaggedA
   check_overlaps(y, a, x, terms);
   const Device device = y.data().device();
   const bool for_gpu = detail::uses_gpu_forms(device);
-  Tables tables = make_tables(y, a, x, terms, for_gpu);
-  const std::int64_t count = std::ssize(tables.tasks);
+  std::vector<GemvTerm> sorted = terms;
+  std::ranges::stable_sort(sorted, {}, &GemvTerm::y);
+  Tables tables = make_tables(y, a, x, sorted, for_gpu);
+  std::vector<ks_bundle> bundles;
+  if (for_gpu && device.info().has_warps) bundles = detail::bundle_rows(y, a, x, sorted);
+  // For tiny matrices, the time goes by the number of warps.
+  const bool is_bundled = !bundles.empty() && 3 * bundles.size() < 2 * tables.tasks.size();
+  const auto count = static_cast<std::int64_t>(is_bundled ? bundles.size() : tables.tasks.size());
   const std::int64_t blocks = divide_up(count, for_gpu ? gpu_threads / 32 : cpu_bundle);
   // The threads past the last task take one with no rows.
-  tables.tasks.emplace_back();
+  tables.tasks.emplace_back(), bundles.emplace_back();
   const detail::Unrecorded at_once;
   state_ = std::make_shared<detail::GemvState>(
       detail::GemvState{y.data(),
                         a.data(),
                         x.data(),
-                        asarray(tables.tasks, device),
-                        asarray(tables.terms, device),
+                        is_bundled ? asarray(bundles, device) : asarray(tables.tasks, device),
+                        is_bundled ? std::nullopt : std::optional(asarray(tables.terms, device)),
                         count,
-                        program_for(y.data().dtype(), device),
+                        program_for(is_bundled ? "ragged_bundles.cu" : "ragged_gemv.cu", y.data().dtype(), device),
                         {blocks, static_cast<std::int64_t>(tables.work.flops) / std::max<std::int64_t>(blocks, 1),
                          for_gpu ? gpu_threads : 1, 0, tables.work}});
 }
 
 void RaggedGemv::operator()(const Argument& alpha, const Argument& beta) const {
   const detail::GemvState& gemv = *state_;
-  detail::Launcher(gemv.program, gemv.y.device(), {}, true)
-      .run("ks_ragged_gemv", gemv.grid, {gemv.task_count, gemv.tasks, gemv.terms, gemv.a, gemv.x, gemv.y, alpha, beta});
+  detail::Launcher launcher(gemv.program, gemv.y.device(), {}, true);
+  if (gemv.terms) {
+    launcher.run("ks_ragged_gemv", gemv.grid,
+                 {gemv.task_count, gemv.tasks, *gemv.terms, gemv.a, gemv.x, gemv.y, alpha, beta});
+  } else {
+    launcher.run("ks_ragged_bundles", gemv.grid, {gemv.task_count, gemv.tasks, gemv.a, gemv.x, gemv.y, alpha, beta});
+  }
 }
 
 }  // namespace kernsmith

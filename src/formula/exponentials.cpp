@@ -14,6 +14,8 @@ constexpr double most_offset = 8;
 struct Affine {
   Term base;
   double slope = 1, offset = 0;
+  /// It may be up to this power of another exponential, which multiplies that one's error.
+  int most_power = 8;
 
   Term term(double factor = 1) const { return factor * slope * base + factor * offset; }
 };
@@ -41,7 +43,7 @@ Affine affine_of(Term whole) {
   }
 }
 
-// Of each form, from as few calls as can be: forms with the slope of another, or twice that, are its multiples.
+// Of each form, from as few calls as can be: forms with 1, 2, 4 or 8 times the slope of another come from its powers.
 Terms shared_exponentials(const std::vector<Affine>& forms) {
   std::vector<std::size_t> order(forms.size());
   for (std::size_t i = 0; i < order.size(); ++i) order[i] = i;
@@ -52,11 +54,11 @@ Terms shared_exponentials(const std::vector<Affine>& forms) {
     const Affine& own = forms[i];
     for (auto [at, end] = leaders.equal_range(own.base); at != end && !results[i]; ++at) {
       const Affine& leader = forms[at->second];
-      const Term call = results[at->second];
-      for (const int power : {1, 2}) {
+      Term call = results[at->second];
+      for (int power = 1; power <= own.most_power; power *= 2, call = call * call) {
         const double gap = own.offset - power * leader.offset;
         if (std::abs(own.slope / leader.slope - power) < 1e-12 && std::abs(gap) <= most_offset)
-          results[i] = std::exp(gap) * (power == 1 ? call : call * call);
+          results[i] = std::exp(gap) * call;
       }
     }
     if (results[i]) continue;
@@ -90,7 +92,7 @@ Terms quicken_exponentials(const Terms& roots, const Terms& variables) {
     if (part.op() != Op::Exp && part.op() != Op::OverExprel) continue;
     const Term x = part[0];
     calls.push_back(part);
-    forms.push_back(delicate.contains(part) ? Affine{x} : affine_of(x));
+    forms.push_back(delicate.contains(part) ? Affine{.base = x, .most_power = 2} : affine_of(x));
   }
   const Terms exponentials = shared_exponentials(forms);
   Bindings quicker;

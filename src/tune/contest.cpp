@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
 #include "runtime/profile/events.hpp"
@@ -47,9 +48,10 @@ Contest::Contest(Setting setting, Ledger& ledger, const std::string& folder)
 }
 
 // A budget stretches until there is a result.
-bool Contest::is_time_up() const {
-  return options_.budget && has_reference_ && ledger_.progress.best > 0 &&
-         host_seconds() - setting_.start > (1 - finals_share) * *options_.budget;
+bool Contest::is_time_up() const { return has_reference_ && ledger_.progress.best > 0 && seconds_left() < 0; }
+
+double Contest::seconds_left() const {
+  return options_.budget ? (1 - finals_share) * *options_.budget - (host_seconds() - setting_.start) : INFINITY;
 }
 
 bool Contest::go_on() {
@@ -86,7 +88,7 @@ std::size_t Contest::compiling() const {
 
 std::optional<Contest::Entrant> Contest::next_entrant() {
   if (set_reference_) return ++turns_, std::exchange(set_reference_, std::nullopt);
-  while (const std::optional<std::size_t> candidate = search_.next()) {
+  while (const std::optional<std::size_t> candidate = search_.next(seconds_left())) {
     Entrant entrant{setting_.space.values(setting_.numbers[*candidate]), candidate, turns_++};
     try {
       setting_.sizes_of(entrant.values);
@@ -114,8 +116,9 @@ void Contest::start_compiles() {
     if (is_exhausted_ || (is_measuring_batch_ && !setting_.is_on_gpu) || ready_.size() + compiling() >= ahead) return;
     if (at_work_[worker]) continue;
     at_work_[worker] = next_entrant();
-    if (at_work_[worker])
-      workers_.ask(worker, {{"task", "compile"}, {"values", save_pairs(at_work_[worker]->values, save_value)}});
+    if (!at_work_[worker]) continue;
+    at_work_[worker]->cost -= host_seconds();
+    workers_.ask(worker, {{"task", "compile"}, {"values", save_pairs(at_work_[worker]->values, save_value)}});
   }
 }
 
@@ -128,6 +131,7 @@ void Contest::start_measuring() {
       std::any_of(at_work_.begin(), at_work_.end(), [&](const auto& other) { return other && earlier(*other, *next); }))
     return;
   at_work_[timer] = std::move(*next);
+  at_work_[timer]->cost -= host_seconds();
   ready_.erase(next);
   is_measuring_batch_ = true;
   ask_to_measure(at_work_[timer]->values, true, ledger_.progress.best);
@@ -144,6 +148,7 @@ void Contest::ask_to_measure(const Values& values, bool is_checked, double best)
 
 void Contest::take(const Workers::Answer& answer) {
   std::optional<Entrant> entrant = std::exchange(at_work_[answer.worker], std::nullopt);
+  if (entrant) entrant->cost += host_seconds();
   if (!entrant) {
     if (answer.outcome != Outcome::Ok) fail<DeviceError>("the tuner's worker could not start: {}", answer.message);
   } else if (answer.worker != timer && answer.outcome == Outcome::Ok) {
@@ -170,7 +175,7 @@ void Contest::note(const Entrant& entrant, const Workers::Answer& answer) {
   slowest_ = std::max(slowest_, seconds);
   if (has_reference_) workers_.launch_timeout = std::min(options_.timeout, 5 + 20 * slowest_);
   if (!entrant.candidate) return;
-  search_.report(*entrant.candidate, is_ok ? std::optional(seconds) : std::nullopt);
+  search_.report(*entrant.candidate, is_ok ? std::optional(seconds) : std::nullopt, entrant.cost);
   ledger_.add({entrant.values, answer.outcome, seconds, false, answer.message});
 }
 

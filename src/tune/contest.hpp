@@ -32,9 +32,11 @@ class Contest {
     Values values;
     std::optional<std::size_t> candidate;  ///< Unset for a reference that was named or stored.
     std::size_t turn = 0;
+    double cost = 0;  ///< The seconds that workers spent on it; while one has it, less the time at which that began.
   };
 
   bool is_time_up() const;
+  double seconds_left() const;
   bool go_on();
   std::optional<Entrant> next_entrant();
   void start_compiles();

@@ -25,10 +25,10 @@ Forest::Forest(std::vector<Sample> samples, std::minstd_rand& generator) {
 
 void Forest::grow(std::vector<Node>& tree, std::span<Sample> samples, std::minstd_rand& generator) {
   double total = 0;
-  for (const Sample& sample : samples) total += sample.speed;
+  for (const Sample& sample : samples) total += sample.value;
   const auto count = static_cast<double>(samples.size());
-  Node node{.speed = total / count};
-  double best_gain = 1e-12 * node.speed * node.speed;
+  Node node{.value = total / count};
+  double best_gain = 1e-12 * node.value * node.value;
   const std::size_t features = samples[0].point.size();
   for (std::size_t attempt = 0; attempt < (samples.size() > 1 ? features / 3 + 2 : 0); ++attempt) {
     const std::size_t feature = generator() % features;
@@ -39,11 +39,11 @@ void Forest::grow(std::vector<Node>& tree, std::span<Sample> samples, std::minst
     double below = 0;
     double count_below = 0;
     for (const Sample& sample : samples) {
-      if (sample.point[feature] <= threshold) below += sample.speed - node.speed, ++count_below;
+      if (sample.point[feature] <= threshold) below += sample.value - node.value, ++count_below;
     }
     const double gain =
         count_below > 0 && count_below < count ? below * below / count_below / (count - count_below) : 0;
-    if (gain > best_gain) best_gain = gain, node = {feature, threshold, 1, node.speed};
+    if (gain > best_gain) best_gain = gain, node = {feature, threshold, 1, node.value};
   }
   const std::size_t at = tree.size();
   tree.push_back(node);
@@ -56,18 +56,15 @@ void Forest::grow(std::vector<Node>& tree, std::span<Sample> samples, std::minst
   grow(tree, {middle, samples.end()}, generator);
 }
 
-Forecast Forest::forecast(const Point& point) const {
+double Forest::forecast(const Point& point) const {
   const Point features = with_pairs(point);
   double sum = 0;
-  double squares = 0;
   for (const std::vector<Node>& tree : trees_) {
     std::size_t at = 0;
     while (tree[at].above != 0) at = features[tree[at].feature] <= tree[at].threshold ? at + 1 : tree[at].above;
-    sum += tree[at].speed;
-    squares += tree[at].speed * tree[at].speed;
+    sum += tree[at].value;
   }
-  const auto count = static_cast<double>(trees_.size());
-  return {sum / count, std::sqrt(std::max(squares / count - sum * sum / count / count, 0.0))};
+  return sum / static_cast<double>(trees_.size());
 }
 
 }  // namespace kernsmith::detail

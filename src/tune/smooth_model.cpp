@@ -33,16 +33,16 @@ double unexplained(const std::vector<double>& whitened) { return std::max(1 + le
 
 SmoothModel::SmoothModel(std::vector<Sample> samples, std::vector<float> ranges)
     : samples_(std::move(samples)), ranges_(std::move(ranges)) {
-  std::erase_if(samples_, [](const Sample& sample) { return sample.speed == 0; });
-  std::ranges::stable_sort(samples_, std::greater(), &Sample::speed);
+  std::erase_if(samples_, [](const Sample& sample) { return sample.value == 0; });
+  std::ranges::stable_sort(samples_, std::greater(), &Sample::value);
   samples_.resize(std::min(samples_.size(), most_samples));
   const auto count = static_cast<double>(samples_.size());
-  for (const Sample& sample : samples_) mean_ += sample.speed / count;
+  for (const Sample& sample : samples_) mean_ += sample.value / count;
   for (const Sample& sample : samples_) {
     std::vector<double> row = whitened_covariances(sample.point);
     row.push_back(std::sqrt(unexplained(row) + noise));
     factor_.push_back(std::move(row));
-    whitened_speeds_.push_back(sample.speed - mean_);
+    whitened_speeds_.push_back(sample.value - mean_);
   }
   deviation_ = std::sqrt(dot(whitened_speeds_, whitened_speeds_) / count);
   whiten(whitened_speeds_);

@@ -12,7 +12,7 @@ using Point = std::vector<float>;
 
 struct Sample {
   Point point;
-  double speed;  ///< 0 if the candidate failed.
+  double value;  ///< Such as a speed, which is 0 if the candidate failed.
 };
 
 struct Forecast {
@@ -41,19 +41,19 @@ class SmoothModel {
   double deviation_ = 0;
 };
 
-/// Foretells speeds that have cliffs, as where a block outgrows a limit: a forest of randomized trees.
+/// Foretells values that have cliffs, as where a block outgrows a limit: a forest of randomized trees.
 class Forest {
  public:
   Forest(std::vector<Sample> samples, std::minstd_rand& generator);
 
-  Forecast forecast(const Point& point) const;
+  double forecast(const Point& point) const;
 
  private:
   struct Node {
     std::size_t feature = 0;
     float threshold = 0;
     std::size_t above = 0;  ///< 0 in a leaf. The branch below is the next node.
-    double speed = 0;
+    double value = 0;
   };
 
   static void grow(std::vector<Node>& tree, std::span<Sample> samples, std::minstd_rand& generator);

@@ -1,3 +1,4 @@
+#include "base/kernel_forms.hpp"
 #include "fixture.hpp"
 
 namespace {
@@ -18,11 +19,14 @@ TEST_P(Ragged, ItemsShareTheFlatArray) {
   EXPECT_THAT(message_of([&] { ks::RaggedArray({zeros<int>(1), zeros<float>(1)}); }), HasSubstr("item 1"));
 }
 
-// Small whole numbers make every order of the additions exact.
+// Small whole numbers make every order of the additions exact. Tiny matrices, one for each output, have a kernel of
+// their own on a GPU.
 template <class T>
-void compare_with_loops(const ks::Device& device, unsigned seed) {
+void compare_with_loops(const ks::Device& device, unsigned seed, bool are_tiny = false) {
   std::mt19937 generator(seed);
   const auto side = [&]() -> std::int64_t {
+    if (are_tiny)
+      return generator() % 4 == 0 ? generator() % 5 * 8 : generator() % std::array{4U, 33U}[generator() % 2];
     return generator() % std::array{3U, 10U, 70U, 70U, 600U}[generator() % 5];
   };
   const auto filled = [&](const std::vector<ks::Shape>& shapes) {
@@ -35,12 +39,13 @@ void compare_with_loops(const ks::Device& device, unsigned seed) {
   std::vector<ks::Shape> outputs(60), vectors(40), matrices;
   for (ks::Shape& shape : outputs) shape = {side()};
   for (ks::Shape& shape : vectors) shape = {side()};
-  std::vector<ks::GemvTerm> terms(100);
+  std::vector<ks::GemvTerm> terms(are_tiny ? 60 : 100);
   for (ks::GemvTerm& term : terms) {
     term = {static_cast<int>(generator() % 60), std::ssize(matrices), static_cast<int>(generator() % 40)};
+    if (are_tiny) term.y = term.a ^ int { term.a >= 50 };
     matrices.push_back({outputs[term.y][0], vectors[term.x][0]});
   }
-  terms.push_back(terms[0]);
+  if (!are_tiny) terms.push_back(terms[0]);
   const auto [y, start] = filled(outputs);
   const auto [a, a_values] = filled(matrices);
   const auto [x, x_values] = filled(vectors);
@@ -55,6 +60,9 @@ void compare_with_loops(const ks::Device& device, unsigned seed) {
   const ks::Scalar alpha(1.0, device);
   const ks::Plan plan(device);
   plan.record([&] { gemv(alpha, 0.5); });
+  if (are_tiny && device.info().has_warps && ks::takes_gpu_form(device)) {
+    EXPECT_THAT(plan.dot(), HasSubstr("ragged_bundles"));
+  }
   alpha.set(-2);
   plan.run(2);
   std::vector<T> expected = start;
@@ -68,6 +76,8 @@ void compare_with_loops(const ks::Device& device, unsigned seed) {
 TEST_P(Ragged, ProductsEqualPlainLoops) {
   for (unsigned seed = 0; seed < 4; ++seed) compare_with_loops<float>(device(), seed);
   compare_with_loops<double>(device(), 4);
+  for (unsigned seed = 5; seed < 9; ++seed) compare_with_loops<float>(device(), seed, true);
+  compare_with_loops<double>(device(), 9, true);
 }
 
 TEST_P(Ragged, ProductsWorkInOneBufferAndKeepNanToItsRow) {

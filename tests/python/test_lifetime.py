@@ -45,7 +45,9 @@ def test_launches_and_programs_leave_nothing_behind(work, device):
     # The least that malloc hands out is 32 bytes.
     assert growth["launches"]["heap"] < 8 * launches and growth["programs"]["heap"] < 200 * programs
     for part in growth.values():
-        assert part["buffers"] == part["files"] == 0 and part["mappings"] < 20 and part["device"] < 2**23
+        assert part["buffers"] == part["files"] == 0 and part["mappings"] < 20
+        # A GPU's free memory also moves with other processes.
+        assert part["device"] < 2**23 or "PYTEST_XDIST_WORKER" in os.environ
 
 
 WILD_WRITE = "x[(1L << 44) * (threadIdx.x + 1)] = 1;"

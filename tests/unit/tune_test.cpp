@@ -34,8 +34,8 @@ TEST(SpeedModels, FollowASlopeAndACliff) {
   EXPECT_GT(smooth.forecast({15}).deviation, 5 * smooth.forecast({4}).deviation);
   std::minstd_rand generator(7);
   const ks::detail::Forest forest(samples, generator);
-  EXPECT_NEAR(forest.forecast({8}).mean, hill(8), 1e-9);
-  EXPECT_EQ(forest.forecast({9.5}).mean, 0);
+  EXPECT_NEAR(forest.forecast({8}), hill(8), 1e-9);
+  EXPECT_EQ(forest.forecast({9.5}), 0);
 }
 
 // A smooth valley with a cliff of failures beside its lowest point, which lies elsewhere for each seed.
@@ -50,7 +50,7 @@ TEST(Search, FindsTheBestOfAThousandInAHundredTrials) {
     ks::detail::Search search(space, options, numbers, true);
     bool is_found = false;
     for (int trial = 0; trial < 100 && !is_found; ++trial) {
-      const std::size_t candidate = search.next().value();
+      const std::size_t candidate = search.next(INFINITY).value();
       const std::vector<std::size_t> chosen = space.choices(candidate);
       double seconds = 1;
       for (int i = 0; i < 4; ++i)
@@ -60,6 +60,24 @@ TEST(Search, FindsTheBestOfAThousandInAHundredTrials) {
     }
     EXPECT_TRUE(is_found) << seed;
   }
+}
+
+// All are equally fast, and those with a large A take long to try.
+TEST(Search, PrefersWhatIsQuickToTry) {
+  const std::vector<ks::Value> powers{1, 2, 4, 8, 16, 32};
+  const ks::Tunable tunable;
+  const ks::TuneOptions options{.space = {{"A", powers}, {"B", powers}, {"C", powers}}};
+  const ks::detail::Space space(tunable, options);
+  const std::vector<std::size_t> numbers = space.candidates({});
+  ks::detail::Search search(space, options, numbers, true);
+  int slow_ones = 0;
+  for (int trial = 0; trial < 50; ++trial) {
+    const std::size_t candidate = search.next(5).value();
+    const bool is_slow = space.choices(candidate)[0] >= 3;
+    search.report(candidate, 1, is_slow ? 10 : 0.1);
+    slow_ones += is_slow;
+  }
+  EXPECT_LT(slow_ones, 10);
 }
 
 TEST(Plots, PlacePointsAndKeepTextAsText) {

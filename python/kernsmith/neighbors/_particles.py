@@ -23,12 +23,18 @@ class Particles(NamedTuple):
 
 
 def load(
-    path: Text, *, columns: Sequence[str] | str = (), dtype: DTypeLike | None = None, device: DeviceLike | None = None
+    path: Text,
+    *,
+    columns: Sequence[str] | str = (),
+    dtype: DTypeLike | None = None,
+    device: DeviceLike | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
 ) -> Particles:
     """Reads a .npy, a text table, or PySPH's .npz output, of which "FILE.npz:fluid,wall" picks sets.
 
     `columns` says what the columns are: "x", "y", "z", "h", or "-" to pass over one. Nothing in the file is run.
     """
-    points, h, sizes = _core.load_particles(path, device, names(columns), dtype)
+    points, h, sizes = _core.load_particles(path, device, names(columns), dtype, separator, decimal)
     ends = itertools.accumulate(sizes.values())
     return Particles(points, h, {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)})

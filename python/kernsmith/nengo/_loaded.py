@@ -87,7 +87,7 @@ class Loaded:
             # Users' functions meet the same settings as under Nengo.
             with numpy.errstate(invalid="raise", divide="ignore"), deferred_interrupt() as interrupts:
 
-                def look(done: int) -> None:
+                def look(done: int, _total: int) -> None:
                     progress(done)
                     if interrupts:
                         raise KeyboardInterrupt

@@ -8,13 +8,25 @@ Network(cells, spikes).run(100 * ms)
 """
 
 from .._public import publish as _publish
+from ._files import ModelFile, load
 from ._groups import Group, Synapses, Variable
 from ._monitors import SpikeMonitor, StateMonitor
 from ._network import Network, seed
 from ._quantities import UNITS as _UNITS
 from ._quantities import Quantity
 
-__all__ = ["Group", "Network", "Quantity", "SpikeMonitor", "StateMonitor", "Synapses", "Variable", "seed"]
+__all__ = [
+    "Group",
+    "ModelFile",
+    "Network",
+    "Quantity",
+    "SpikeMonitor",
+    "StateMonitor",
+    "Synapses",
+    "Variable",
+    "load",
+    "seed",
+]
 _publish(__name__, list(globals().values()))
 __all__ += list(_UNITS)
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from .. import _core
-from .._errors import ArgumentError
 from .._hints import DTypeLike, Text
 from .._program import with_defaults
 from ._data import Data, load, load_entries
@@ -72,12 +71,9 @@ def run(
     model: Any, data: list[Data], parameters: Values | None, free: Free, given: Mapping[str, Any], chained: bool | None
 ) -> list[FitResult]:
     options = with_defaults(DEFAULTS, given, parameters=parameters)
-    if options["method"] not in ("lm", "global"):
-        raise ArgumentError(f"method is 'lm' or 'global', not {options['method']!r:.60}")
     bounded = free if isinstance(free, Mapping) else dict.fromkeys(listed(free))
     options["free"] = [(name, *ends(f"the range of {name}", bounds)) for name, bounds in bounded.items()]
     options["q_min"], options["q_max"] = ends("q_range", options["q_range"])
-    options["global"] = options["method"] == "global"
     models = [(each if isinstance(each, Model) else Model(each))._native for each in listed(model)]
     return _core.fit_scattering(models, data, options, chained, options["progress"])
 

@@ -29,7 +29,7 @@ void use_scattering() {
                                         .ties = {{"scale", "rg / 15"}},
                                         .separate = {},
                                         .q_range = {},
-                                        .global = false,
+                                        .method = sc::FitMethod::Lm,
                                         .seed = 0,
                                         .population = 0,
                                         .max_generations = 0,

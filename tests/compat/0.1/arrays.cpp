@@ -62,7 +62,8 @@ void use_snippets() {
   family.kernel("add", {{"by", 1}}, ks::DType::Float32)(y);
   CHECK(holds(y, {13, 5, 13}));
 
-  const ks::RaggedArray matrices(x, {{1, 2}, {1, 1}}), vectors(y, {{2}, {1}}), sums(std::vector<ks::Shape>{{1}});
+  const ks::RaggedArray matrices(x, {{1, 2}, {1, 1}}), vectors(y, {{2}, {1}}),
+      sums(std::vector<ks::Shape>{{1}}, ks::DType::Float32);
   ks::RaggedGemv(sums, matrices, vectors, {{.y = 0, .a = 0, .x = 0}, {0, 1, 1}})(2, 0);
   CHECK(holds(sums[0], {124}) && matrices.starts()[1] == 2 && vectors.size() == 2);
 }

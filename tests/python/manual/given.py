@@ -4,18 +4,13 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage, special
+from scipy import ndimage
 
 # For each page, a function that writes files into the current folder.
 FILES = {}
 
 # For each page, the C++ that goes before its first block.
-CPP_VARIABLES = {
-    "README.md": """const char* source = R"(__global__ void saxpy(T* y, const T* x, T a, int n) {
-        int i = blockIdx.x * blockDim.x + threadIdx.x;
-        if (i < n) y[i] += a * x[i];
-      })";""",
-}
+CPP_VARIABLES = {}
 
 
 def files_of(page):
@@ -34,19 +29,6 @@ def write_frames(pattern, height, width):
     for k, frame in enumerate(frames):
         frame.save(pattern.format(k))
     return frames
-
-
-@files_of("README.md")
-def readme():
-    np.save("x.npy", np.ones(100, np.float32))
-    write_frames("frames/{}.tif", 1450, 520)
-    # A cylinder with a radius of 25 and a length of 300.
-    q, cosine = np.geomspace(0.005, 0.2, 20)[:, None], np.linspace(0.0005, 0.9995, 1000)
-    across = 25 * q * np.sqrt(1 - cosine**2)
-    curve = 10 * np.mean((2 * special.j1(across) / across * np.sinc(150 * q * cosine / np.pi)) ** 2, 1) + 0.01
-    point = "<Idata><Q unit='1/A'>{}</Q><I unit='1/cm'>{}</I><Idev unit='1/cm'>{}</Idev></Idata>"
-    points = "".join(map(point.format, q.flat, curve, 0.02 * curve))
-    Path("sample.xml").write_text(f"<SASroot><SASentry><SASdata>{points}</SASdata></SASentry></SASroot>")
 
 
 @files_of("docs/correlation.md")

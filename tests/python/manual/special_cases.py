@@ -18,10 +18,7 @@ CMAKE_URL = ("${KERNSMITH_URL}", "file://{work.path}/origin")
 
 # Words of a page's commands, and what runs in their place.
 REPLACED = {
-    "README.md": {
-        "make demo": "make --assume-old=build demo",
-        "--samples 1e6": "--samples 1e3",
-    },
+    "README.md": {"make demo": "make --assume-old=build demo"},
 }
 
 # A block that has these words runs only where the machine has what they need.

@@ -26,9 +26,11 @@ def test_the_known_spike_times_in_any_pieces(device, dtype):
     assert len(ElementTree.fromstring(network.plot(title="<")).findall("{*}g")) == 2
 
 
-def test_a_large_odd_group_has_each_cells_own_spike(form, monkeypatch, random):
+@pytest.mark.sampled(size=[2**19 + 2])
+@pytest.mark.parametrize("size", [2**18 + 3, 2**19 + 2])
+def test_a_large_odd_group_has_each_cells_own_spike(form, monkeypatch, random, size):
     monkeypatch.setenv("KERNSMITH_TEST_GPU_FORMS", form[1])
-    cells = Group(2**18 + 3, "dv/dt = 10 / ms : 1", threshold="v > 40", reset="v = -1000", method="euler")
+    cells = Group(size, "dv/dt = 10 / ms : 1", threshold="v > 40", reset="v = -1000", method="euler")
     steps = random.integers(0, 40, len(cells))
     cells.v, spikes = 39.5 - steps, SpikeMonitor(cells)
     Network(spikes, dtype="float32", device=form[0]).run(4 * ms)
@@ -240,3 +242,14 @@ def test_the_command_runs_a_model_file(python, root):
     assert "needs second" in python.run("kernsmith neurons cuba.neurons taum=1", 1).stderr
     python.write("bad.neurons", "[group A]\nsize: 1\nequations: v : 1\nthreshhold: v > 1\n")
     assert "line 1: there is no key threshhold" in python.run("kernsmith neurons bad.neurons", 1).stderr
+
+
+def test_a_model_file_runs_in_python_as_in_the_command(python, root):
+    flags = "cells=200 Vt=-51*mV --time 0.05 --device cpu --save P=spikes.npy"
+    python.run(f"kernsmith neurons {root}/examples/cuba.neurons {flags}")
+    ks.neurons.seed(0)
+    model = ks.neurons.load(root / "examples/cuba.neurons", {"cells": 200, "Vt": "-51*mV"})
+    Network(model.parts(), dt=model.dt, device="cpu").run(50 * ms)
+    spikes, inhibition = model.spikes["P"], model.synapses["inhibition"]
+    assert spikes.num_spikes > 20 and np.array_equal(np.load(python.path / "spikes.npy").T, [spikes.t.value, spikes.i])
+    assert model.states["P"].v.shape == (3, 500) and len(inhibition.delay[39, :]) == np.sum(inhibition.i == 39) > 0

@@ -75,7 +75,7 @@ def test_fit(lab, device):
 
 def test_several_files(lab):
     line = "kernsmith scatter fit sphere a.txt '<b>.txt' radius=35 --free radius,scale,background --device cpu"
-    joint = lab.json(f"{line} --separate radius --tie 'sld[1]=sld[0]' --global")
+    joint = lab.json(f"{line} --separate radius --tie 'sld[1]=sld[0]' --method global")
     assert [round(joint["free"][name]["value"]) for name in ("radius[0]", "radius[1]")] == [40, 45]
     lab.write("c.txt", "1 1 1\n2 2 2\n3 3 3\n")
     ran = lab.run(f"{line} c.txt --series --q-range :0.5 --results all.json --plot fit.svg", 1)
@@ -92,7 +92,7 @@ def test_a_fit_shows_progress_and_ctrl_c_keeps_the_best(lab):
     words = (
         "scatter fit cylinder a.txt radius_pd=0.1 radius_pd_n=300 --free radius,length,scale,background --device cpu"
     )
-    command = ["kernsmith", *words.split(), "--global", "--json"]
+    command = ["kernsmith", *words.split(), "--method=global", "--json"]
     with subprocess.Popen(command, cwd=lab.path, env=lab.env, stdout=subprocess.PIPE, stderr=theirs) as process:
         os.close(theirs)
         assert b"generation 1, reduced chi squared" in os.read(ours, 200)

@@ -57,8 +57,8 @@ class Index {
   /// Each list is in ascending order if `sorted`. Throws OutOfMemoryError, with the size, if the lists do not fit.
   Lists search() const;
   Lists search(const Queries& queries, bool sorted = false) const;
-  /// Into lists that exist, whose `indices` may have room to spare. If they lack room it throws; in a plan they are
-  /// cut.
+  /// Into lists that exist, whose `indices` may have room to spare. If they lack room it throws; in a plan, the run
+  /// does soon after.
   void search_into(const Lists& lists, const Queries& queries, bool sorted = false) const;
 
   /// The `k` nearest to each query, whatever the reach.

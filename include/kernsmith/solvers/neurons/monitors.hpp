@@ -40,6 +40,7 @@ class StateMonitor {
   const Group& group() const;
   const std::vector<std::string>& variables() const;
   const std::vector<std::int64_t>& cells() const;
+  std::int64_t every() const;
   std::vector<double> times() const;
   /// Cells by times, row after row.
   std::vector<double> values(const std::string& variable) const;

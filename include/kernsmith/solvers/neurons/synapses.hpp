@@ -37,6 +37,9 @@ class Synapses : public Variables {
   void connect(const ConnectionRule& rule = {}) const;
   void connect(const std::vector<std::int64_t>& sources, const std::vector<std::int64_t>& targets) const;
 
+  const Group& source() const;
+  const Group& target() const;
+  /// The cells of each synapse, by their numbers in those.
   std::vector<std::int64_t> sources() const;
   std::vector<std::int64_t> targets() const;
 

@@ -27,6 +27,11 @@ struct FitProgress {
   std::size_t in_series = 0;  ///< The position of the data set in a series.
 };
 
+enum class FitMethod {
+  Lm,      ///< Levenberg-Marquardt, from the start.
+  Global,  ///< Searches all of the bounds by differential evolution first.
+};
+
 /// Wherever a parameter is named, NAME is that of all data sets, and NAME[0] that of the first alone.
 struct FitOptions {
   /// Fixed values, and where the free ones start.
@@ -38,8 +43,7 @@ struct FitOptions {
   std::vector<std::string> separate = {};
   /// Of |q|, ends included. Smearing sees only the points within it.
   Bounds q_range = {};
-  /// Searches all of the bounds by differential evolution first.
-  bool global = false;
+  FitMethod method = FitMethod::Lm;
   std::uint64_t seed = 0;
   int population = 0;       ///< 0: 64, or 12 for each free parameter if that is more.
   int max_generations = 0;  ///< 0: 50, and 20 for each free parameter.

@@ -172,7 +172,8 @@ GroupCode::GroupCode(GroupState& group, const std::vector<SynapsesState*>& incom
   for (std::size_t n = 0; n < monitors.size(); ++n) writer.add_monitor(*monitors[n], n);
   const std::string kernel = writer.kernel();
   const bool is_short = operations < 120 && dtype == DType::Float32 && incoming.empty() && monitors.empty();
-  lanes = !is_gpu ? 128 : is_short && group.columns.length() > 1 << 18 ? 2 : 1;
+  const std::int64_t cells = group.columns.length();
+  lanes = !is_gpu ? 128 : !is_short || cells <= 1 << 18 ? 1 : cells <= 1 << 19 || group.columns.count() > 8 ? 2 : 4;
   source = formula::emit_prelude(dtype == DType::Float64, true) +
            fmt::format("#define KS_LANES {}\n#define KS_IS_SHORT {:d}\n", lanes, is_short) +
            solvers::source_files({"common/philox.h", "neurons/kernels/group.h"}) + "#line 1 \"<generated>\"\n" + kernel;

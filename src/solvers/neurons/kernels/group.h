@@ -1,16 +1,16 @@
 // What a group's generated kernel is made of. A thread takes KS_LANES cells through all steps of a launch: on a CPU
-// enough for loops over them to be vectorized, and on a GPU one or two. There a last cell with no partner is done
-// twice.
-#if KS_LANES > 2
+// enough for loops over them to be vectorized, and on a GPU up to four. There the last cell is done again in place of
+// any that are missing.
+#if KS_LANES > 4
 #define KS_EACH_CELL for (int lane = 0, cell = first_cell; lane < lanes; ++lane, ++cell)
 #else
-#define KS_EACH_CELL for (int lane = 0, cell = first_cell; lane < KS_LANES; ++lane, cell = first_cell + lanes - 1)
+#define KS_EACH_CELL for (int lane = 0, cell = first_cell; lane < KS_LANES; ++lane, cell += lane < lanes)
 #endif
 
 // With these bounds the compiler keeps constants in registers, where it would otherwise save registers.
 #if KS_IS_SHORT && defined(KS_ON_CUDA)
 #define KS_BOUNDS __launch_bounds__(128, 4)
-#define KS_UNROLL _Pragma("unroll 16")
+#define KS_UNROLL _Pragma("unroll 8")
 #else
 #define KS_BOUNDS
 #define KS_UNROLL

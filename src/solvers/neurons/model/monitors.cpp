@@ -77,6 +77,7 @@ StateMonitor::StateMonitor(const Group& group, std::vector<std::string> variable
 const Group& StateMonitor::group() const { return state_->group; }
 const std::vector<std::string>& StateMonitor::variables() const { return state_->variables; }
 const std::vector<std::int64_t>& StateMonitor::cells() const { return state_->cells; }
+std::int64_t StateMonitor::every() const { return state_->every; }
 
 std::vector<double> StateMonitor::times() const {
   const auto turn = take_turn();

@@ -149,6 +149,9 @@ void Synapses::connect(const std::vector<std::int64_t>& sources, const std::vect
   append_synapses(*state(), in_whole_group(sources, state()->source), in_whole_group(targets, state()->target));
 }
 
+const Group& Synapses::source() const { return state()->source; }
+const Group& Synapses::target() const { return state()->target; }
+
 std::vector<std::int64_t> Synapses::sources() const {
   const auto turn = take_turn();
   return in_slice(state()->sources, state()->source);

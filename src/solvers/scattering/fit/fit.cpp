@@ -9,6 +9,8 @@
 namespace kernsmith::scattering {
 namespace {
 
+bool is_global(const FitOptions& options) { return options.method == FitMethod::Global; }
+
 using Matrix = std::vector<std::vector<double>>;
 
 void check_options(const FitOptions& options) {
@@ -23,16 +25,16 @@ void check_options(const FitOptions& options) {
 }
 
 Descent minimize(Problem& problem, const Point& start, const FitOptions& options) {
-  std::vector<Trial> trials = options.global ? evolve(problem, start, options) : problem.evaluate({start});
+  std::vector<Trial> trials = is_global(options) ? evolve(problem, start, options) : problem.evaluate({start});
   if (!trials[0].problem.empty()) fail<ArgumentError>("at the start of the fit: {}", trials[0].problem);
-  Descent result{options.global || options.max_iterations == 0 ? trials[0] : match_magnitude(problem, trials[0])};
+  Descent result{is_global(options) || options.max_iterations == 0 ? trials[0] : match_magnitude(problem, trials[0])};
   // A short descent tells the basins apart.
-  for (std::size_t i = 0; i < trials.size() && options.global && !problem.was_stopped(); ++i) {
+  for (std::size_t i = 0; i < trials.size() && is_global(options) && !problem.was_stopped(); ++i) {
     Descent other = descend(problem, std::move(trials[i]), std::min(options.max_iterations, 25), 0.9);
     if (other.best.chi_squared <= result.best.chi_squared) result = std::move(other);
   }
   if (problem.was_stopped() || result.converged) return result;
-  return descend(problem, std::move(result.best), options.max_iterations, options.global ? 0.9 : 0);
+  return descend(problem, std::move(result.best), options.max_iterations, is_global(options) ? 0.9 : 0);
 }
 
 // Between -180 and 180 degrees, unless a tie tells the turns apart.
@@ -52,7 +54,7 @@ void note_the_search(FitResult& result, const Variables& variables, const Descen
   std::vector<std::string> ranges, walled;
   for (const Variables::Free& free : variables.free()) {
     const Bounds range = search_range(free);
-    if (options.global && !free.is_angle && (range.lower != free.bounds.lower || range.upper != free.bounds.upper))
+    if (is_global(options) && !free.is_angle && (range.lower != free.bounds.lower || range.upper != free.bounds.upper))
       ranges.push_back(fmt::format("{} from {:.3g} to {:.3g}", free.name, range.lower, range.upper));
   }
   if (!ranges.empty()) result.notes.push_back("for want of bounds, the search covered only " + join(ranges, ", "));
