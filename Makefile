@@ -6,6 +6,7 @@ CMAKE_FLAGS ?=
 # Another interpreter must have the packages of requirements-test.txt.
 PYTHON ?= .venv/bin/python
 
+comma = ,
 needs = $(if $(filter yes,$(PACKAGES)),scripts/install-packages $(1),true)
 configure = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(CMAKE_FLAGS) $(2) >/dev/null
 with_python = -DKERNSMITH_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(shell realpath -s $$(command -v $(PYTHON) || echo $(PYTHON)))
@@ -13,7 +14,7 @@ python_needs = $(if $(filter .venv/%,$(PYTHON)),$(MAKE) -s .venv/has-test,true)
 kernsmith = $(BUILD)/bin/kernsmith
 sources = $(shell find include src cli python tests bench examples -name '*.[ch]pp' -o -name '*.h' -o -name '*.cu' -o -name '*.cl')
 
-.PHONY: build python demo test sanitize bench lint-tools lint tidy format clean
+.PHONY: build python demo test sanitize fuzz bench lint-tools lint tidy format clean
 
 build:
 	@$(call needs,build)
@@ -46,6 +47,18 @@ test:
 sanitize:
 	$(MAKE) test BUILD=build-asan CMAKE_FLAGS=-DKERNSMITH_SANITIZE=address,undefined PYTEST_FLAGS='-m "not unsanitized"'
 	$(MAKE) test BUILD=build-tsan CMAKE_FLAGS=-DKERNSMITH_SANITIZE=thread PYTEST_FLAGS='-m "not unsanitized"'
+
+# Each of READERS, or else all, for FUZZ_SECONDS. Inputs stay in build-fuzz/inputs, and findings go beside that.
+FUZZ_SECONDS ?= 60
+fuzz:
+	@$(call needs,fuzz)
+	@$(call configure,build-fuzz,-DCMAKE_CXX_COMPILER=clang++-19 -DKERNSMITH_BUILD_TESTS=ON -DKERNSMITH_FUZZ=ON \
+		-DKERNSMITH_SANITIZE=address$(comma)undefined)
+	cmake --build build-fuzz -j $(JOBS) --target fuzz_readers
+	cd build-fuzz && for reader in $(or $(READERS),$$(bin/fuzz_readers)); do \
+		mkdir -p inputs/$$reader && bin/fuzz_readers --reader=$$reader -max_total_time=$(FUZZ_SECONDS) -timeout=30 \
+			-artifact_prefix=$$reader- inputs/$$reader || exit; \
+	done
 
 bench: python
 	@$(call configure,$(BUILD),-DKERNSMITH_BUILD_BENCHMARKS=ON)
@@ -87,4 +100,4 @@ format: .venv/has-lint
 	.venv/bin/ruff format .
 
 clean:
-	rm -rf build build-asan build-tsan build-lint
+	rm -rf build build-asan build-tsan build-fuzz build-lint

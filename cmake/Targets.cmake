@@ -47,6 +47,10 @@ function(kernsmith_configure target)
     target_compile_options(${target} PRIVATE -fsanitize=${KERNSMITH_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
     target_link_options(${target} PRIVATE -fsanitize=${KERNSMITH_SANITIZE})
   endif()
+  if(KERNSMITH_FUZZ)
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+    target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
+  endif()
 endfunction()
 
 # A program of this project, which may also include the private headers under src/.

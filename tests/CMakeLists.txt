@@ -1,10 +1,24 @@
 find_package(GTest REQUIRED)
 
+# The readers of files and texts, for the fuzzer and for the unit tests.
+file(GLOB reader_sources CONFIGURE_DEPENDS fuzz/*readers.cpp)
+add_library(fuzzed_readers OBJECT ${reader_sources})
+kernsmith_configure(fuzzed_readers)
+target_compile_options(fuzzed_readers PRIVATE -O0)
+target_compile_definitions(fuzzed_readers PRIVATE KERNSMITH_ROOT="${PROJECT_SOURCE_DIR}"
+  $<$<BOOL:${LIBZIP_INCLUDE_DIR}>:KERNSMITH_HAS_LIBZIP>)
+target_include_directories(fuzzed_readers PUBLIC ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(fuzzed_readers PUBLIC kernsmith::solvers fmt::fmt)
+if(KERNSMITH_FUZZ)
+  kernsmith_add_program(fuzz_readers fuzz/main.cpp)
+  target_link_libraries(fuzz_readers PRIVATE fuzzed_readers -fsanitize=fuzzer)
+endif()
+
 # Tests that need no device.
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 kernsmith_add_program(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(unit_tests PRIVATE GTest::gmock GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE fuzzed_readers GTest::gmock GTest::gtest_main)
 
 # Tests that run once on each device.
 file(GLOB device_sources CONFIGURE_DEPENDS device/*.cpp)

@@ -2,15 +2,19 @@
 
 #include <cstdio>
 #include <mutex>
+#include <set>
 #include <system_error>
 #include <utility>
 
 namespace kernsmith {
 namespace {
 
+constexpr std::size_t most_remembered = 1000;
+
 struct Warnings {
   std::mutex mutex;
   WarningHandler handler;
+  std::set<std::string> printed;
 };
 
 // Never destroyed: static objects may warn while the process exits.
@@ -29,6 +33,10 @@ WarningHandler set_warning_handler(WarningHandler handler) {
 void warn(const std::string& message) {
   std::unique_lock lock(warnings().mutex);
   const WarningHandler handler = warnings().handler;
+  // A series of files would otherwise repeat one warning for each.
+  std::set<std::string>& printed = warnings().printed;
+  if (printed.size() == most_remembered) printed.clear();
+  if (!handler && !printed.insert(message).second) return;
   lock.unlock();
   if (handler) {
     handler(message);

@@ -5,6 +5,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
@@ -20,19 +21,31 @@ namespace {
   fail<FileError>("cannot {} '{}': {}", operation, path, errno_text(errno));
 }
 
+std::optional<std::string> read_up_to(const std::string& path, std::size_t most_bytes) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  auto bytes = file ? read_all(file.get(), most_bytes) : std::nullopt;
+  if (!bytes && errno == EFBIG)
+    fail<FileError>("cannot read '{}': such a file may have {} at most", path, format_bytes(most_bytes));
+  if (!bytes && errno != ENOENT && errno != ENOTDIR && errno != EISDIR) fail_on("read", path);
+  return bytes;
+}
+
 }  // namespace
 
 Descriptor::~Descriptor() {
   if (fd_ >= 0) close(fd_);
 }
 
-std::optional<std::string> read_all(int fd) {
+std::optional<std::string> read_all(int fd, std::size_t most_bytes) {
+  const auto too_large = [] { return errno = EFBIG, std::nullopt; };
   struct stat status{};
   if (fstat(fd, &status) != 0) return std::nullopt;
+  if (std::cmp_greater(status.st_size, most_bytes)) return too_large();
   // One byte more than the size, so that the end is seen without growing.
   std::string bytes(status.st_size > 0 ? status.st_size + 1 : 4096, '\0');
   for (std::size_t used = 0;;) {
-    if (used == bytes.size()) bytes.resize(2 * used);
+    if (used > most_bytes) return too_large();
+    if (used == bytes.size()) bytes.resize(used + std::min(used - 1, most_bytes - used) + 1);
     const ssize_t count = read(fd, bytes.data() + used, bytes.size() - used);
     if (count == 0) {
       bytes.resize(used);
@@ -58,11 +71,23 @@ std::string read_file(const std::string& path) {
   return std::move(*bytes);
 }
 
-std::optional<std::string> read_file_if_present(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  auto bytes = file ? read_all(file.get()) : std::nullopt;
-  if (!bytes && errno != ENOENT && errno != ENOTDIR && errno != EISDIR) fail_on("read", path);
-  return bytes;
+std::optional<std::string> read_file_if_present(const std::string& path) { return read_up_to(path, SIZE_MAX); }
+
+std::string read_text_file(const std::string& path, std::size_t most_bytes) {
+  auto text = read_text_file_if_present(path, most_bytes);
+  if (!text) fail_on("read", path);
+  return std::move(*text);
+}
+
+std::optional<std::string> read_text_file_if_present(const std::string& path, std::size_t most_bytes) {
+  std::optional<std::string> bytes = read_up_to(path, most_bytes);
+  if (!bytes) return std::nullopt;
+  std::string text = normalize_text(std::move(*bytes));
+  // Some editors on Windows end a file with Ctrl-Z, or pad it with zeros.
+  text.erase(text.find_last_not_of(std::string_view("\x1a\0", 2)) + 1);
+  if (text.find('\0') != std::string::npos)
+    fail<FileError>("cannot read '{}': it is not text in UTF-8 or UTF-16; unpack it if it is an archive", path);
+  return text;
 }
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {

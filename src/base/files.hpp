@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,8 +26,8 @@ class Descriptor {
   int fd_;
 };
 
-/// Reads to the end. Returns nothing, with errno set, on failure.
-std::optional<std::string> read_all(int fd);
+/// Reads to the end. Returns nothing, with errno set, on failure; that is EFBIG for more than `most_bytes`.
+std::optional<std::string> read_all(int fd, std::size_t most_bytes = SIZE_MAX);
 
 /// Returns false, with errno set, on failure.
 bool write_all(int fd, std::string_view bytes);
@@ -36,6 +37,14 @@ std::string read_file(const std::string& path);
 
 /// Nothing if `path` is missing or a folder. Throws FileError if it is there and cannot be read.
 std::optional<std::string> read_file_if_present(const std::string& path);
+
+constexpr std::size_t max_text_file_bytes = std::size_t{64} << 20;
+
+/// The same two for a text that people edit, as `normalize_text` gives it. These also throw FileError for a file that
+/// is larger than `most_bytes`, or is not text.
+std::string read_text_file(const std::string& path, std::size_t most_bytes = max_text_file_bytes);
+std::optional<std::string> read_text_file_if_present(const std::string& path,
+                                                     std::size_t most_bytes = max_text_file_bytes);
 
 /// A file that appears whole or not at all: bytes go to a sibling, which `commit` renames. A link is followed, and a
 /// pipe or device is written directly. Every member throws FileError.

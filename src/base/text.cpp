@@ -68,12 +68,20 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
   return result.append(text, done);
 }
 
-std::string normalize_text(std::string bytes) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    bytes = from_utf16(std::string_view(bytes).substr(2), bytes[0] == '\xfe');
-  } else if (bytes.starts_with("\xef\xbb\xbf")) {
-    bytes.erase(0, 3);
+bool is_utf16(std::string_view head) {
+  if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff")) return true;
+  if (head.size() < 4) return false;
+  const std::size_t high = head[0] == 0 ? 0 : 1;
+  for (std::size_t i = 0; i < std::min<std::size_t>(head.size(), 16); ++i) {
+    const auto byte = static_cast<unsigned char>(head[i]);
+    if (i % 2 == high ? byte != 0 : byte < ' ' && (byte < '\t' || byte > '\r')) return false;
   }
+  return true;
+}
+
+std::string normalize_text(std::string bytes) {
+  if (is_utf16(bytes)) bytes = from_utf16(bytes, bytes[0] == 0 || bytes.starts_with("\xfe\xff"));
+  if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
   bytes = replace_all(std::move(bytes), "\r\n", "\n");
   std::replace(bytes.begin(), bytes.end(), '\r', '\n');
   return bytes;

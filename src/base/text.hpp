@@ -30,7 +30,10 @@ std::string join(const Range& pieces, std::string_view separator) {
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
-/// Without a byte-order mark, in UTF-8 if the mark said UTF-16, and with "\n" for every line ending.
+/// Whether text that starts with `head` is UTF-16, by its byte-order mark or by the zeros between its first letters.
+bool is_utf16(std::string_view head);
+
+/// Without a byte-order mark, in UTF-8 if it was UTF-16, and with "\n" for every line ending.
 std::string normalize_text(std::string bytes);
 
 /// With '?' for each control character, and each byte that is not part of a UTF-8 character.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "io/npy_header.hpp"
 #include "io/refusal.hpp"
 
@@ -66,23 +67,13 @@ bool is_control(char c) {
 
 }  // namespace
 
-std::string_view missing_utf16_mark(std::string_view head) {
-  if (head.size() < 4) return {};
-  const std::size_t high = head[0] == 0 ? 0 : 1;
-  for (std::size_t i = 0; i < std::min<std::size_t>(head.size(), 16); ++i) {
-    if (i % 2 == high ? head[i] != 0 : is_control(head[i])) return {};
-  }
-  return high == 0 ? "\xfe\xff" : "\xff\xfe";
-}
-
 Format identify(std::string_view head) {
   if (head.empty()) throw Refusal("the file is empty");
   if (head.starts_with(npy_magic)) return Format::Npy;
   if (head.starts_with("PK\3\4") || head.starts_with("PK\5\6")) return Format::Npz;
   if (head.starts_with("\x89PNG")) return Format::Png;
   for (const Signature& signature : text_signatures) refuse_if_matching(head, signature);
-  const bool utf16 = head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff") || !missing_utf16_mark(head).empty();
-  if (utf16 || std::ranges::none_of(head, is_control)) return Format::Table;
+  if (is_utf16(head) || std::ranges::none_of(head, is_control)) return Format::Table;
   for (const Signature& signature : binary_signatures) refuse_if_matching(head, signature);
   if (head.starts_with("\xff\xd8\xff")) return Format::Jpeg;
   if (head.starts_with("BM")) return Format::Bmp;

@@ -13,7 +13,4 @@ constexpr std::size_t signature_bytes = 1024;
 /// The format of a file that starts with `head`. Throws Refusal for any other, by name where it is known.
 Format identify(std::string_view head);
 
-/// The byte-order mark that UTF-16 text starting with `head` lacks; empty for anything else.
-std::string_view missing_utf16_mark(std::string_view head);
-
 }  // namespace kernsmith::io

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstring>
 #include <kernsmith/cache.hpp>
 
 #include "base/errors.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "runtime/disk_cache.hpp"
+#include "runtime/image_form.hpp"
 #include "runtime/profile/events.hpp"
 #include "source/dialect/dialects.hpp"
 
@@ -16,57 +16,6 @@ namespace kernsmith::detail {
 namespace {
 
 std::atomic<std::uint64_t> built = 0;
-
-// Part of every key, so that an entry is only ever read by the code that wrote it.
-constexpr std::string_view image_format = "kernsmith image 1";
-
-// One description of the layout serves both directions.
-template <class Archive, class Image>
-void transfer(Archive& archive, Image& image) {
-  archive(image.code);
-  archive(image.log);
-  archive(image.symbols);
-  archive(image.types);
-  archive(image.initial_values);
-}
-
-struct Writer {
-  std::string bytes;
-
-  void operator()(std::uint64_t number) { bytes.append(reinterpret_cast<const char*>(&number), sizeof number); }
-  void operator()(const std::string& text) {
-    (*this)(text.size());
-    bytes += text;
-  }
-  template <class T>
-  void operator()(const std::vector<T>& items) {
-    (*this)(items.size());
-    for (const T& item : items) (*this)(item);
-  }
-};
-
-// Reads what the cache has verified.
-struct Reader {
-  std::string_view bytes;
-
-  void operator()(std::uint64_t& number) {
-    std::memcpy(&number, bytes.data(), sizeof number);
-    bytes.remove_prefix(sizeof number);
-  }
-  void operator()(std::string& text) {
-    std::uint64_t size = 0;
-    (*this)(size);
-    text = bytes.substr(0, size);
-    bytes.remove_prefix(size);
-  }
-  template <class T>
-  void operator()(std::vector<T>& items) {
-    std::uint64_t size = 0;
-    (*this)(size);
-    items.resize(size);
-    for (T& item : items) (*this)(item);
-  }
-};
 
 std::string for_the_user(const std::string& log) {
   return std::string(trim(replace_all(log, source::renaming_prefix, "")));
@@ -90,18 +39,14 @@ Build build(source::Translation translation, const backend::Compiler& compiler,
   const std::string payload = cached(digest(fields), [&] {
     result.from_cache = false;
     try {
-      const backend::Image image = compiler.compile(job, result.translation);
-      Writer writer;
-      transfer(writer, image);
-      return std::move(writer.bytes);
+      return pack_image(compiler.compile(job, result.translation));
     } catch (const CompileError& error) {
       throw CompileError(for_the_user(error.what()));
     }
   });
   ++built;
   if (result.from_cache) timed.set_kind("cached");
-  Reader reader{payload};
-  transfer(reader, result.image);
+  result.image = unpack_image(payload);
   result.image.log = for_the_user(result.image.log);
   return result;
 }

@@ -82,7 +82,7 @@ Program::Program(std::string source, ProgramOptions options)
 
 Program Program::from_file(const std::string& path, ProgramOptions options) {
   options.name = path;
-  return Program(read_file(path), std::move(options));
+  return Program(read_text_file(path), std::move(options));
 }
 
 Program Program::with(ProgramOptions options) const {

@@ -52,7 +52,7 @@ Program Program::deserialize(std::string_view text) {
 void Program::save(const std::string& path) const { write_file(path, serialize()); }
 
 Program Program::load(const std::string& path) {
-  const std::string text = read_file(path);
+  const std::string text = read_text_file(path, detail::max_json_bytes);
   try {
     return deserialize(text);
   } catch (const FileError& error) {

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "source/builtins.hpp"
 #include "source/dialect/dialects.hpp"
+#include "source/limits.hpp"
 #include "source/precision.hpp"
 #include "source/preprocess/headers.hpp"
 
@@ -78,6 +79,16 @@ void name_real(Tokens& tokens) {
   for (const std::size_t i : is_type ? uses : std::vector<std::size_t>()) tokens[i].text = "float";
 }
 
+// Each level of brackets costs the rewrites another pass over what is inside.
+void check_nesting(const Tokens& tokens) {
+  int depth = 0;
+  for (const Token& token : tokens) {
+    depth = std::max(0, depth + is_opening(token) - (token == ")" || token == "]" || token == "}"));
+    if (depth > max_bracket_depth)
+      reject(token, fmt::format("brackets are nested more than {} deep", max_bracket_depth));
+  }
+}
+
 Tokens tokenize_instance(const std::string& instance) {
   const bool plain =
       instance.find_first_of(";{}#\"\\\n") == std::string::npos && instance.find("/*") == std::string::npos;
@@ -111,6 +122,7 @@ ProgramTokens read_program(const Input& input, SourceFiles& files, const Target&
     }
   }
   for (Tokens* tokens : {&program.code, &program.instance}) {
+    check_nesting(*tokens);
     if (input.language == Language::OpenCL) respell_opencl(*tokens);
     if (input.language == Language::Cuda) respell_cuda(*tokens, target, !macros.is_defined("NDEBUG"));
     if (input.options.single_precision_literals) make_literals_single(*tokens);

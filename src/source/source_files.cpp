@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "base/files.hpp"
-#include "base/text.hpp"
 
 namespace kernsmith::source {
 
@@ -30,9 +29,7 @@ std::optional<SourceFile> SourceFiles::find(const std::string& name, const std::
     }
     auto file = files_.find(path);
     if (file == files_.end() && working_folder_) {
-      std::optional<std::string> text = read_file_if_present(*working_folder_ / path);
-      if (text) text = normalize_text(std::move(*text));
-      file = files_.emplace(path, std::move(text)).first;
+      file = files_.emplace(path, read_text_file_if_present(*working_folder_ / path)).first;
     }
     if (file != files_.end() && file->second) return SourceFile{file->first, *file->second};
   }

@@ -1,6 +1,8 @@
 #include "source/statement.hpp"
 
+#include "base/errors.hpp"
 #include "source/declaration.hpp"
+#include "source/limits.hpp"
 
 namespace kernsmith::source {
 namespace {
@@ -32,7 +34,8 @@ std::size_t read_if(Statement& statement, const Tokens& tokens, std::size_t i, i
 
 Statement parse(const Tokens& tokens, std::size_t i, int depth) {
   const Token& first = at(tokens, i);
-  if (++depth > 200) reject(first, "statements are nested more than 200 deep");
+  if (++depth > max_statement_depth)
+    reject(first, fmt::format("statements are nested more than {} deep", max_statement_depth));
   Statement statement{.range = {i, i}};
   if (first.kind == Token::Directive && (at(tokens, i + 1) == "for" || at(tokens, i + 1) == "while")) {
     statement = parse(tokens, i + 1, depth);

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "base/errors.hpp"
+#include "source/limits.hpp"
 #include "source/token.hpp"
 
 namespace kernsmith::source {
@@ -17,8 +19,9 @@ class Scanner {
 
   Tokens run() {
     Tokens tokens;
-    tokens.reserve(text_.size() / 4);
+    tokens.reserve(std::min(text_.size() / 4, max_tokens));
     for (Token token = skip_blanks(true); at_ < text_.size(); token = skip_blanks(false)) {
+      if (tokens.size() == max_tokens) reject(token, fmt::format("the source has more than {} tokens", max_tokens));
       const std::size_t begin = at_;
       token.kind = scan();
       token.text.assign(text_, begin, at_ - begin);
@@ -116,22 +119,32 @@ class Scanner {
 
   // A lone quote is left to the compiler: it may stand in text that #if skips.
   bool scan_quoted() {
-    for (std::size_t i = at_ + 1; i < text_.size() && text_[i] != '\n'; i += text_[i] == '\\' ? 2 : 1) {
+    std::size_t& unclosed_until = unclosed_until_[peek() == '"'];
+    if (at_ < unclosed_until) return false;
+    std::size_t i = at_ + 1;
+    for (; i < text_.size() && text_[i] != '\n'; i += text_[i] == '\\' ? 2 : 1) {
       if (text_[i] == peek()) {
         at_ = i + 1;
         return true;
       }
     }
+    unclosed_until = i;
     return false;
   }
 
   bool scan_raw() {
-    const std::size_t open = text_.find('(', at_);
-    if (open == std::string::npos) return false;
-    const std::string close = ")" + text_.substr(at_ + 1, open - at_ - 1) + "\"";
-    const std::size_t end = text_.find(close, open);
-    if (end != std::string::npos) at_ = end + close.size();
-    return end != std::string::npos;
+    constexpr std::size_t longest_delimiter = 16;
+    const std::size_t length = std::string_view(text_).substr(at_ + 1, longest_delimiter + 1).find('(');
+    if (peek() != '"' || length == std::string::npos) return false;
+    const std::string close = ")" + text_.substr(at_ + 1, length) + "\"";
+    const std::size_t end = text_.find(close, at_ + 1 + length);
+    if (end == std::string::npos) {
+      Token token;
+      locate(token);
+      reject(token, "this raw string is never closed");
+    }
+    at_ = end + close.size();
+    return true;
   }
 
   const std::string* file_;
@@ -139,6 +152,8 @@ class Scanner {
   std::vector<std::size_t> line_starts_{0};
   std::size_t at_ = 0;
   std::size_t line_ = 0;
+  /// For each kind of quote: those after a lone one on its line are all escaped, and need no search of their own.
+  std::size_t unclosed_until_[2] = {};
 };
 
 }  // namespace

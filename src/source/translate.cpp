@@ -21,14 +21,14 @@ struct Candidate {
 
 std::vector<Candidate> find_kernels(const Declarations& declarations) {
   std::vector<Candidate> kernels;
+  std::map<std::string, std::size_t> positions;
   for (std::size_t i = 0; i < declarations.size(); ++i) {
     const Declaration& declaration = declarations[i];
     if (!declaration.is_kernel() || declaration.body.empty()) continue;
     const std::string name = declaration.scope + declaration.names[0];
-    auto kernel =
-        std::find_if(kernels.begin(), kernels.end(), [&](const Candidate& other) { return other.name == name; });
-    if (kernel == kernels.end()) kernel = kernels.insert(kernel, {name, {}, declaration.is_template});
-    kernel->definitions.push_back(i);
+    const auto [position, is_new] = positions.try_emplace(name, kernels.size());
+    if (is_new) kernels.push_back({name, {}, declaration.is_template});
+    kernels[position->second].definitions.push_back(i);
   }
   return kernels;
 }

@@ -184,7 +184,7 @@ std::string describe(const Values& values) {
 }
 
 Tunable Tunable::from_file(const std::string& path, Tunable rest) {
-  rest.source = read_file(path);
+  rest.source = read_text_file(path);
   rest.options.name = path;
   return rest;
 }

@@ -123,7 +123,7 @@ Descriptor lock_folder_of(const std::string& path) {
 }  // namespace
 
 std::vector<StoredTuning> read_tunings(const std::string& path) {
-  const std::string text = read_file(path);
+  const std::string text = read_text_file(path, max_json_bytes);
   try {
     return read_format(text, format_name, format_version, "file of kernsmith's tunings", [](const Json& json) {
       return each_of<StoredTuning>(json.at("tunings").get_ref<const Json::array_t&>(), load_tuning);

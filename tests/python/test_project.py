@@ -41,7 +41,7 @@ def test_a_layer_includes_only_those_below_it(root):
 def test_the_files_of_a_folder_give_their_own_functions_different_names(root):
     """They are compiled together, so that two of one name would be overloads, and a call might reach the wrong one."""
     owners = defaultdict(set)
-    for folder in ("src", "cli", "python/native", "bench", "tests/unit", "tests/device"):
+    for folder in ("src", "cli", "python/native", "bench", "tests/unit", "tests/device", "tests/fuzz"):
         for path in (root / folder).rglob("*.cpp"):
             for block in re.findall(r"^namespace \{$(.*?)^\}  // namespace$", path.read_text(), re.M | re.S):
                 for name in re.findall(r"^[a-zA-Z\[][^(=\n]*[ &*](\w+)\(", block, re.M):

@@ -163,7 +163,7 @@ KernelFamily::KernelFamily(std::string source, ProgramOptions options)
 
 KernelFamily KernelFamily::from_file(const std::string& path, ProgramOptions options) {
   options.name = path;
-  return KernelFamily(read_file(path), std::move(options));
+  return KernelFamily(read_text_file(path), std::move(options));
 }
 
 FamilyKernel KernelFamily::kernel(const std::string& name, const Values& values, DType dtype) const {

@@ -5,7 +5,6 @@
 
 #include "base/text.hpp"
 #include "io/refusal.hpp"
-#include "io/signatures.hpp"
 #include "io/table/labeled.hpp"
 #include "io/table/numbers.hpp"
 #include "io/table/table.hpp"
@@ -57,7 +56,6 @@ std::vector<Column> read_table_columns(std::string bytes, const std::string& pat
   try {
     whole = read_table(bytes, path, named_csv, options, &heading);
   } catch (const Refusal&) {
-    bytes.insert(0, missing_utf16_mark(bytes));
     const std::string text = normalize_text(std::move(bytes));
     const LabeledTable table(text, options, picks);
     if (!table.is_usable()) throw;

@@ -1,6 +1,7 @@
 #include "io/table/labeled.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "base/text.hpp"
@@ -14,6 +15,17 @@ namespace {
 bool is_label(std::string_view cell) {
   return !cell.empty() && !is_missing_value(cell) && !parse_number(cell, {.decimal = '.', .thousands = true}) &&
          !parse_number(cell, {.decimal = ',', .thousands = true});
+}
+
+// What spreadsheets call a row that sums up the others.
+bool names_a_summary(std::string_view cell) {
+  constexpr std::string_view words[] = {"total", "totals", "subtotal",       "sum",    "mean",  "average", "median",
+                                        "summe", "gesamt", "gesamtergebnis", "totale", "totaal"};
+  if (cell.size() > 40) return false;
+  std::string lower(cell);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+  if (lower.ends_with(':')) lower.pop_back();
+  return lower.ends_with(" total") || std::ranges::count(words, lower) > 0;
 }
 
 // The one that splits the most of the first lines.
@@ -107,11 +119,34 @@ HostArray LabeledTable::read(std::size_t column, const std::string& path, const 
   }
 }
 
+const Line* LabeledTable::find_summary() const {
+  Cells cells;
+  std::vector<double> sums(heading_.columns);
+  for (const Line& row : rows_) {
+    split_cells(row.text, separator_, cells);
+    if (std::ranges::any_of(cells, names_a_summary)) return &row;
+    // Under any other label, the last row's numbers give it away.
+    bool is_sum = false, differs = false;
+    for (std::size_t i = 0; i < std::min(cells.size(), sums.size()); ++i) {
+      const auto value = parse_plain<double>(replace_all(std::string(cells[i]), ",", "."));
+      if (!value || !std::isfinite(*value)) continue;
+      (std::abs(*value - sums[i]) <= 1e-9 * std::abs(*value) ? is_sum : differs) |= *value != 0 || sums[i] != 0;
+      sums[i] += *value;
+    }
+    if (&row == &rows_.back() && rows_.size() > 3 && is_sum && !differs) return &row;
+  }
+  return nullptr;
+}
+
 std::vector<std::string> LabeledTable::doubts() const {
   std::vector<std::string> found;
   if (header_line_ == 0 && std::ranges::any_of(cells_of(rows_[0].text, separator_), is_label)) {
     found.push_back(fmt::format("line {}: {} is read as a row; if it is a header, give the column's name",
                                 rows_[0].number, excerpt(rows_[0].text)));
+  }
+  if (const Line* summary = find_summary()) {
+    found.push_back(fmt::format("line {}: {} is read as a row; if it sums up the others, remove it or start it with #",
+                                summary->number, excerpt(summary->text)));
   }
   std::size_t number = 1, skipped = 0, first = 0;
   for (std::size_t at = 0, end = 0; at < text_.size(); at = end + 1, ++number) {

@@ -24,6 +24,8 @@ class LabeledTable {
 
  private:
   void find_header(const std::vector<std::string>& picks);
+  /// The first row that seems to be a total of the others, or null.
+  const Line* find_summary() const;
   void check_row(const Line& row, const Cells& cells) const;
 
   std::string_view text_;

@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "io/refusal.hpp"
-#include "io/signatures.hpp"
 #include "io/table/dialect.hpp"
 #include "io/table/preamble.hpp"
 #include "io/table/table.hpp"
@@ -194,7 +193,6 @@ std::vector<std::string> column_names(std::string_view above, char separator, co
 HostArray read_table(std::string bytes, const std::string& path, bool named_csv, const LoadOptions& options,
                      TableHeading* heading) {
   check_options(options);
-  bytes.insert(0, missing_utf16_mark(bytes));
   const std::string text = normalize_text(std::move(bytes));
   const Lines lines = find_lines(text, options.separator);
   if (lines.rows.empty()) refuse_without_rows(lines, options);

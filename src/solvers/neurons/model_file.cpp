@@ -181,7 +181,7 @@ class FileReader {
 }  // namespace
 
 ModelFile ModelFile::load(const std::string& path, const Constants& constants) {
-  const std::string text = normalize_text(read_file(path));
+  const std::string text = read_text_file(path);
   ModelFile model;
   formula::in_place(path, [&] { model = FileReader(sections_of(text), constants).model; });
   return model;

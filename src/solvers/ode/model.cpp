@@ -58,7 +58,7 @@ Model::Model(std::string text, std::string name) {
   state_->default_selection = state_->system->default_selection;
 }
 
-Model Model::load(const std::string& path) { return Model(read_file(path), path); }
+Model Model::load(const std::string& path) { return Model(read_text_file(path), path); }
 
 const std::string& Model::text() const { return state_->text; }
 const std::string& Model::name() const { return state_->name; }

@@ -30,7 +30,7 @@ std::string text_of(const std::string& name, const Sources& given) {
         "`sources` has it as a model file",
         printable(name));
   }
-  if (name.find_first_of("./") != std::string::npos) return read_file(name);
+  if (name.find_first_of("./") != std::string::npos) return read_text_file(name);
   if (name.find_first_of("()") != std::string::npos)
     fail<ArgumentError>("a model has no brackets: @ binds first and + last, so write a@S+b@S for (a+b)@S");
   fail<ArgumentError>(

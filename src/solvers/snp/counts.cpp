@@ -1,6 +1,7 @@
 #include "solvers/snp/counts.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "base/errors.hpp"
@@ -8,26 +9,38 @@
 namespace kernsmith::snp::detail {
 namespace {
 
-constexpr std::size_t most_progressions = 1024, most_unsimplified = 1 << 15;
+constexpr std::size_t most_progressions = 1024, most_unsimplified = 1 << 15, most_steps = 20'000'000;
 
 [[noreturn]] void refuse_intricate() {
   fail<ArgumentError>("the expression is too intricate: it needs more than {} arithmetic progressions",
                       most_progressions);
 }
 
+// `outer` has a period.
 bool contains(const Progression& outer, const Progression& inner) {
-  if (outer.period == 0) return outer == inner;
   return inner.first >= outer.first && (inner.first - outer.first) % outer.period == 0 &&
          inner.period % outer.period == 0;
 }
 
-Counts simplified(Counts all) {
+}  // namespace
+
+void Reduction::spend(std::size_t steps) {
+  if ((steps_ += steps) > most_steps)
+    fail<ArgumentError>("the expression is too intricate: it takes more than {} steps to reduce", most_steps);
+}
+
+Counts Reduction::simplified(Counts all) {
+  spend(all.size() * std::bit_width(all.size()));
   // What contains another then comes before it.
   std::ranges::sort(all, {},
                     [](const Progression& each) { return std::tuple(each.period == 0, each.period, each.first); });
+  all.erase(std::unique(all.begin(), all.end()), all.end());
   Counts kept;
   for (const Progression& each : all) {
-    if (std::ranges::any_of(kept, [&](const Progression& outer) { return contains(outer, each); })) continue;
+    const auto found = std::ranges::find_if(
+        kept, [&](const Progression& outer) { return outer.period == 0 || contains(outer, each); });
+    spend(found - kept.begin());
+    if (found != kept.end() && found->period != 0) continue;
     if (each.first > most_spikes) fail<ArgumentError>("it counts more than {} spikes", most_spikes);
     if (kept.size() == most_progressions) refuse_intricate();
     kept.push_back(each);
@@ -35,14 +48,12 @@ Counts simplified(Counts all) {
   return kept;
 }
 
-}  // namespace
-
-Counts either(Counts a, const Counts& b) {
+Counts Reduction::either(Counts a, const Counts& b) {
   a.insert(a.end(), b.begin(), b.end());
   return simplified(std::move(a));
 }
 
-Counts followed(const Counts& a, const Counts& b) {
+Counts Reduction::followed(const Counts& a, const Counts& b) {
   Counts sums;
   for (const Progression& x : a) {
     for (const Progression& y : b) {
@@ -57,13 +68,13 @@ Counts followed(const Counts& a, const Counts& b) {
   return simplified(std::move(sums));
 }
 
-Counts repeated(const Counts& a, std::int64_t times) {
+Counts Reduction::repeated(const Counts& a, std::int64_t times) {
   if (times == 0) return {{0, 0}};
   const Counts half = repeated(a, times / 2), even = followed(half, half);
   return times % 2 == 0 ? even : followed(even, a);
 }
 
-Counts starred(const Counts& a) {
+Counts Reduction::starred(const Counts& a) {
   Counts all{{0, 0}};
   for (const Progression& each : a) {
     const Counts multiples{{0, each.first}};

@@ -17,12 +17,22 @@ struct Progression {
 };
 
 /// The lengths of the words of a regular expression over one letter, which are always a union of progressions.
-/// These throw ArgumentError for a result of more than 1,024 of them, or with numbers above `most_spikes`.
 using Counts = std::vector<Progression>;
 
-Counts either(Counts a, const Counts& b);
-Counts followed(const Counts& a, const Counts& b);
-Counts repeated(const Counts& a, std::int64_t times);
-Counts starred(const Counts& a);
+/// The operations of one expression. They throw ArgumentError for a result of more than 1,024 progressions or with
+/// numbers above `most_spikes`, and once they have taken too many steps together.
+class Reduction {
+ public:
+  Counts either(Counts a, const Counts& b);
+  Counts followed(const Counts& a, const Counts& b);
+  Counts repeated(const Counts& a, std::int64_t times);
+  Counts starred(const Counts& a);
+
+ private:
+  Counts simplified(Counts all);
+  void spend(std::size_t steps);
+
+  std::size_t steps_ = 0;
+};
 
 }  // namespace kernsmith::snp::detail

@@ -9,7 +9,7 @@ namespace {
 constexpr int most_nesting = 100;
 constexpr std::size_t most_characters = 4096;
 
-class RuleParser {
+class RuleParser : Reduction {
  public:
   explicit RuleParser(std::string_view text) : rest_(text) {
     if (text.size() > most_characters) fail<ArgumentError>("it has more than {} characters", most_characters);

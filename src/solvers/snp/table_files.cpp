@@ -6,7 +6,6 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "io/formats.hpp"
-#include "io/signatures.hpp"
 #include "io/table/lines.hpp"
 
 namespace kernsmith::snp {
@@ -27,9 +26,7 @@ std::optional<std::int64_t> whole_cell(std::string_view cell) {
 }
 
 std::vector<MatrixRule> read_rules(const std::string& path) {
-  std::string bytes = read_file(path);
-  bytes.insert(0, io::missing_utf16_mark(bytes));
-  const std::string text = normalize_text(std::move(bytes));
+  const std::string text = read_text_file(path);
   io::Lines lines = io::find_lines(text, {});
   lines.rows.insert(lines.rows.begin(), lines.preamble.begin(), lines.preamble.end());
   std::vector<MatrixRule> rules;

@@ -11,6 +11,8 @@ namespace {
 
 using Json = nlohmann::json;
 
+constexpr std::size_t most_json_bytes = std::size_t{1} << 30;
+
 [[noreturn]] void refuse_member(const std::string& place, const char* key, const Json& value, const char* expected) {
   const std::string got = value.is_null()         ? "missing"
                           : value.is_structured() ? std::string("an ") + value.type_name()
@@ -101,7 +103,7 @@ System System::from_json(std::string_view text) {
 
 System System::load(const std::string& path) {
   try {
-    return from_json(read_file(path));
+    return from_json(read_text_file(path, most_json_bytes));
   } catch (const ArgumentError& error) {
     fail<FileError>("cannot read '{}': {}", path, error.what());
   }

@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "source/limits.hpp"
 
 namespace kernsmith::source {
 namespace {
@@ -49,20 +50,21 @@ class Evaluator {
   }
 
   void descend() {
-    if (++depth_ > 400) reject(where_, "the integer expression is nested too deeply");
+    if (++depth_ > max_condition_depth)
+      reject(where_, fmt::format("the integer expression is nested more than {} deep", max_condition_depth));
   }
 
   // `live` is false on the side that && || ?: skip, where dividing by zero is no error.
   Integer conditional(bool live) {
-    descend();
     Integer result = binary(1, live);
     if (accept("?")) {
+      descend();
       const Integer yes = conditional(live && result.bits != 0);
       if (!accept(":")) unexpected();
       const Integer no = conditional(live && result.bits == 0);
       result = {result.bits != 0 ? yes.bits : no.bits, yes.is_unsigned || no.is_unsigned};
+      --depth_;
     }
-    --depth_;
     return result;
   }
 

@@ -4,12 +4,10 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "source/limits.hpp"
 
 namespace kernsmith::source {
 namespace {
-
-constexpr std::size_t max_produced_tokens = 8'000'000;
-constexpr int max_argument_depth = 200;
 
 Token stringize(const Tokens& argument) {
   std::string text;
@@ -150,6 +148,8 @@ void Macros::expand(Tokens tokens, Tokens& output) {
     }
     consulted_.insert(token.text);
     const auto arguments = macro->function_like ? input.take_arguments(*macro, token) : std::vector<Tokens>();
+    // Each level of nested calls holds a copy of its arguments.
+    if (depth_ > 0) std::ranges::for_each(arguments, [&](const Tokens& argument) { charge(token, argument); });
     input.push(substitute(*macro, token, arguments), macro);
   }
 }
@@ -164,7 +164,9 @@ bool Macros::expand_special(Token& token, Input& input, Tokens& output) {
     token.kind = Token::Literal;
   } else if (token == "_Pragma" && input.next_is("(")) {
     Tokens operand;
+    descend(token);
     expand(input.take_arguments({.parameters = {""}}, token)[0], operand);
+    --depth_;
     if (operand.size() != 1 || !operand[0].text.starts_with('"')) reject(token, "_Pragma takes one string");
     const std::string& literal = operand[0].text;
     token.text = "#pragma " + replace_all(literal.substr(1, literal.size() - 2), "\\\"", "\"");
@@ -177,10 +179,23 @@ bool Macros::expand_special(Token& token, Input& input, Tokens& output) {
   return true;
 }
 
-Tokens Macros::substitute(const Macro& macro, const Token& call, const std::vector<Tokens>& arguments) {
-  if (++depth_ > max_argument_depth) {
+void Macros::descend(const Token& call) {
+  if (++depth_ > max_argument_depth)
     reject(call, fmt::format("macro calls are nested more than {} deep", max_argument_depth));
-  }
+}
+
+void Macros::charge(const Token& call, std::span<const Token> tokens) {
+  produced_ += tokens.size();
+  for (const Token& token : tokens) produced_bytes_ += token.text.size();
+  if (produced_ > max_tokens) reject(call, fmt::format("macros expand to more than {} tokens", max_tokens));
+  if (produced_bytes_ > max_expanded_bytes)
+    reject(call, fmt::format("macros expand to more than {}", format_bytes(max_expanded_bytes)));
+}
+
+Tokens Macros::substitute(const Macro& macro, const Token& call, const std::vector<Tokens>& arguments) {
+  descend(call);
+  if (active_.size() >= max_macro_chain)
+    reject(call, fmt::format("macros expand to each other more than {} deep", max_macro_chain));
   const Tokens& body = macro.body;
   const auto argument = [&](std::size_t i) -> const Tokens* {
     const auto found = std::find(macro.parameters.begin(), macro.parameters.end(), at(body, i).text);
@@ -213,8 +228,9 @@ Tokens Macros::substitute(const Macro& macro, const Token& call, const std::vect
     } else {
       expand(*argument(i), piece);
     }
+    charge(call, piece);
     const bool joins = pastes && !left_is_empty && !piece.empty();
-    if (joins) paste(result.back(), piece[0], call);
+    if (joins) charge(call, {&result.back(), 1}), paste(result.back(), piece[0], call);
     if (!piece.empty()) piece[0].after_space = after_space;
     left_is_empty = piece.empty() && (!pastes || left_is_empty);
     result.insert(result.end(), std::make_move_iterator(piece.begin() + joins), std::make_move_iterator(piece.end()));
@@ -225,10 +241,7 @@ Tokens Macros::substitute(const Macro& macro, const Token& call, const std::vect
     token.column = 0;
   }
   if (!result.empty()) result[0].after_space = call.after_space;
-  produced_ += result.size() + 1;
-  if (produced_ > max_produced_tokens) {
-    reject(call, fmt::format("macros expand to more than {} tokens", max_produced_tokens));
-  }
+  charge(call, {&call, 1});
   --depth_;
   return result;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <unordered_map>
 
 #include "source/token.hpp"
@@ -43,6 +44,8 @@ class Macros {
   class Input;
 
   bool expand_special(Token& token, Input& input, Tokens& output);
+  void descend(const Token& call);
+  void charge(const Token& call, std::span<const Token> tokens);
   Tokens substitute(const Macro& macro, const Token& call, const std::vector<Tokens>& arguments);
 
   const MacroTable* standard_;
@@ -50,6 +53,7 @@ class Macros {
   Names consulted_;
   std::vector<const Macro*> active_;
   std::size_t produced_ = 0;
+  std::size_t produced_bytes_ = 0;
   int depth_ = 0;
   int counter_ = 0;
 };

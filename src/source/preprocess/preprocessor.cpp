@@ -5,14 +5,12 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "source/limits.hpp"
 #include "source/preprocess/constant.hpp"
 #include "source/preprocess/headers.hpp"
 
 namespace kernsmith::source {
 namespace {
-
-constexpr int max_include_depth = 64;
-constexpr int max_includes = 20'000;
 
 std::size_t end_of_line(const Tokens& tokens, std::size_t i) {
   for (++i; i < tokens.size() && !tokens[i].starts_line;) ++i;
@@ -87,6 +85,8 @@ Tokens Preprocessor::run(const Rendered& main) {
 }
 
 void Preprocessor::process(File file) {
+  if ((tokens_read_ += file.tokens.size()) > max_tokens)
+    reject(file.tokens[0], fmt::format("the source has more than {} tokens with its headers", max_tokens));
   for (std::size_t i = 0, end = 0; i < file.tokens.size(); i = end) {
     end = end_of_line(file.tokens, i);
     const bool live = file.conditionals.empty() || file.conditionals.back().live;
@@ -104,13 +104,15 @@ bool Preprocessor::conditional(File& file, Range line) {
   std::vector<Conditional>& open = file.conditionals;
   if (name == "if" || name == "ifdef" || name == "ifndef") {
     open.push_back({.opening = name, .taken = !open.empty() && !open.back().live, .live = false});
-  } else if (!name.text.starts_with("elif") && name != "else" && name != "endif") {
+  } else if (name != "elif" && name != "elifdef" && name != "elifndef" && name != "else" && name != "endif") {
     return false;
   }
   if (open.empty()) reject(name, fmt::format("this #{} has no #if", name.text));
   if (name == "endif") {
     open.pop_back();
   } else {
+    if (std::exchange(open.back().has_else, name == "else"))
+      reject(name, fmt::format("this #{} follows an #else", name.text));
     open.back().live = !open.back().taken && (name == "else" || condition(file, line));
     open.back().taken |= open.back().live;
   }
@@ -136,8 +138,10 @@ bool Preprocessor::condition(const File& file, Range line) {
         value = classify_header(header.name) != HeaderKind::Unknown || find(header, file);
       }
       tokens[i] = {.text = value ? "1" : "0", .kind = Token::Number};
-      tokens.erase(tokens.begin() + i + 1, tokens.begin() + last + 1);
+      erase(tokens, {i + 1, last + 1});
+      i = last;
     }
+    std::erase(tokens, "");
   };
   Tokens written = slice(file.tokens, {line.begin + 1, line.end});
   Tokens expanded;
@@ -190,8 +194,13 @@ std::optional<SourceFile> Preprocessor::find(const HeaderName& header, const Fil
   const HeaderKind kind = classify_header(header.name);
   const bool searched =
       kind == HeaderKind::Unknown || (kind != HeaderKind::Toolkit && header.quoted && !header.name.starts_with("cu"));
-  return files_.find(header.name, header.quoted ? *from.path : "",
-                     searched ? search_path_ : std::vector<std::string>());
+  std::optional<SourceFile> found =
+      files_.find(header.name, header.quoted ? *from.path : "", searched ? search_path_ : std::vector<std::string>());
+  if (found && (bytes_included_ += found->text.size()) > max_included_bytes) {
+    fail<CompileError>("{}: error: headers come to more than {}, with '{}' counted each time that it is included",
+                       *from.path, format_bytes(max_included_bytes), header.name);
+  }
+  return found;
 }
 
 void Preprocessor::include(const File& from, Range line) {

@@ -29,6 +29,7 @@ class Preprocessor {
     Token opening;
     bool taken;  ///< One of its branches was live, or none may be.
     bool live;
+    bool has_else = false;
   };
   struct File {
     const std::string* path;
@@ -61,6 +62,8 @@ class Preprocessor {
   Tokens output_;
   int depth_ = 0;
   int includes_ = 0;
+  std::size_t tokens_read_ = 0;
+  std::size_t bytes_included_ = 0;
 };
 
 /// Reads every header that `text` names with #include, on any branch, and those that they name.

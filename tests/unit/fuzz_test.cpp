@@ -1,0 +1,54 @@
+// A short, repeatable run of what `make fuzz` does at length.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <kernsmith/error.hpp>
+#include <random>
+
+#include "base/text.hpp"
+#include "fuzz/readers.hpp"
+
+namespace kernsmith::fuzz {
+namespace {
+
+std::string mutated(std::string input, const std::vector<std::string_view>& words, std::mt19937& random) {
+  for (unsigned edits = 1 + random() % 2; edits > 0 && !input.empty(); --edits) {
+    const std::size_t at = random() % input.size(), length = 1 + random() % 8;
+    switch (random() % 5) {
+      case 0: input[at] = static_cast<char>(random()); break;
+      case 1: input[at] = static_cast<char>(input[at] + (length % 2 == 0 ? 1 : -1)); break;
+      case 2: input.erase(at, length); break;
+      case 3: input.insert(at, input.substr(random() % input.size(), length)); break;
+      default: input.insert(at, words.empty() ? "\xff" : words[random() % words.size()]);
+    }
+  }
+  return input;
+}
+
+class Fuzz : public ::testing::Test {
+  void SetUp() override {
+    before_ = set_warning_handler([](const std::string&) {});
+  }
+  void TearDown() override { set_warning_handler(before_); }
+
+  WarningHandler before_;
+};
+
+TEST_F(Fuzz, EachReaderTakesItsSeedsAndRefusesDamageWithAnError) {
+  for (const Reader& reader : all_readers()) {
+    SCOPED_TRACE(reader.name);
+    for (const std::string& seed : reader.seeds) EXPECT_EQ(refusal_of(reader, seed), "");
+    const std::vector<std::string_view> words = split(reader.words, " ");
+    std::mt19937 random(1);
+    int refused = 0;
+    for (std::size_t round = 0; round < 600; ++round) {
+      const std::string input = mutated(reader.seeds[round % reader.seeds.size()], words, random);
+      ASSERT_NO_THROW(refused += !refusal_of(reader, input).empty()) << ::testing::PrintToString(input);
+    }
+    EXPECT_GT(refused, 0);
+    EXPECT_LT(refused, 600);
+  }
+}
+
+}  // namespace
+}  // namespace kernsmith::fuzz
