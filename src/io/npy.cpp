@@ -27,7 +27,8 @@ std::string read_header(const ReadNext& read, std::uint64_t& left) {
   for (int shift = 0; shift < (version == 1 ? 16 : 32); shift += 8) {
     length |= std::size_t{static_cast<unsigned char>(take(1)[0])} << shift;
   }
-  if (length > 1 << 20) fail<Refusal>("the .npy header is damaged: it claims to be {} long", format_bytes(length));
+  if (length > 1 << 20)
+    fail<Refusal>("the .npy header is damaged: it claims to be {} long, and may have 1 MiB", format_bytes(length));
   return take(length);
 }
 

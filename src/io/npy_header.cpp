@@ -32,7 +32,7 @@ struct Literal {
 Literal take_literal(std::string_view& rest, int depth) {
   rest = trim(rest);
   if (rest.empty()) damaged("it ends early");
-  if (depth > 64) damaged("it is nested too deeply");
+  if (depth > 64) damaged("it is nested more than 64 deep");
   Literal literal;
   if (const std::size_t bracket = std::string_view("([{").find(rest[0]); bracket != std::string_view::npos) {
     literal.kind = Literal::Kind::Sequence;
@@ -82,7 +82,8 @@ std::int64_t parse_size(std::string_view text) {
 
 Shape parse_shape(const Literal& literal) {
   if (literal.kind != Literal::Kind::Sequence) damaged("a shape is not a tuple");
-  if (literal.items.size() > max_axes) damaged(fmt::format("a shape has {} axes", literal.items.size()));
+  if (literal.items.size() > max_axes)
+    damaged(fmt::format("a shape has {} axes, and may have {}", literal.items.size(), max_axes));
   Shape shape;
   for (const Literal& item : literal.items) shape.push_back(parse_size(item.text));
   return shape;

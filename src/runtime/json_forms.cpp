@@ -2,10 +2,11 @@
 
 #include <cmath>
 
+#include "base/json_text.hpp"
+
 namespace kernsmith::detail {
 namespace {
 
-constexpr int max_depth = 200;
 constexpr std::array<std::string_view, 2> languages{"cuda", "opencl"};
 constexpr std::array<std::string_view, 3> precisions{"half", "single", "double"};
 
@@ -89,10 +90,8 @@ ProgramOptions load_options(const Json& json) {
 }
 
 Json parse_format(std::string_view text, std::string_view format, int version, std::string_view what) {
-  Json json = Json::parse(text, [&](int depth, Json::parse_event_t, Json&) {
-    if (depth > max_depth) fail<FileError>("the {} is nested more than {} deep", what, max_depth);
-    return true;
-  });
+  if (const std::string excess = json_excess(text); !excess.empty()) fail<FileError>("the {} {}", what, excess);
+  Json json = Json::parse(text);
   if (!json.is_object() || json.value("format", "") != format) fail<FileError>("this is not a {}", what);
   if (json.at("version") != version) {
     fail<FileError>("the {} has format version {}, and this kernsmith reads version {}; update it", what,

@@ -10,8 +10,6 @@ namespace kernsmith::detail {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::size_t max_json_bytes = std::size_t{256} << 20;
-
 Json save_text(const std::string& text);
 std::string load_text(const Json& json);
 

@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/json_text.hpp"
 #include "runtime/json_forms.hpp"
 #include "runtime/program_state.hpp"
 #include "source/preprocess/preprocessor.hpp"
@@ -52,7 +53,7 @@ Program Program::deserialize(std::string_view text) {
 void Program::save(const std::string& path) const { write_file(path, serialize()); }
 
 Program Program::load(const std::string& path) {
-  const std::string text = read_text_file(path, detail::max_json_bytes);
+  const std::string text = read_text_file(path, max_json_bytes);
   try {
     return deserialize(text);
   } catch (const FileError& error) {

@@ -98,18 +98,12 @@ void remove_host_code(Declarations& declarations) {
     host[i] = shadows || is_host_only(declaration);
   }
   // An unmarked function that needs something of the host's, with no device version of it, is the host's too.
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (std::size_t i = 0; i < count; ++i) {
-      if (host[i] || declarations[i].kind != Declaration::Function || is_marked_for_device(declarations[i])) continue;
-      host[i] = std::any_of(references.of(i).begin(), references.of(i).end(), [&](std::size_t j) {
-        const Declaration& other = declarations[j];
-        const bool is_member = at(other.tokens, other.name_at - 1) == "::" || other.names[0] == "operator";
-        return host[j] && other.kind != Declaration::Variable && !is_member && !device_names.contains(other.names[0]);
-      });
-      changed |= host[i];
-    }
-  }
+  references.flag_users(host, [&](std::size_t used, std::size_t user) {
+    const Declaration& other = declarations[used];
+    const bool is_member = at(other.tokens, other.name_at - 1) == "::" || other.names[0] == "operator";
+    return other.kind == Declaration::Variable || is_member || device_names.contains(other.names[0]) ||
+           declarations[user].kind != Declaration::Function || is_marked_for_device(declarations[user]);
+  });
   std::vector<bool> kept(count);
   const auto keep = [&](std::size_t root) {
     for (std::vector<std::size_t> open{root}; !open.empty();) {

@@ -23,6 +23,10 @@ constexpr std::size_t max_included_bytes = std::size_t{256} << 20;
 
 constexpr int max_bracket_depth = 1000;
 constexpr int max_statement_depth = 200;
+constexpr int max_template_depth = 200;
+
+/// Pairs of a name's use and a declaration of that name, which overloads multiply.
+constexpr std::size_t max_references = 50'000'000;
 
 /// Brackets and signs in the expression of an #if.
 constexpr int max_condition_depth = 200;

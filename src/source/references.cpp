@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
+#include "source/limits.hpp"
+
 namespace kernsmith::source {
 namespace {
 
@@ -58,6 +61,7 @@ References::References(const Declarations& declarations) : edges_(declarations.s
     if (declaration.kind != Declaration::Function) continue;
     for (const std::string& type : owners(declaration)) by_owner[type].push_back(i);
   }
+  std::size_t count = 0;
   for (std::size_t i = 0; i < declarations.size(); ++i) {
     const Tokens& tokens = declarations[i].tokens;
     const Names parameters = parameter_names(declarations[i]);
@@ -65,6 +69,8 @@ References::References(const Declarations& declarations) : edges_(declarations.s
     for (std::size_t t = 0; t < tokens.size(); ++t) {
       if (!tokens[t].is_identifier() || at(tokens, t - 1) == "." || at(tokens, t - 1) == "->") continue;
       const std::string& name = tokens[t].text;
+      if (count + edges.size() > max_references)
+        reject(tokens[t], fmt::format("uses of names times their overloads come to more than {}", max_references));
       if (const auto owned = by_owner.find(name); owned != by_owner.end()) {
         edges.insert(edges.end(), owned->second.begin(), owned->second.end());
       }
@@ -77,6 +83,7 @@ References::References(const Declarations& declarations) : edges_(declarations.s
         }
       }
     }
+    count += edges.size();
     std::sort(edges.begin(), edges.end());
     edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
   }
@@ -95,6 +102,28 @@ std::vector<std::size_t> References::reach(const std::vector<std::size_t>& roots
   }
   std::sort(found.begin(), found.end());
   return found;
+}
+
+void References::flag_users(std::vector<bool>& flags,
+                            const std::function<bool(std::size_t, std::size_t)>& stops) const {
+  std::vector<std::size_t> open;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    if (flags[i]) open.push_back(i);
+  }
+  if (open.empty()) return;
+  std::vector<std::vector<std::size_t>> users(edges_.size());
+  for (std::size_t i = 0; i < edges_.size(); ++i) {
+    for (const std::size_t used : edges_[i]) users[used].push_back(i);
+  }
+  while (!open.empty()) {
+    const std::size_t used = open.back();
+    open.pop_back();
+    for (const std::size_t user : users[used]) {
+      if (flags[user] || (stops && stops(used, user))) continue;
+      flags[user] = true;
+      open.push_back(user);
+    }
+  }
 }
 
 const std::vector<std::size_t>& References::declaring(const std::string& name) const {

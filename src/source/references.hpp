@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <unordered_map>
 
 #include "source/declaration.hpp"
@@ -16,6 +17,10 @@ class References {
 
   /// `roots` and all that they name in turn, in the order of the source.
   std::vector<std::size_t> reach(const std::vector<std::size_t>& roots) const;
+
+  /// Sets the flag of each declaration that reaches a flagged one, except along the references that `stops` picks.
+  void flag_users(std::vector<bool>& flags,
+                  const std::function<bool(std::size_t used, std::size_t user)>& stops = {}) const;
 
   /// The declarations of `name`.
   const std::vector<std::size_t>& declaring(const std::string& name) const;

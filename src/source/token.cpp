@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "source/limits.hpp"
 
 namespace kernsmith::source {
 namespace {
@@ -63,6 +64,8 @@ std::size_t closing_angle(const Tokens& tokens, std::size_t open) {
     if (token == "<" && (i == open || tokens[i - 1].is_identifier())) ++depth;
     if (token == ">" || token == ">>") depth -= static_cast<int>(token.text.size());
     if (depth <= 0) return i;
+    // These are comparisons, each of which would search through all that follow.
+    if (depth > max_template_depth) break;
   }
   return nowhere;
 }

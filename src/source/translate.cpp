@@ -88,11 +88,12 @@ class Translator {
   std::vector<std::string> find_refusals(const References& references) {
     const bool whole_barriers =
         target_.dialect == Dialect::OpenclC && (input_.language == Language::Cuda || target_.needs_whole_barriers);
+    const CallGraph calls = whole_barriers ? CallGraph(declarations_, references, input_.language) : CallGraph();
     std::vector<std::string> refusals;
     for (std::size_t i = 0; i < declarations_.size(); ++i) {
       refusals.push_back(find_refusal(declarations_[i], translation_.declared, input_.language, target_));
-      if (refusals[i].empty() && whole_barriers) {
-        refusals[i] = keep_threads_at_barriers(declarations_, references, i, input_.language, target_);
+      if (refusals[i].empty() && whole_barriers && declarations_[i].kind == Declaration::Function) {
+        refusals[i] = keep_threads_at_barriers(declarations_[i], calls.callees(declarations_, references, i), target_);
       }
     }
     return refusals;
@@ -108,12 +109,10 @@ class Translator {
       }
       return std::string();
     };
-    const bool all_fine =
-        std::all_of(refusals.begin(), refusals.end(), [](const std::string& text) { return text.empty(); });
-    std::vector<bool> kept(declarations_.size());
-    for (std::size_t i = 0; i < kept.size(); ++i) {
-      kept[i] = !declarations_[i].is_kernel() && (all_fine || first_refusal({i}).empty());
-    }
+    std::vector<bool> refused(refusals.size()), kept(refusals.size());
+    for (std::size_t i = 0; i < refused.size(); ++i) refused[i] = !refusals[i].empty();
+    references.flag_users(refused);
+    for (std::size_t i = 0; i < kept.size(); ++i) kept[i] = !declarations_[i].is_kernel() && !refused[i];
     const std::vector<Candidate> candidates = find_kernels(declarations_);
     const Candidate* wanted = instance_.empty() ? nullptr : &find_template(candidates);
     for (const Candidate& candidate : candidates) {

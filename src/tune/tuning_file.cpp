@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "base/files.hpp"
+#include "base/json_text.hpp"
 #include "base/text.hpp"
 #include "runtime/json_forms.hpp"
 

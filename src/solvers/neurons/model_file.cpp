@@ -65,9 +65,23 @@ std::vector<FileSection> sections_of(std::string_view text) {
   return sections;
 }
 
+// Each group and each set of synapses gets a copy of all constants.
+void check_size(const std::vector<FileSection>& sections) {
+  constexpr std::size_t most_copies = 1'000'000;
+  std::size_t constants = 0, parts = 0;
+  for (const FileSection& section : sections) {
+    constants += section.kind == "constants" ? section.entries.size() : 0;
+    parts += !section.name.empty();
+  }
+  if (constants * parts > most_copies)
+    fail<ArgumentError>("its {} constants times its {} groups and synapses are more than {}", constants, parts,
+                        most_copies);
+}
+
 class FileReader {
  public:
   FileReader(const std::vector<FileSection>& sections, const Constants& replacements) {
+    check_size(sections);
     for (const bool is_early : {true, false}) {
       for (const FileSection& section : sections) {
         if ((section.kind == "constants") != is_early) continue;

@@ -4,14 +4,13 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/json_text.hpp"
 #include "base/text.hpp"
 
 namespace kernsmith::snp {
 namespace {
 
 using Json = nlohmann::json;
-
-constexpr std::size_t most_json_bytes = std::size_t{1} << 30;
 
 [[noreturn]] void refuse_member(const std::string& place, const char* key, const Json& value, const char* expected) {
   const std::string got = value.is_null()         ? "missing"
@@ -78,9 +77,11 @@ Neuron neuron_in(const Json& object, std::size_t number) {
 }  // namespace
 
 System System::from_json(std::string_view text) {
+  const std::string plain = normalize_text(std::string(text));
+  if (const std::string excess = json_excess(plain); !excess.empty()) fail<ArgumentError>("it {}", excess);
   Json all;
   try {
-    all = Json::parse(normalize_text(std::string(text)));
+    all = Json::parse(plain);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     fail<ArgumentError>("it is not JSON: {}", printable(message.substr(message.find(' ') + 1, 200)));
@@ -103,7 +104,7 @@ System System::from_json(std::string_view text) {
 
 System System::load(const std::string& path) {
   try {
-    return from_json(read_text_file(path, most_json_bytes));
+    return from_json(read_text_file(path, max_json_bytes));
   } catch (const ArgumentError& error) {
     fail<FileError>("cannot read '{}': {}", path, error.what());
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
-#include "source/dialect/divergence.hpp"
 #include "source/refusals.hpp"
 #include "source/statement.hpp"
 
@@ -117,11 +116,7 @@ void turn_last_if_into_return(Declaration& kernel) {
 
 }  // namespace
 
-std::string keep_threads_at_barriers(Declarations& declarations, const References& references, std::size_t index,
-                                     Language language, const Target& target) {
-  Declaration& function = declarations[index];
-  if (function.kind != Declaration::Function || function.body.empty()) return {};
-  const Callees callees = classify_callees(declarations, references, index, language);
+std::string keep_threads_at_barriers(Declaration& function, const Callees& callees, const Target& target) {
   if (!mentions(function.tokens, function.body, callees.waiting)) return {};
   const auto skipped_barrier = [&] {
     return target.needs_whole_barriers ? Divergence(function, callees, Divergence::Evident).skipped_barrier() : nowhere;

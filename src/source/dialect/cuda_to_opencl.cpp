@@ -240,8 +240,11 @@ void cuda_to_opencl(const Unit& unit) {
 
   std::map<std::string, Hidden> hidden;
   std::string no_setup;
+  std::vector<bool> needs_storage(declarations.size());
+  for (const Storage& item : lowering.storage()) needs_storage[item.owner] = true;
+  references.flag_users(needs_storage);
   for (std::size_t i = 0; i < declarations.size(); ++i) {
-    if (declarations[i].kind != Declaration::Function || declarations[i].is_kernel()) continue;
+    if (!needs_storage[i] || declarations[i].kind != Declaration::Function || declarations[i].is_kernel()) continue;
     hidden[declarations[i].names[0]] = hidden_needs(lowering.storage(), references.reach({i}), nullptr, no_setup);
   }
   AddressSpaces spaces(unit, types, lowering.take_globals(), std::move(hidden));

@@ -34,22 +34,30 @@ const Token& operand_before(const Tokens& tokens, std::size_t i) {
 
 }  // namespace
 
-Callees classify_callees(const Declarations& declarations, const References& references, std::size_t index,
-                         Language language) {
-  const Names barriers =
-      language == Language::Cuda ? Names{"__syncthreads"} : Names{"barrier", "work_group_barrier", "wait_group_events"};
-  Callees callees{.waiting = barriers};
+CallGraph::CallGraph(const Declarations& declarations, const References& references, Language language)
+    : barriers_(language == Language::Cuda ? Names{"__syncthreads"}
+                                           : Names{"barrier", "work_group_barrier", "wait_group_events"}),
+      waits_(declarations.size()),
+      varies_(declarations.size()) {
+  for (std::size_t index = 0; index < declarations.size(); ++index) {
+    const Tokens& tokens = declarations[index].tokens;
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      if (barriers_.contains(tokens[i].text)) waits_[index] = true;
+      if (is_thread_specific(tokens, i)) varies_[index] = true;
+    }
+  }
+  references.flag_users(waits_);
+  references.flag_users(varies_);
+}
+
+Callees CallGraph::callees(const Declarations& declarations, const References& references, std::size_t index) const {
+  Callees callees{.waiting = barriers_};
   for (const std::size_t callee : references.of(index)) {
     const Declaration& function = declarations[callee];
     if (function.kind == Declaration::Variable) callees.memory.insert(function.names.begin(), function.names.end());
     if (function.kind != Declaration::Function || function.names == declarations[index].names) continue;
-    for (const std::size_t used : references.reach({callee})) {
-      const Tokens& tokens = declarations[used].tokens;
-      for (std::size_t i = 0; i < tokens.size(); ++i) {
-        if (barriers.contains(tokens[i].text)) callees.waiting.insert(function.names[0]);
-        if (is_thread_specific(tokens, i)) callees.varying.insert(function.names[0]);
-      }
-    }
+    if (waits_[callee]) callees.waiting.insert(function.names[0]);
+    if (varies_[callee]) callees.varying.insert(function.names[0]);
   }
   return callees;
 }

@@ -14,8 +14,19 @@ struct Callees {
   Names memory;   ///< Not functions: the variables at file scope that it uses.
 };
 
-Callees classify_callees(const Declarations& declarations, const References& references, std::size_t index,
-                         Language language);
+/// Which declarations wait or vary, themselves or in what they use.
+class CallGraph {
+ public:
+  CallGraph() = default;
+  CallGraph(const Declarations& declarations, const References& references, Language language);
+
+  /// Of the function at `index`.
+  Callees callees(const Declarations& declarations, const References& references, std::size_t index) const;
+
+ private:
+  Names barriers_;
+  std::vector<bool> waits_, varies_;
+};
 
 /// Whether `range` has one of `names`, other than as a member.
 bool mentions(const Tokens& tokens, Range range, const Names& names);

@@ -165,7 +165,9 @@ bool Macros::expand_special(Token& token, Input& input, Tokens& output) {
   } else if (token == "_Pragma" && input.next_is("(")) {
     Tokens operand;
     descend(token);
-    expand(input.take_arguments({.parameters = {""}}, token)[0], operand);
+    Tokens argument = std::move(input.take_arguments({.parameters = {""}}, token)[0]);
+    charge(token, argument);
+    expand(std::move(argument), operand);
     --depth_;
     if (operand.size() != 1 || !operand[0].text.starts_with('"')) reject(token, "_Pragma takes one string");
     const std::string& literal = operand[0].text;

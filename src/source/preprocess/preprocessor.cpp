@@ -261,7 +261,8 @@ void Preprocessor::renumber(File& file, Range line) {
     tokens[i].line += shift;
     tokens[i].file = file_name;
     // The next #line starts afresh, and needs only its own number.
-    if (tokens[i].starts_line && tokens[i] == "#" && at(tokens, i + 1) == "line") {
+    const Token& next = at(tokens, i + 1);
+    if (tokens[i].starts_line && tokens[i] == "#" && (next == "line" || next.kind == Token::Number)) {
       for (const std::size_t end = end_of_line(tokens, i); ++i < end;) tokens[i].file = file_name;
       break;
     }

@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "formula/lines.hpp"
 
 namespace kernsmith::neurons {
 namespace {
@@ -26,13 +27,20 @@ bool is_linear_in(Term term, const Terms& variables) {
   });
 }
 
-// a times b, plus `weight` times c.
-Matrix product_plus(const Matrix& a, const Matrix& b, double weight, Matrix c) {
+// a times b, plus `weight` times c. It adds its multiplications to `products`.
+Matrix counted_product_plus(const Matrix& a, const Matrix& b, double weight, Matrix c, std::size_t& products) {
+  constexpr std::size_t most_products = 10'000'000;
   for (std::size_t i = 0; i < a.size(); ++i) {
-    for (std::size_t j = 0; j < a.size(); ++j) {
-      c[i][j] = weight * c[i][j];
-      for (std::size_t k = 0; k < a.size(); ++k) c[i][j] = c[i][j] + a[i][k] * b[k][j];
+    for (Term& entry : c[i]) entry = entry.is(0) ? entry : weight * entry;
+    for (std::size_t k = 0; k < a.size(); ++k) {
+      if (a[i][k].is(0)) continue;
+      for (std::size_t j = 0; j < a.size(); ++j) {
+        if (!b[k][j].is(0)) c[i][j] = c[i][j] + a[i][k] * b[k][j], ++products;
+      }
     }
+    if (products > most_products)
+      fail<ArgumentError>("the coupled equations take more than {} products; choose another, such as rk4",
+                          most_products);
   }
   return c;
 }
@@ -49,6 +57,10 @@ Matrix propagator(const Matrix& a, Term dt) {
     for (std::size_t j = 0; j < a.size(); ++j) scaled[i][j] = a[i][j] * h, is_coupled |= i != j && !a[i][j].is(0);
   }
   if (!is_coupled) return whole;
+  std::size_t products = 0;
+  const auto product_plus = [&](const Matrix& x, const Matrix& y, double weight, const Matrix& z) {
+    return counted_product_plus(x, y, weight, z, products);
+  };
   whole = product_plus(scaled, product_plus(scaled, diagonal, 4, diagonal), 12, diagonal);
   whole = product_plus(scaled, whole, 24, diagonal);
   for (Terms& row : whole) {
@@ -167,7 +179,9 @@ Terms integrate(const Equations& equations, std::string& method) {
     fail<ArgumentError>("there is no method '{:.60}'; there are {}", printable(method), join(known, ", "));
   if (const std::string reason = stepper.objection(method); !reason.empty())
     fail<ArgumentError>("the method {} does not apply: {}", method, reason);
-  return stepper.step(method);
+  Terms next;
+  formula::in_place("with the method " + method, [&] { next = stepper.step(method); });
+  return next;
 }
 
 }  // namespace kernsmith::neurons

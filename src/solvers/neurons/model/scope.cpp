@@ -5,6 +5,7 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "formula/lines.hpp"
+#include "formula/terms.hpp"
 
 namespace kernsmith::neurons {
 
@@ -44,9 +45,14 @@ Term Scope::meaning(const Declaration& declaration) {
   if (!is_new && !place->second) fail<ArgumentError>("{} is defined by itself, in a circle", declaration.name);
   if (!is_new) return place->second;
   if (++depth_ > deepest) fail<ArgumentError>("subexpressions may nest {} deep at most", deepest);
-  const Term term =
-      read(declaration.formula, declaration.is_held).as(declaration.dimension, "the formula of " + declaration.name);
-  --depth_;
+  const std::string_view text = trim(declaration.formula);
+  const formula::Expression expression = formula::parse_one(text);
+  // A subexpression is read where it is named, so their heights add up on the stack.
+  if ((height_ += expression.height) > formula::max_height)
+    fail<ArgumentError>("more than {} operations follow from each other in subexpressions", formula::max_height);
+  const Term term = typed_of(expression, text, words(declaration.is_held))
+                        .as(declaration.dimension, "the formula of " + declaration.name);
+  --depth_, height_ -= expression.height;
   return place->second = declaration.type == Declaration::Integer ? apply(Op::Trunc, term) : term;
 }
 

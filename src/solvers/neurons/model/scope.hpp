@@ -75,6 +75,7 @@ class Scope {
   std::unique_ptr<Scope> source_, target_;
   std::map<std::string, Term> subexpressions_;  ///< Empty while one is being read.
   int depth_ = 0;
+  int height_ = 0;
 };
 
 }  // namespace kernsmith::neurons

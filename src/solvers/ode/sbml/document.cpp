@@ -1,5 +1,7 @@
 #include "solvers/ode/sbml/document.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 
 namespace kernsmith::ode {
@@ -36,6 +38,40 @@ void refuse_errors(SBMLDocument_t* document) {
   }
 }
 
+// The position of the > that ends the markup at `at`.
+std::size_t end_of_markup(std::string_view text, std::size_t at) {
+  for (const auto& [opening, closing] : {std::pair{"<!--", "-->"}, {"<![CDATA[", "]]>"}, {"<?", "?>"}}) {
+    if (text.substr(at).starts_with(opening)) return text.find('>', text.find(closing, at + 2));
+  }
+  while ((at = text.find_first_of("\"'>", at + 1)) < text.size() && text[at] != '>') {
+    if ((at = text.find(text[at], at + 1)) == text.npos) break;
+  }
+  return at;
+}
+
+// libSBML recurses over elements, and over the chain of pairs that it makes of a sum.
+void refuse_deep_xml(std::string_view text) {
+  constexpr std::size_t deepest_xml = 1000, longest_chain = 10'000;
+  struct Open {
+    bool is_apply;
+    std::size_t operands = 0, chain = 0;
+  };
+  std::vector<Open> open{{false}};
+  for (std::size_t at = text.find('<'), end = 0; at != text.npos; at = text.find('<', end)) {
+    if ((end = end_of_markup(text, at)) == text.npos) return;
+    const std::string_view tag = text.substr(at + 1, end - at - 1);
+    if (tag.starts_with('!') || tag.starts_with('?')) continue;
+    if (!tag.starts_with('/')) open.push_back({tag.substr(0, tag.find_first_of(" \t\n/")).ends_with("apply")});
+    if (open.size() > deepest_xml + 1) fail<ArgumentError>("its elements are nested more than {} deep", deepest_xml);
+    if (open.size() == 1 || (!tag.starts_with('/') && !tag.ends_with('/'))) continue;
+    const std::size_t chain = open.back().chain + open.back().operands;
+    open.pop_back();
+    open.back().chain = std::max(open.back().chain, chain), open.back().operands += open.back().is_apply;
+    if (open.back().chain + open.back().operands > longest_chain)
+      fail<ArgumentError>("a formula in it chains more than {} operands", longest_chain);
+  }
+}
+
 // The text is UTF-8 by now, whatever an editor wrote here, and libSBML insists on being told.
 std::string with_declaration(const std::string& text) {
   const std::size_t start = text.find('<'), end = text.find("?>");
@@ -57,6 +93,7 @@ const Library& sbml_library() {
 std::shared_ptr<Model_t> parse_sbml(const std::string& text) {
   if (text.find('\0') != std::string::npos) fail<ArgumentError>("not valid SBML: it holds a zero byte");
   if (text.find("<!ENTITY") != std::string::npos) fail<ArgumentError>("not valid SBML: it declares XML entities");
+  refuse_deep_xml(text);
   const std::shared_ptr<SBMLDocument_t> document(KS_SBML(readSBMLFromString)(with_declaration(text).c_str()),
                                                  KS_SBML(SBMLDocument_free));
   refuse_packages(document.get());
