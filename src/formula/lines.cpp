@@ -7,7 +7,13 @@
 
 namespace kernsmith::formula {
 
-std::vector<Line> logical_lines(std::string_view text) {
+std::string plain_signs(std::string_view text) {
+  return replace_all(replace_all(std::string(text), "\u00a0", " "), "\u2212", "-");
+}
+
+std::vector<Line> logical_lines(std::string_view written) {
+  const std::string plain = plain_signs(written);
+  const std::string_view text = plain;
   std::vector<Line> lines;
   std::ptrdiff_t depth = 0;
   bool goes_on = false;

@@ -11,6 +11,9 @@ struct Line {
   std::string text;
 };
 
+/// With a blank for each no-break space, and - for each minus sign: text copied from a paper or a web page has those.
+std::string plain_signs(std::string_view text);
+
 /// The lines that are not empty, without comments and padding. One goes on in the next while a bracket is open, or if
 /// it ends in an operator or a backslash.
 std::vector<Line> logical_lines(std::string_view text);

@@ -35,8 +35,17 @@ Json save_text(const std::string& text) {
 
 std::string load_text(const Json& json) {
   if (!json.is_object()) return json.get<std::string>();
-  const auto bytes = json.at("bytes").get<std::vector<std::uint8_t>>();
-  return {bytes.begin(), bytes.end()};
+  std::string text;
+  for (const Json& byte : json.at("bytes").get_ref<const Json::array_t&>())
+    text += static_cast<char>(load_integer(byte, 0, 255));
+  return text;
+}
+
+std::int64_t load_integer(const Json& json, std::int64_t least, std::int64_t most) {
+  const bool fits = json.is_number_unsigned() ? json.get<std::uint64_t>() <= INT64_MAX : json.is_number_integer();
+  if (!fits || json.get<std::int64_t>() < least || json.get<std::int64_t>() > most)
+    fail<FileError>("it is damaged: {:.60} is not a whole number from {} to {}", json.dump(), least, most);
+  return json.get<std::int64_t>();
 }
 
 Json save_value(const Value& value) {
@@ -53,7 +62,7 @@ Json save_value(const Value& value) {
 Value load_value(const Json& json) {
   if (json.is_null()) return {};
   if (json.is_boolean()) return json.get<bool>();
-  if (json.is_number_integer()) return json.get<std::int64_t>();
+  if (json.is_number_integer()) return load_integer(json);
   if (json.is_number()) return json.get<double>();
   if (json.is_array()) return each_of<Value>(json, load_value);
   if (json.contains("float")) return std::strtod(json["float"].get<std::string>().c_str(), nullptr);

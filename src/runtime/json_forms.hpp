@@ -13,6 +13,9 @@ using Json = nlohmann::ordered_json;
 Json save_text(const std::string& text);
 std::string load_text(const Json& json);
 
+/// Throws FileError unless it is a whole number from `least` to `most`. The library's own conversion checks nothing.
+std::int64_t load_integer(const Json& json, std::int64_t least = INT64_MIN, std::int64_t most = INT64_MAX);
+
 Json save_value(const Value& value);
 Value load_value(const Json& json);
 

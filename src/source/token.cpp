@@ -117,7 +117,8 @@ std::string spell(const Tokens& tokens, Range range) {
 }
 
 std::string place(const Token& token) {
-  return fmt::format("{}:{}", token.file != nullptr ? *token.file : "<source>", token.line);
+  return fmt::format("{}:{}", token.file != nullptr ? replace_all(*token.file, {"\0", 1}, "?") : "<source>",
+                     token.line);
 }
 
 void reject(const Token& token, std::string_view message) {

@@ -66,7 +66,9 @@ Json save_size(const SizeEntry& entry) {
 SizeEntry load_size(const Json& json) {
   const auto name = json.at("name").get<std::string>();
   const std::string dtype = json.value("dtype", "");
-  return {name, dtype, dtype.empty() ? Shape{json.at("value").get<std::int64_t>()} : json.at("shape").get<Shape>()};
+  if (dtype.empty()) return {name, dtype, {load_integer(json.at("value"))}};
+  const auto load_extent = [](const Json& extent) { return load_integer(extent, 0); };
+  return {name, dtype, each_of<std::int64_t>(json.at("shape").get_ref<const Json::array_t&>(), load_extent)};
 }
 
 StoredTuning load_tuning(const Json& json) {

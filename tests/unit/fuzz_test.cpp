@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <kernsmith/error.hpp>
 #include <random>
 
@@ -48,6 +49,26 @@ TEST_F(Fuzz, EachReaderTakesItsSeedsAndRefusesDamageWithAnError) {
     EXPECT_GT(refused, 0);
     EXPECT_LT(refused, 600);
   }
+}
+
+TEST_F(Fuzz, WhatItHasFoundIsRefusedByName) {
+  using namespace std::string_literals;
+  const std::vector<Reader> readers = all_readers();
+  const auto reader = [&](std::string_view name) { return *std::ranges::find(readers, name, &Reader::name); };
+  const auto expect = [&](std::string_view name, const std::string& input, const char* message) {
+    EXPECT_THAT(refusal_of(reader(name), input), ::testing::HasSubstr(message)) << input;
+  };
+  expect("kernels", "#line 7 \"\0\"\n#error no\n\0"s, "?:7: error: #error no");
+  expect("kernels", "#if 0\n#else\n#else\n#endif\n\0"s, "this #else follows an #else");
+  expect("kernels", "R\"x( )\" \0"s, "this raw string is never closed");
+  expect("cache_entry", std::string(8, '\xff'), "not a compiled program");
+  for (const std::string number : {"1e30", "1.5", "18446744073709551615"}) {
+    expect("saved_program", replace_all(reader("saved_program").seeds[0], " 233", number), "not a whole number");
+    expect("tunings", replace_all(reader("tunings").seeds[0], "[16]", "[" + number + "]"), "not a whole number");
+    expect("tunings", replace_all(reader("tunings").seeds[0], ":16", ":" + number), "not a whole number");
+  }
+  expect("snp_tables", "1\f-1\fneuron,delay,guard\n1,0,1\n", "column 2 is the delay");
+  EXPECT_EQ(refusal_of(reader("snp_tables"), "1\f-1\f1.0,1E+00,0.0\n"), "");
 }
 
 }  // namespace

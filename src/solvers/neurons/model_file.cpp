@@ -195,7 +195,7 @@ class FileReader {
 }  // namespace
 
 ModelFile ModelFile::load(const std::string& path, const Constants& constants) {
-  const std::string text = read_text_file(path);
+  const std::string text = formula::plain_signs(read_text_file(path));
   ModelFile model;
   formula::in_place(path, [&] { model = FileReader(sections_of(text), constants).model; });
   return model;

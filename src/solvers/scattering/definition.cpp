@@ -6,6 +6,7 @@
 #include "base/embedded.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "formula/lines.hpp"
 #include "io/table/numbers.hpp"
 
 namespace kernsmith::scattering {
@@ -170,7 +171,7 @@ void check_functions(const Definition& model) {
 }  // namespace
 
 Definition::Definition(std::string model_name, std::string model_text)
-    : name(std::move(model_name)), text(normalize_text(std::move(model_text))) {
+    : name(std::move(model_name)), text(formula::plain_signs(normalize_text(std::move(model_text)))) {
   std::size_t line = 1;
   try {
     std::vector<std::pair<std::string_view, std::string_view>> header;

@@ -1,4 +1,5 @@
-#include <charconv>
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <kernsmith/solvers/snp.hpp>
 
@@ -7,6 +8,7 @@
 #include "base/text.hpp"
 #include "io/formats.hpp"
 #include "io/table/lines.hpp"
+#include "io/table/numbers.hpp"
 
 namespace kernsmith::snp {
 namespace {
@@ -19,10 +21,24 @@ std::vector<std::int64_t> whole_numbers(const std::string& path, Shape& shape) {
   return numbers;
 }
 
+// NumPy and spreadsheets also write 1.0 and 1E+00.
 std::optional<std::int64_t> whole_cell(std::string_view cell) {
-  std::int64_t value = 0;
-  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
-  return error == std::errc() && end == cell.data() + cell.size() ? std::optional(value) : std::nullopt;
+  const double value = io::parse_plain<double>(cell).value_or(NAN);
+  if (value != std::floor(value) || std::abs(value) > 1e15) return std::nullopt;
+  return static_cast<std::int64_t>(value);
+}
+
+// All three columns may hold numbers, so only a header can tell that they are in another order.
+void check_rule_header(const io::Cells& cells, const std::string& path) {
+  constexpr std::string_view names[] = {"neuron", "guard", "delay"};
+  for (std::size_t i = 0; i < cells.size() && cells.size() > 1; ++i) {
+    std::string name(cells[i]);
+    for (char& c : name) c = static_cast<char>(c | 0x20);
+    if (const auto* known = std::ranges::find(names, name);
+        known != std::end(names) && known != names + std::min(i, 3UL))
+      fail<FileError>("cannot read '{}': column {} is the {}; expected the order {}", path, i + 1, name,
+                      join(names, ", "));
+  }
 }
 
 std::vector<MatrixRule> read_rules(const std::string& path) {
@@ -35,13 +51,18 @@ std::vector<MatrixRule> read_rules(const std::string& path) {
     const std::size_t mark = row.find_first_of(",;\t");
     const io::Cells cells = io::cells_of(row, mark == row.npos ? ' ' : row[mark]);
     const bool is_header = rules.empty() && row.find_first_of("0123456789") == row.npos;
-    if (is_header) continue;
+    if (is_header) {
+      // Blanks also divide the words of a title.
+      if (mark != row.npos || cells.size() == 3) check_rule_header(cells, path);
+      continue;
+    }
     const auto neuron = whole_cell(cells[0]), delay = cells.size() == 3 ? whole_cell(cells[2]) : 0;
     if (cells.size() < 2 || cells.size() > 3 || !neuron || !delay) {
       fail<FileError>("cannot read '{}': line {} is {}; expected a neuron's number, a guard and perhaps a delay", path,
                       line.number, io::excerpt(row));
     }
-    rules.push_back({*neuron, std::string(cells[1]), *delay});
+    const auto count = whole_cell(cells[1]);
+    rules.push_back({*neuron, count ? std::to_string(*count) : std::string(cells[1]), *delay});
   }
   return rules;
 }
