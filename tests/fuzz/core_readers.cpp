@@ -211,7 +211,7 @@ std::vector<Reader> core_readers() {
       {"bmp", try_array, {written_as("a.bmp", {2, 3, 3}), written_as("a.bmp", {2, 2, 4}), run_length_bmp()}},
       {"cache_entry", try_cache_entry, {detail::pack_image({"code", "log", {"k", "v"}, {{1, 2}, {}}, {"a"}})}},
       {"saved_program", try_saved_program, {program_seed()}, json_words},
-      {"tunings", try_tunings, {project_file("tests/formats/tunings-1.json")}, json_words}};
+      {"tunings", try_tunings, {project_file("tests/compat/0.1/files/tunings-1.json")}, json_words}};
 }
 
 }  // namespace kernsmith::fuzz

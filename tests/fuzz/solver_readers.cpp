@@ -6,6 +6,7 @@
 
 #include "base/files.hpp"
 #include "base/hash.hpp"
+#include "base/internals.hpp"
 #include "base/text.hpp"
 #include "fuzz/readers.hpp"
 #include "solvers/neurons/code/source.hpp"
@@ -49,13 +50,13 @@ bool has_small_groups(std::string_view text) {
 
 void try_neurons(const std::string& input) {
   if (!has_small_groups(normalize_text(input))) return;
-  const auto model = neurons::ModelFile::load(file_with(input));
+  const auto model = neurons::load(file_with(input));
   for (const neurons::Group& group : model.groups) {
     std::vector<neurons::SynapsesState*> incoming;
     for (const neurons::Synapses& synapses : model.synapses) {
-      if (synapses.state()->target.state() == group.state()) incoming.push_back(synapses.state().get());
+      if (state_of(state_of(synapses)->target) == state_of(group)) incoming.push_back(state_of(synapses).get());
     }
-    const neurons::GroupCode code(*group.state(), incoming, {}, DType::Float32, false);
+    const neurons::GroupCode code(*state_of(group), incoming, {}, DType::Float32, false);
   }
 }
 
@@ -72,7 +73,7 @@ void try_snp_tables(const std::string& input) {
   tables.resize(3);
   const std::string paths[] = {folder.path() + "/start", folder.path() + "/matrix"};
   for (const int i : {0, 1}) std::remove(paths[i].c_str()), write_scratch_file(paths[i], tables[i]);
-  snp::System::load(paths[0], paths[1], file_with(tables[2]));
+  snp::load(paths[0], paths[1], file_with(tables[2]));
 }
 
 void try_scattering_model(const std::string& input) { const scattering::Definition definition("a.cu", input); }
@@ -108,7 +109,7 @@ bool has_small_signals(const spiking::Model& model) {
 }
 
 void try_spiking_model(const std::string& input) {
-  const auto model = spiking::Model::load(file_with(with_checksum(input)));
+  const auto model = spiking::load(file_with(with_checksum(input)));
   if (!has_small_signals(model)) return;
   for (const bool has_teams : {false, true}) {
     spiking::Tables tables(DType::Float32);
@@ -175,7 +176,7 @@ std::vector<Reader> solver_readers() {
       {"sweep_checkpoint", try_sweep_checkpoint, {sweep_checkpoint_seed()}},
       {"spiking_model",
        try_spiking_model,
-       {without_checksum(project_file("tests/formats/model-1.spiking")), small_spiking_seed()}}};
+       {without_checksum(project_file("tests/compat/0.1/files/model-1.spiking")), small_spiking_seed()}}};
 }
 
 }  // namespace kernsmith::fuzz

@@ -68,8 +68,8 @@ DeviceInfo info_of(cl_device_id device) {
       .architecture = query<std::string>(driver().clGetPlatformInfo, CL_PLATFORM_NAME, platform),
       .driver = device_info<std::string>(device, CL_DRIVER_VERSION),
       .is_gpu = is_gpu(device),
-      .has_double = extensions.find("cl_khr_fp64") != std::string::npos,
-      .has_half = extensions.find("cl_khr_fp16") != std::string::npos,
+      .has_float64 = extensions.find("cl_khr_fp64") != std::string::npos,
+      .has_float16 = extensions.find("cl_khr_fp16") != std::string::npos,
       .has_addresses = false,
       .shares_host_memory = device_info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_TRUE,
       .memory = device_info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
@@ -105,9 +105,11 @@ class OpenclDevice final : public Device {
     compiler = make_compiler(context_, info);
     gemm_reach = INT32_MAX / 2;  // CLBlast indexes with int, also in padded copies.
     if (!info.is_gpu) {
-      explain_foreign_faults("pocl",
-                             "kernsmith: a kernel touched an invalid address on an OpenCL device that runs inside "
-                             "this process, which cannot go on. On the cpu device this is an ordinary error.\n");
+      explain_foreign_faults(
+          "pocl",
+          "kernsmith: a kernel touched an invalid address on an OpenCL device that runs inside this process, "
+          "or that driver's compiler crashed. The process cannot go on. On the cpu device, a kernel's fault is an "
+          "ordinary error.\n");
     }
   }
 

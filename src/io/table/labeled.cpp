@@ -32,10 +32,14 @@ bool names_a_summary(std::string_view cell) {
 char commonest_separator(std::span<const Line> lines) {
   lines = lines.first(std::min<std::size_t>(lines.size(), 100));
   char best = ' ';
-  auto most = std::ssize(lines) / 2;
+  std::pair<std::ptrdiff_t, std::ptrdiff_t> most{std::ssize(lines) / 2, PTRDIFF_MAX};
   for (const char separator : {';', '\t', '|', ','}) {
-    const auto splits = std::ranges::count_if(
-        lines, [&](const Line& line) { return cells_of(std::string(line.text) + "x", separator).size() > 1; });
+    const auto count = [&](const char* ending) {
+      return std::ranges::count_if(
+          lines, [&](const Line& line) { return cells_of(std::string(line.text) + ending, separator).size() > 1; });
+    };
+    // At a line's end it may stand before a missing value, or be padding.
+    const std::pair splits{count("x"), count("")};
     if (splits > most) most = splits, best = separator;
   }
   return best;

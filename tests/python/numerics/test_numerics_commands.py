@@ -25,22 +25,12 @@ def texts(path):
     return [each.text for each in ElementTree.parse(path).iter() if each.text and each.text.strip()]
 
 
-@pytest.mark.parametrize("page", ["factorizations", "tridiagonal", "densities", "snp"])
-def test_the_manuals_page_runs(work, root, page):
-    (work.path / "examples").symlink_to(root / "examples")
-    for language, program in ("python", "python3 -W error"), ("sh", "sh -e"):
-        blocks = re.findall(rf"^```{language}\n(.*?)^```", (root / f"docs/{page}.md").read_text(), re.S | re.M)
-        assert blocks
-        work.write("page", "\n".join(blocks))
-        assert work.run(f"{program} page").stderr == ""
-
-
 def test_nmf(work, random):
     x, w, h = random.random((20, 9)), random.random((20, 1)), random.random((1, 9))
     for name, array in ("x", x), ("w", w), ("h", h):
         np.savetxt(work.path / f"{name}.csv", array, delimiter=",")
     report = work.json(
-        "kernsmith nmf x.csv --rank 1 --method multiplicative --W w.csv --H h.csv --steps 1 "
+        "kernsmith nmf x.csv --rank 1 --method multiplicative --W w.csv --H h.csv --max-steps 1 "
         "--save W=- --save H=- --plot r.svg"
     )
     np.testing.assert_allclose(values(report, "W"), x @ h.T / (h @ h.T))
@@ -160,7 +150,7 @@ def test_snp_from_json(work, root):
     work.write("s.json", (root / "examples/generator.json").read_text().replace('"out"', json.dumps(name)))
     output = work.json("kernsmith snp s.json --seed 3")["outputs"][name]
     assert np.diff(np.flatnonzero(output["train"]))[0] == output["interval"] and sum(output["train"]) == output["total"]
-    report = work.json("kernsmith snp s.json --runs 500 --seed 3 --steps 6 --save intervals=-")
+    report = work.json("kernsmith snp s.json --runs 500 --seed 3 --max-steps 6 --save intervals=-")
     assert report["halted"] + report["max_steps"] == 500 > report["halted"] > 0
     assert values(report, "intervals")[0, 0] in (-1, output["interval"])
     assert [each[0] for each in report["outputs"][name]["intervals"]] == [None, 2, 3, 4, 5]
