@@ -50,6 +50,7 @@ void try_kernels(const std::string& input) {
 std::vector<std::string> kernel_seeds() {
   const std::string sources[] = {
       project_file("examples/rings.cl"),
+      // NOLINTNEXTLINE(bugprone-suspicious-missing-comma)
       "#include \"a.h\"\n#define J(a, ...) a ## __VA_ARGS__ __VA_OPT__(+) #a\n#if defined(A) && 1 ? A(2) << 1 : 0\n"
       "#line 7 \"b\"\n#pragma unroll TILE\n#else\n#error no\n#endif\n__global__ void k(int* y) { *y = J(A, B); }",
       "struct S { float* p; int n[2]; }; enum E { A, B }; __constant__ float w[] = {1, 2}; extern __shared__ int d[];"

@@ -25,7 +25,8 @@ bool contains(const Progression& outer, const Progression& inner) {
 }  // namespace
 
 void Reduction::spend(std::size_t steps) {
-  if ((steps_ += steps) > most_steps)
+  steps_ += steps;
+  if (steps_ > most_steps)
     fail<ArgumentError>("the expression is too intricate: it takes more than {} steps to reduce", most_steps);
 }
 

@@ -85,7 +85,8 @@ Tokens Preprocessor::run(const Rendered& main) {
 }
 
 void Preprocessor::process(File file) {
-  if ((tokens_read_ += file.tokens.size()) > max_tokens)
+  tokens_read_ += file.tokens.size();
+  if (tokens_read_ > max_tokens)
     reject(file.tokens[0], fmt::format("the source has more than {} tokens with its headers", max_tokens));
   for (std::size_t i = 0, end = 0; i < file.tokens.size(); i = end) {
     end = end_of_line(file.tokens, i);
@@ -196,7 +197,8 @@ std::optional<SourceFile> Preprocessor::find(const HeaderName& header, const Fil
       kind == HeaderKind::Unknown || (kind != HeaderKind::Toolkit && header.quoted && !header.name.starts_with("cu"));
   std::optional<SourceFile> found =
       files_.find(header.name, header.quoted ? *from.path : "", searched ? search_path_ : std::vector<std::string>());
-  if (found && (bytes_included_ += found->text.size()) > max_included_bytes) {
+  if (found) bytes_included_ += found->text.size();
+  if (bytes_included_ > max_included_bytes) {
     fail<CompileError>("{}: error: headers come to more than {}, with '{}' counted each time that it is included",
                        *from.path, format_bytes(max_included_bytes), header.name);
   }

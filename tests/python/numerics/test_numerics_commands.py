@@ -156,4 +156,4 @@ def test_snp_from_json(work, root):
     assert [each[0] for each in report["outputs"][name]["intervals"]] == [None, 2, 3, 4, 5]
     assert r'[label="env_{\"out\"}\\: 1"]' in work.run("kernsmith snp s.json --dot -").stdout
     work.write("deep.json", "[" * 100_000)
-    assert "not JSON" in work.run("kernsmith snp deep.json", status=1).stderr
+    assert "more than 200 deep" in work.run("kernsmith snp deep.json", status=1).stderr

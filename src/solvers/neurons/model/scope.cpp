@@ -49,7 +49,8 @@ Term Scope::meaning(const Declaration& declaration) {
   const std::string_view text = trim(declaration.formula);
   const formula::Expression expression = formula::parse_one(text);
   // A subexpression is read where it is named, so their heights add up on the stack.
-  if ((height_ += expression.height) > formula::max_height)
+  height_ += expression.height;
+  if (height_ > formula::max_height)
     fail<ArgumentError>("more than {} operations follow from each other in subexpressions", formula::max_height);
   const Term term = typed_of(expression, text, words(declaration.is_held))
                         .as(declaration.dimension, "the formula of " + declaration.name);

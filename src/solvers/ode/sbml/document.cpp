@@ -44,7 +44,8 @@ std::size_t end_of_markup(std::string_view text, std::size_t at) {
     if (text.substr(at).starts_with(opening)) return text.find('>', text.find(closing, at + 2));
   }
   while ((at = text.find_first_of("\"'>", at + 1)) < text.size() && text[at] != '>') {
-    if ((at = text.find(text[at], at + 1)) == text.npos) break;
+    at = text.find(text[at], at + 1);
+    if (at == text.npos) break;
   }
   return at;
 }
@@ -58,7 +59,8 @@ void refuse_deep_xml(std::string_view text) {
   };
   std::vector<Open> open{{false}};
   for (std::size_t at = text.find('<'), end = 0; at != text.npos; at = text.find('<', end)) {
-    if ((end = end_of_markup(text, at)) == text.npos) return;
+    end = end_of_markup(text, at);
+    if (end == text.npos) return;
     const std::string_view tag = text.substr(at + 1, end - at - 1);
     if (tag.starts_with('!') || tag.starts_with('?')) continue;
     if (!tag.starts_with('/')) open.push_back({tag.substr(0, tag.find_first_of(" \t\n/")).ends_with("apply")});
