@@ -9,6 +9,8 @@
 namespace kernsmith::cli {
 namespace {
 
+bool names_saved_program(std::string_view path) { return path.ends_with(".json") || path.ends_with(".JSON"); }
+
 template <class T, class... Format>
 std::optional<T> parse_whole_text(std::string_view text, Format... format) {
   T value{};
@@ -160,7 +162,7 @@ LoadOptions parse_load_options(const TableFlags& flags) {
 
 Program open_program(const ProgramFlags& flags) {
   ProgramOptions options = parse_program_options(flags);
-  if (!flags.file.ends_with(".json")) return Program::from_file(flags.file, std::move(options));
+  if (!names_saved_program(flags.file)) return Program::from_file(flags.file, std::move(options));
   if (!flags.values.empty() || !flags.include_dirs.empty() || !flags.options.empty() || options.precision ||
       options.language || flags.fast_math) {
     fail<UsageError>("'{}' is a saved program, which brings its own values and options", flags.file);
@@ -170,7 +172,7 @@ Program open_program(const ProgramFlags& flags) {
 
 Tunable open_tunable(const RunFlags& flags) {
   if (flags.threads.empty() == flags.grid.empty()) fail<UsageError>("give either --threads or --grid");
-  if (flags.program.file.ends_with(".json"))
+  if (names_saved_program(flags.program.file))
     fail<UsageError>("'{}' is a saved program, whose values are fixed; tune its source", flags.program.file);
   const auto formulas = [](const std::string& text) {
     return !text.starts_with("0x") && parse_extents(text, ",x") ? replace_all(text, "x", ",") : text;

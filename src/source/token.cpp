@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "source/limits.hpp"
 
 namespace kernsmith::source {
 namespace {
@@ -63,6 +64,8 @@ std::size_t closing_angle(const Tokens& tokens, std::size_t open) {
     if (token == "<" && (i == open || tokens[i - 1].is_identifier())) ++depth;
     if (token == ">" || token == ">>") depth -= static_cast<int>(token.text.size());
     if (depth <= 0) return i;
+    // These are comparisons, each of which would search through all that follow.
+    if (depth > max_template_depth) break;
   }
   return nowhere;
 }
@@ -114,7 +117,8 @@ std::string spell(const Tokens& tokens, Range range) {
 }
 
 std::string place(const Token& token) {
-  return fmt::format("{}:{}", token.file != nullptr ? *token.file : "<source>", token.line);
+  return fmt::format("{}:{}", token.file != nullptr ? replace_all(*token.file, {"\0", 1}, "?") : "<source>",
+                     token.line);
 }
 
 void reject(const Token& token, std::string_view message) {

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "base/files.hpp"
+#include "base/json_text.hpp"
 #include "base/text.hpp"
 #include "runtime/json_forms.hpp"
 
@@ -65,7 +66,9 @@ Json save_size(const SizeEntry& entry) {
 SizeEntry load_size(const Json& json) {
   const auto name = json.at("name").get<std::string>();
   const std::string dtype = json.value("dtype", "");
-  return {name, dtype, dtype.empty() ? Shape{json.at("value").get<std::int64_t>()} : json.at("shape").get<Shape>()};
+  if (dtype.empty()) return {name, dtype, {load_integer(json.at("value"))}};
+  const auto load_extent = [](const Json& extent) { return load_integer(extent, 0); };
+  return {name, dtype, each_of<std::int64_t>(json.at("shape").get_ref<const Json::array_t&>(), load_extent)};
 }
 
 StoredTuning load_tuning(const Json& json) {
@@ -123,7 +126,7 @@ Descriptor lock_folder_of(const std::string& path) {
 }  // namespace
 
 std::vector<StoredTuning> read_tunings(const std::string& path) {
-  const std::string text = read_file(path);
+  const std::string text = read_text_file(path, max_json_bytes);
   try {
     return read_format(text, format_name, format_version, "file of kernsmith's tunings", [](const Json& json) {
       return each_of<StoredTuning>(json.at("tunings").get_ref<const Json::array_t&>(), load_tuning);

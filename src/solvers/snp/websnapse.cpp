@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/json_text.hpp"
 #include "base/text.hpp"
 
 namespace kernsmith::snp {
@@ -76,9 +77,11 @@ Neuron neuron_in(const Json& object, std::size_t number) {
 }  // namespace
 
 System System::from_json(std::string_view text) {
+  const std::string plain = normalize_text(std::string(text));
+  if (const std::string excess = json_excess(plain); !excess.empty()) fail<ArgumentError>("it {}", excess);
   Json all;
   try {
-    all = Json::parse(normalize_text(std::string(text)));
+    all = Json::parse(plain);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     fail<ArgumentError>("it is not JSON: {}", printable(message.substr(message.find(' ') + 1, 200)));
@@ -101,7 +104,7 @@ System System::from_json(std::string_view text) {
 
 System load(const std::string& path) {
   try {
-    return System::from_json(read_file(path));
+    return System::from_json(read_text_file(path, max_json_bytes));
   } catch (const ArgumentError& error) {
     fail<FileError>("cannot read '{}': {}", path, error.what());
   }
