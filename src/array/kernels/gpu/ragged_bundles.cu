@@ -9,9 +9,18 @@ typedef struct __attribute__((aligned(16))) {
 __device__ inline int ks_start_copy(ks_value* to, const ks_value* from, int count, int lane) {
 #if __CUDA_ARCH__ >= 800 && defined(KS_ON_CUDA)
   const int skew = (int)((unsigned long long)from % 16 / sizeof(ks_value));
-  for (int at = lane * KS_PACK; at < skew + count; at += 32 * KS_PACK) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"((unsigned)__cvta_generic_to_shared(to + at)),
-                 "l"(from - skew + at), "r"(min(skew + count - at, KS_PACK) * (int)sizeof(ks_value)));
+  const int packs = (skew + count) / KS_PACK, last = packs * KS_PACK + lane;
+  const unsigned place = (unsigned)__cvta_generic_to_shared(to);
+  from -= skew;
+#pragma unroll
+  for (int turn = 0; turn < 32 / KS_PACK; ++turn) {
+    const int pack = lane + 32 * turn;
+    if (pack < packs)
+      asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(place + 16 * pack), "l"(from + pack * KS_PACK));
+  }
+  if (last < skew + count) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(place + last * (int)sizeof(ks_value)),
+                 "l"(from + last), "n"(sizeof(ks_value)));
   }
   return skew;
 #else
@@ -57,9 +66,10 @@ __global__ void __launch_bounds__(KS_BLOCK)
 #pragma unroll
   for (int four = 0; four < 8; ++four) {
     const ks_four some = vectors[team][piece][four ^ turn];
+    const ks_value* part = own + 4 * (four ^ turn);
 #pragma unroll
     for (int k = 0; k < 4; ++k) {
-      if (4 * four + k < columns) sum += own[4 * (four ^ turn) + k] * some.at[k];
+      if (4 * four + k < columns) sum += part[k] * some.at[k];
     }
   }
   y[bundle.y + lane] = beta == 0 ? alpha * sum : alpha * sum + beta * y[bundle.y + lane];
