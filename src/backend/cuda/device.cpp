@@ -8,6 +8,7 @@
 #include "backend/cuda/stream.hpp"
 #include "backend/cuda/texture.hpp"
 #include "base/errors.hpp"
+#include "base/text.hpp"
 
 namespace kernsmith::backend::cuda {
 namespace {
@@ -46,7 +47,7 @@ class CudaDevice final : public Device {
     // Never released: the last release would reset the context under other libraries.
     check(driver().retain_context(&context_.handle, device), "open the device");
     compiler = make_compiler(info.architecture, info.id);
-    has_graphs = true;
+    has_graphs = environment("KERNSMITH_GRAPHS") != "0";
   }
 
   std::unique_ptr<Module> load(const Image& image, const source::Translation& translation) override {

@@ -126,3 +126,18 @@ def test_tuning(device, tmp_path):
     assert x.tolist() == list(range(64)) and tuned.choose(x, 64) == ks.Choice({"B": 8}, "")
     with pytest.raises(ZeroDivisionError):
         ks.tune(tunable, x, 64, progress=lambda state: state.done / 0, **options)
+
+
+def test_a_plan_runs_alike_without_graphs(python, device):
+    python.env["KERNSMITH_GRAPHS"] = "0"
+    python.write(
+        "count.py",
+        f"""if True:
+        import kernsmith as ks
+        x, done, plan = ks.zeros(1, "i", device="{device}"), ks.zeros(1, "?", device="{device}"), ks.Plan("{device}")
+        plan.record(lambda: (x.assign(x + 3), done.assign(x > 20)))
+        probe = plan.probe(x, every=3)
+        plan.run(2)
+        print(plan.run_until(done), x.item(), probe.samples().tolist())""",
+    )
+    assert python.run("python3 count.py").stdout == "5 21 [[9], [18]]\n"
