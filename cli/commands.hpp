@@ -111,8 +111,8 @@ struct ScatterFlags {
   bool series = false;
   bool chained = false;
   std::uint64_t seed = 0;
-  int population = 0;
-  int max_generations = 0;
+  std::optional<int> population;
+  std::optional<int> max_generations;
   int max_iterations = 200;
   std::string results;
 };

@@ -22,7 +22,8 @@ neurons::Quantity quantity_in(const std::string& text, std::string_view what) {
 
 double seconds_in(const std::string& text, std::string_view flag) {
   const neurons::Quantity time = quantity_in(text, flag);
-  if (time.dimension != neurons::Dimension{} && time.dimension != neurons::units().at("second").dimension)
+  if (time.value < 0 ||
+      (time.dimension != neurons::Dimension{} && time.dimension != neurons::units().at("second").dimension))
     fail<UsageError>("{} is a time, such as 0.1 or 100*ms", flag);
   return time.value;
 }

@@ -24,7 +24,7 @@ struct NmfFlags {
 struct SpectralFlags {
   DataFlags data;
   int max_sweeps = 300;
-  bool upper = false, full_matrices = true, keep_going = false;
+  bool upper = false, is_thin = false, keep_going = false;
   std::optional<std::int64_t> components;
 };
 

@@ -101,7 +101,7 @@ void add_numerics_commands(const AddWork& add_work, const bool& json) {
   add_jacobi_flags(
       add_work("svd", "Find the singular values of matrices", [spectral, &json] { run_svd(*spectral, json); }),
       *spectral, "Write U, S, Vh or converged")
-      .add_flag("!--no-full-matrices", spectral->full_matrices, "Give U and Vh only a vector for each singular value");
+      .add_flag("--no-full-matrices", spectral->is_thin, "Give U and Vh only a vector for each singular value");
   CLI::App& pca = add_work("pca", "Find principal components", [spectral, &json] { run_pca(*spectral, json); });
   add_data_flags(pca, spectral->data, "Samples in rows",
                  "Write components, scores, mean, singular_values, explained_variance or explained_variance_ratio");

@@ -55,7 +55,7 @@ void run_eigh(const SpectralFlags& flags, bool json) {
 void run_svd(const SpectralFlags& flags, bool json) {
   const std::vector<Save> saves = saves_or_values(flags.data, {"U", "S", "Vh", "converged"}, "S");
   const Array matrices = load_matrices(flags.data);
-  const linalg::SvdResult result = linalg::svd(matrices, flags.full_matrices, jacobi_options(flags, saves));
+  const linalg::SvdResult result = linalg::svd(matrices, !flags.is_thin, jacobi_options(flags, saves));
   std::map<std::string, Array> results{{"S", result.s}};
   if (result.u && result.vh) results.insert({{"U", *result.u}, {"Vh", *result.vh}});
   deliver_spectra(saves, results, matrices, result.converged, json);

@@ -163,7 +163,8 @@ class Index {
 Array empty(const Shape& shape, DType dtype = DType::Float64, const Device& device = Device::best());
 Array zeros(const Shape& shape, DType dtype = DType::Float64, const Device& device = Device::best());
 Array ones(const Shape& shape, DType dtype = DType::Float64, const Device& device = Device::best());
-Array full(const Shape& shape, const Argument& number, DType dtype = DType::Float64,
+/// By default bool, int64, float64 or complex128, by the kind of the number; a uint64 stays that.
+Array full(const Shape& shape, const Argument& number, std::optional<DType> dtype = {},
            const Device& device = Device::best());
 Array empty_like(const Array& array);
 Array zeros_like(const Array& array);

@@ -78,3 +78,7 @@ def fftshift(x: ArrayLike, axes: int | Axes = None) -> Array:
 def ifftshift(x: ArrayLike, axes: int | Axes = None) -> Array:
     """As `numpy.fft.ifftshift`."""
     return _shifted(asarray(x), axes, -1)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -50,3 +50,7 @@ def bandwidth(
     return _core.bandwidth(
         on_device(samples, home), {"rule": rule, "weights": None if weights is None else on_device(weights, home)}
     )
+
+
+def __dir__() -> list[str]:
+    return __all__

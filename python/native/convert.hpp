@@ -45,6 +45,11 @@ T read(nb::handle object) {
 template <class T>
 void read_into(T& to, nb::handle dict, const char* key) {
   try {
+    // A count may be written as 1e6.
+    if constexpr (std::is_same_v<T, std::int64_t> || std::is_same_v<T, int>) {
+      if (const nb::object given = dict[key]; PyFloat_Check(given.ptr()) && nb::cast<bool>(given.attr("is_integer")()))
+        return void(to = read<T>(nb::int_(given)));
+    }
     to = read<T>(dict[key]);
   } catch (const ArgumentError& error) {
     fail<ArgumentError>("{}: {}", key, error.what());

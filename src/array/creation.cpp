@@ -12,8 +12,13 @@ Array empty(const Shape& shape, DType dtype, const Device& device) {
   return View(Buffer(byte_size(dtype, shape), device), dtype, shape);
 }
 
-Array full(const Shape& shape, const Argument& number, DType dtype, const Device& device) {
-  Array result = empty(shape, dtype, device);
+Array full(const Shape& shape, const Argument& number, std::optional<DType> dtype, const Device& device) {
+  const DType own = number.dtype();
+  const DType widest = own == DType::Bool || own == DType::UInt64 ? own
+                       : is_integer(own)                          ? DType::Int64
+                       : is_complex(own)                          ? DType::Complex128
+                                                                  : DType::Float64;
+  Array result = empty(shape, dtype.value_or(widest), device);
   device.queue().fill(result, number);
   return result;
 }

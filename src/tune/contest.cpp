@@ -111,9 +111,13 @@ void Contest::start_compiles() {
                                                : has_reference_   ? 4
                                                                   : 1) *
                                                   compilers;
-  if (ready_.empty() && !at_work_[timer]) is_measuring_batch_ = false;
+  // Those that wait for the reference must not keep it from being compiled.
+  const bool is_held_up =
+      !has_reference_ && !at_work_[timer] && search_.first_open() > 0 && next_to_measure() == ready_.end();
+  if ((ready_.empty() || is_held_up) && !at_work_[timer]) is_measuring_batch_ = false;
+  const std::size_t waiting = is_held_up ? 0 : ready_.size();
   for (std::size_t worker = timer + 1; worker < workers_.size(); ++worker) {
-    if (is_exhausted_ || (is_measuring_batch_ && !setting_.is_on_gpu) || ready_.size() + compiling() >= ahead) return;
+    if (is_exhausted_ || (is_measuring_batch_ && !setting_.is_on_gpu) || waiting + compiling() >= ahead) return;
     if (at_work_[worker]) continue;
     at_work_[worker] = next_entrant();
     if (!at_work_[worker]) continue;
@@ -122,14 +126,17 @@ void Contest::start_compiles() {
   }
 }
 
+// Which candidate becomes the reference must depend neither on the budget nor on which compiles fastest.
+std::deque<Contest::Entrant>::iterator Contest::next_to_measure() {
+  if (has_reference_) return std::ranges::min_element(ready_, {}, &Entrant::turn);
+  return std::ranges::find_if(ready_, [&](const Entrant& entrant) {
+    return !entrant.candidate || (ledger_.reference().empty() && *entrant.candidate == search_.first_open());
+  });
+}
+
 void Contest::start_measuring() {
-  if (workers_.is_busy(timer) || ready_.empty() || (!setting_.is_on_gpu && compiling() > 0)) return;
-  const auto earlier = [](const Entrant& a, const Entrant& b) { return a.turn < b.turn; };
-  const auto next = std::min_element(ready_.begin(), ready_.end(), earlier);
-  // Which candidate becomes the reference must not depend on which compiles fastest.
-  if (!has_reference_ &&
-      std::any_of(at_work_.begin(), at_work_.end(), [&](const auto& other) { return other && earlier(*other, *next); }))
-    return;
+  const auto next = next_to_measure();
+  if (workers_.is_busy(timer) || next == ready_.end() || (!setting_.is_on_gpu && compiling() > 0)) return;
   at_work_[timer] = std::move(*next);
   at_work_[timer]->cost -= host_seconds();
   ready_.erase(next);

@@ -40,6 +40,7 @@ class Contest {
   bool go_on();
   std::optional<Entrant> next_entrant();
   void start_compiles();
+  std::deque<Entrant>::iterator next_to_measure();
   void start_measuring();
   void ask_to_measure(const Values& values, bool is_checked, double best);
   void take(const Workers::Answer& answer);

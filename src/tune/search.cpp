@@ -22,7 +22,12 @@ double expected_gain(const Forecast& speed, double best) {
 }  // namespace
 
 Search::Search(const Space& space, const TuneOptions& options, const std::vector<std::size_t>& numbers, bool is_guided)
-    : space_(space), numbers_(numbers), is_guided_(is_guided), is_taken_(numbers.size()), order_(numbers.size()) {
+    : space_(space),
+      numbers_(numbers),
+      is_guided_(is_guided),
+      is_taken_(numbers.size()),
+      is_reported_(numbers.size()),
+      order_(numbers.size()) {
   for (const auto& [name, choices] : options.space) {
     std::vector<float>& places = coordinates_.emplace_back();
     for (const Value& choice : choices) {
@@ -49,7 +54,8 @@ Point Search::point_of(std::size_t candidate) const {
 
 // Speeds, not times, so that the models attend to the fast candidates.
 void Search::report(std::size_t candidate, std::optional<double> seconds, std::optional<double> cost) {
-  is_taken_[candidate] = true;
+  is_taken_[candidate] = is_reported_[candidate] = true;
+  while (first_open_ < is_reported_.size() && is_reported_[first_open_]) ++first_open_;
   worked_ += seconds.has_value();
   if (!is_guided_) return;
   std::erase(under_way_, candidate);
@@ -94,6 +100,10 @@ std::optional<std::size_t> Search::next(double seconds_left) {
   std::optional<std::size_t> candidate;
   if (is_guided_ && worked_ >= first_samples) {
     candidate = most_promising(seconds_left);
+  } else if (is_guided_ && worked_ == 0 && first_open_ > 0) {
+    // The first has failed, and the reference is the next in order that runs.
+    const auto open = std::find(is_taken_.begin() + static_cast<std::ptrdiff_t>(first_open_), is_taken_.end(), false);
+    if (open != is_taken_.end()) candidate = open - is_taken_.begin();
   } else {
     while (in_order_ < order_.size() && is_taken_[order_[in_order_]]) ++in_order_;
     if (in_order_ < order_.size()) candidate = order_[in_order_];

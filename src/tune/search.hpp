@@ -19,6 +19,9 @@ class Search {
   /// With no seconds, it failed. `cost` is how long its compile and its timing took, if that is known.
   void report(std::size_t candidate, std::optional<double> seconds, std::optional<double> cost = {});
 
+  /// The first in the space's order that has not been reported.
+  std::size_t first_open() const { return first_open_; }
+
  private:
   struct Prospect {
     std::size_t candidate;
@@ -37,6 +40,8 @@ class Search {
   std::vector<std::vector<float>> coordinates_;
   std::vector<float> ranges_;
   std::vector<bool> is_taken_;
+  std::vector<bool> is_reported_;
+  std::size_t first_open_ = 0;
   std::vector<std::size_t> order_;
   std::size_t in_order_ = 0;
   std::vector<Sample> speeds_;

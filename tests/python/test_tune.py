@@ -180,3 +180,12 @@ def test_mistakes_are_named_and_cost_no_file(work):
         work.write("mine.json", text)
         assert cause in work.run(SMALL + " --results mine.json --restart", status=1).stderr
         assert (work.path / "mine.json").read_text() == text
+
+
+@pytest.mark.parametrize("budget", ["", "--budget 600"])
+def test_the_reference_is_the_first_in_order_that_runs(work, budget):
+    work.write("k.cu", "__global__ void k(int* y) { if (V == 1) y[threadIdx.x % 2] = 1; }")
+    space = "--space V=1,3,5 --space B=4096,2048,2"
+    trials = work.json(f"kernsmith tune k.cu {space} {budget} --device cpu --grid 1 --block B y=zeros:2")["trials"]
+    outcomes = {each["values"]["V"]: each["outcome"] for each in trials if each["values"]["B"] == 2}
+    assert outcomes == {1: "ok", 3: "wrong", 5: "wrong"}

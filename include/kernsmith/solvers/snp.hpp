@@ -80,14 +80,14 @@ struct RunOptions {
   std::optional<Device> device = {};
 };
 
-enum class Ending : std::int32_t { Halted, StepLimit, SpikeLimit };
+enum class Ending : std::int32_t { Halted, MaxSteps, MaxSpikes };
 
 /// All are int32 but `totals`. An input's count is the steps that are left of its train, and an output's is what it got
 /// in the last step.
 struct Runs {
   Array endings;  ///< (runs,), each an Ending.
   Array steps;    ///< (runs,)
-  /// (runs, neurons) at the end. With SpikeLimit, a neuron that went past the limit has -1.
+  /// (runs, neurons) at the end. With MaxSpikes, a neuron that went past the limit has -1.
   Array spikes;
   Array totals;  ///< (runs, outputs) of int64: the spikes that each got.
   /// (runs, outputs): the steps between the first two in which each got any, or -1. That is the generated number.

@@ -1,8 +1,8 @@
 """A back end for Nengo 4: `kernsmith.nengo.Simulator(network)` takes the place of `nengo.Simulator(network)`."""
 
-import importlib.util
+from importlib.util import find_spec as _find_spec
 
-if importlib.util.find_spec("nengo") is None:
+if _find_spec("nengo") is None:
     raise ModuleNotFoundError("kernsmith.nengo needs Nengo 4: pip install 'kernsmith[nengo]'", name="nengo")
 
 from .._public import publish as _publish

@@ -35,3 +35,7 @@ def __getattr__(name: str) -> Quantity:
     if name not in _UNITS:
         raise AttributeError(f"module 'kernsmith.neurons' has no attribute '{name}'")
     return _UNITS[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

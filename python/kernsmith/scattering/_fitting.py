@@ -31,8 +31,8 @@ class FitOptions(TypedDict, total=False):
     #: "lm", or "global" to search all of the bounds first.
     method: str
     seed: int
-    population: int
-    max_generations: int
+    population: int | None
+    max_generations: int | None
     max_iterations: int
     cutoff: float
     #: By default float64, where the device has it.
@@ -48,8 +48,8 @@ DEFAULTS: dict[str, Any] = {
     "q_range": None,
     "method": "lm",
     "seed": 0,
-    "population": 0,
-    "max_generations": 0,
+    "population": None,
+    "max_generations": None,
     "max_iterations": 200,
     "cutoff": 1e-5,
     "dtype": None,

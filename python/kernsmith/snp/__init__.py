@@ -6,8 +6,8 @@ system.explore().complete
 """
 
 from .._public import publish as _publish
-from ._results import Exploration, Runs
+from ._results import Ending, Exploration, Runs
 from ._system import System, load
 
-__all__ = ["Exploration", "Runs", "System", "load"]
+__all__ = ["Ending", "Exploration", "Runs", "System", "load"]
 _publish(__name__, list(globals().values()))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -11,11 +12,19 @@ if TYPE_CHECKING:
     from .._hints import NDArray
 
 
+class Ending(enum.IntEnum):
+    """Why a run ended."""
+
+    HALTED = 0
+    MAX_STEPS = 1
+    MAX_SPIKES = 2
+
+
 @dataclass(frozen=True, eq=False)
 class Runs:
     """Runs, on the host, with a first axis for them. The dicts have an entry for each output neuron."""
 
-    #: "halted", "max_steps" or "max_spikes".
+    #: Each an `Ending`.
     endings: NDArray
     steps: NDArray
     #: At the end. A neuron that went past `max_spikes` has -1.

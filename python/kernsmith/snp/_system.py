@@ -96,7 +96,7 @@ class System:
             return dict(zip(self.outputs, np.moveaxis(np.asarray(values), -1, 0), strict=True))
 
         return Runs(
-            np.array(["halted", "max_steps", "max_spikes"])[np.asarray(endings)],
+            np.asarray(endings),
             np.asarray(lengths),
             np.asarray(spikes),
             by_output(totals),

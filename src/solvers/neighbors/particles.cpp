@@ -80,6 +80,13 @@ Columns read_plain_file(const std::string& path, const ParticleOptions& file) {
   const std::size_t width = heading.columns > 0 ? heading.columns : table.shape.size() == 2 ? table.shape[1] : 1;
   const std::vector<std::string> names = file.columns.empty() ? name_columns(path, width, heading.names) : file.columns;
   if (names.size() != width) refuse_file(path, "it has {} columns, and {} are named", width, names.size());
+  for (std::size_t column = 0; column < std::min(width, heading.names.size()); ++column) {
+    const std::string own = without_unit(heading.names[column]);
+    if (!is_column_name(own) || own == names[column] || std::ranges::count(names, own) == 0) continue;
+    warn(fmt::format("'{}': the columns option goes by position, and its header has {} at another", printable(path),
+                     own));
+    break;
+  }
   Columns columns;
   for (std::size_t column = 0; column < width; ++column) {
     if (!is_column_name(names[column])) continue;

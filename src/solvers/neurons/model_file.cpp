@@ -197,7 +197,11 @@ class FileReader {
 ModelFile load(const std::string& path, const Constants& constants) {
   const std::string text = formula::plain_signs(read_text_file(path));
   ModelFile model;
-  formula::in_place(path, [&] { model = FileReader(sections_of(text), constants).model; });
+  try {
+    formula::in_place(path, [&] { model = FileReader(sections_of(text), constants).model; });
+  } catch (const ArgumentError& error) {
+    throw FileError(error.what());
+  }
   return model;
 }
 

@@ -60,7 +60,13 @@ Model::Model(std::string text, std::string name) {
   state_->default_selection = state_->system->default_selection;
 }
 
-Model load(const std::string& path) { return Model(read_text_file(path), path); }
+Model load(const std::string& path) {
+  try {
+    return Model(read_text_file(path), path);
+  } catch (const ArgumentError& error) {
+    throw FileError(error.what());
+  }
+}
 
 const std::string& Model::text() const { return state_->text; }
 const std::string& Model::name() const { return state_->name; }

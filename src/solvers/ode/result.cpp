@@ -37,7 +37,7 @@ std::string Result::describe_failures() const {
 
 std::string Result::plot(const std::string& title) const {
   constexpr std::size_t most_points = 2000;
-  if (!statistics) fail<ArgumentError>("a plot needs the statistics, which were not asked for");
+  if (!statistics) fail<ArgumentError>("a plot needs the statistics: simulate with the option `statistics`");
   const std::size_t stride = (times.size() + most_points - 1) / most_points;
   const auto thinned = [&](const std::vector<double>& all, std::size_t column, std::size_t width) {
     std::vector<double> some;

@@ -27,15 +27,27 @@ Table Table::load(const std::string& path, std::vector<std::string> columns, con
   if (array.shape.size() != 2 || array.shape[1] != width)
     fail<FileError>("'{}' has the shape {}, but {} named", path, format_shape(array.shape),
                     format_count(width, "column"));
-  if (!is_by_name || columns == header) return {std::move(columns), io::to_device(array, Device("cpu"))};
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i] == "-" && !is_by_name) continue;
+    const std::size_t in_header = std::ranges::find(header, columns[i]) - header.begin();
+    if (!is_by_name && in_header < header.size() && header[std::min(i, header.size() - 1)] != columns[i]) {
+      fail<FileError>(
+          "'{}': its header lacks some of the columns' names, so they go by position, but it has {:.40} at another",
+          path, printable(columns[i]));
+    }
+    places.push_back(is_by_name ? in_header : i);
+  }
+  if (!is_by_name) std::erase(columns, "-");
+  if (std::ssize(places) == width && std::ranges::is_sorted(places))
+    return {std::move(columns), io::to_device(array, Device("cpu"))};
 
   const std::size_t item = size_of(array.dtype), rows = array.shape[0];
   io::HostArray chosen{
       array.dtype, {array.shape[0], std::ssize(columns)}, std::vector<std::byte>(rows * columns.size() * item)};
   for (std::size_t to = 0; to < columns.size(); ++to) {
-    const std::size_t from = std::ranges::find(header, columns[to]) - header.begin();
     for (std::size_t row = 0; row < rows; ++row)
-      std::copy_n(&array.data[(row * header.size() + from) * item], item,
+      std::copy_n(&array.data[(row * width + places[to]) * item], item,
                   &chosen.data[(row * columns.size() + to) * item]);
   }
   return {std::move(columns), io::to_device(chosen, Device("cpu"))};

@@ -42,7 +42,7 @@ Runs run(const System& system, const RunOptions& options) {
   const Array states = is_interleaved ? memory.transpose() : memory;
   states.slice(1, 0, tables.width()).assign(placed.start());
   const auto spikes = [&] { return states.slice(1, 0, size).astype(DType::Int32).evaluate(); };
-  Runs result{full({runs}, static_cast<int>(Ending::StepLimit), DType::Int32, device),
+  Runs result{full({runs}, static_cast<int>(Ending::MaxSteps), DType::Int32, device),
               zeros({runs}, DType::Int32, device), spikes(), zeros({runs, outputs}, DType::Int64, device),
               full({runs, outputs}, -1, DType::Int32, device)};
   const Array firsts = zeros_like(result.intervals);
@@ -66,12 +66,12 @@ Runs run(const System& system, const RunOptions& options) {
     if (options.keep_history) history.push_back(seen);
     if (options.keep_trains) trains.push_back(sent);
     done += count;
-  } while (done < options.max_steps && count_endings(result.endings, Ending::StepLimit) > 0);
+  } while (done < options.max_steps && count_endings(result.endings, Ending::MaxSteps) > 0);
 
   const auto most_steps = max(result.steps).item<std::int64_t>();
   result.spikes = spikes(), result.history = joined(history, most_steps + 1),
   result.trains = joined(trains, most_steps);
-  if (const std::int64_t cut = count_endings(result.endings, Ending::SpikeLimit); cut > 0)
+  if (const std::int64_t cut = count_endings(result.endings, Ending::MaxSpikes); cut > 0)
     warn(fmt::format("snp: {} of {} ended at the limit of {} spikes in a neuron", cut, format_count(runs, "run"),
                      options.max_spikes));
   return result;

@@ -31,8 +31,8 @@ void use_scattering() {
                                         .q_range = {},
                                         .method = sc::FitMethod::Lm,
                                         .seed = 0,
-                                        .population = 0,
-                                        .max_generations = 0,
+                                        .population = {},
+                                        .max_generations = {},
                                         .max_iterations = 99,
                                         .progress = [](const sc::FitProgress& now) { return now.part <= 1; }});
   CHECK(result.converged && near(result.free[0].value, 30, 1e-3) && near(result.tied[0].value, 2, 1e-3));

@@ -9,6 +9,9 @@ namespace {
 void use_creation() {
   CHECK(ks::zeros({2}).dtype() == ks::DType::Float64 && ks::arange(3).dtype() == ks::DType::Int64);
   CHECK(holds(ks::ones({2}) + ks::full({2}, 2) * ks::linspace(0, 1, 2) + ks::arange(0.0, 1.0, 0.5), {1, 3.5}));
+  CHECK(ks::full({}, 7).dtype() == ks::DType::Int64 && ks::full({}, 0.5f).dtype() == ks::DType::Float64);
+  CHECK(ks::full({}, true).dtype() == ks::DType::Bool &&
+        ks::full({}, std::complex(1.0f, 2.0f)).item<std::complex<double>>().imag() == 2);
   CHECK(holds(ks::eye(2), {1, 0, 0, 1}) && ks::empty_like(ks::empty({2, 3})).shape() == ks::Shape{2, 3});
   ks::Random random(7);
   const ks::Array drawn = random.uniform({2});

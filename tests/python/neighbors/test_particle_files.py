@@ -174,3 +174,9 @@ def test_the_dam_break_follows_the_experiment(python, root, addressed):
     first, last = (np.asarray(ks.load(python.path / f"frames/{name}.png")) for name in ("00", "24"))
     assert (first[-100, 50] != 255).any() and (first[-5, 400] == 255).all()
     assert (last[-100, 50] == 255).all() and (last[-15:, 400] != 255).any()
+
+
+def test_columns_against_the_header_draw_a_warning(python):
+    python.write("p.csv", "y,x\n1,2\n3,4\n")
+    line = "kernsmith neighbors p.csv --radius 1 --device cpu --columns "
+    assert "has y at another" in python.run(line + "x,y").stderr and "another" not in python.run(line + "y,x").stderr

@@ -8,6 +8,7 @@ import pytest
 from plain_snp import Plain, latex, random_guard
 
 ks = pytest.importorskip("kernsmith")
+Ending = ks.snp.Ending
 
 CLASSIC = (
     [2, 1, 1],
@@ -45,7 +46,7 @@ def test_random_systems_against_their_definition(where, random):
         runs = system.run(3, max_steps=40, max_spikes=12, keep_history=True, keep_trains=True, device=where)
         for ending, steps, history, train in zip(runs.endings, runs.steps, runs.history, runs.trains["7"], strict=True):
             possible = {plain.start}
-            for step in range(steps - (ending == "max_spikes")):
+            for step in range(steps - (ending == Ending.MAX_SPIKES)):
                 nexts = (each for state in possible for each in plain.successors(state))
                 possible = {
                     after
@@ -53,7 +54,7 @@ def test_random_systems_against_their_definition(where, random):
                     if [*(each[0] for each in after[:-1]), sent] == history[step + 1].tolist()
                 }
                 assert possible and train[step] == history[step + 1, -1]
-            assert ending != "halted" or any(not any(plain.successors(each)) for each in possible)
+            assert ending != Ending.HALTED or any(not any(plain.successors(each)) for each in possible)
     assert total > 1000
 
 
@@ -79,7 +80,7 @@ def test_the_generator_gives_every_number_above_one(where, root):
     counts = np.bincount(runs.intervals["out"])
     expected = 4000 * 0.5 ** np.arange(1, 7)
     assert (
-        set(runs.endings) == {"halted"}
+        set(runs.endings) == {Ending.HALTED}
         and not counts[:2].any()
         and np.all(abs(counts[2:8] - expected) < 4 * np.sqrt(expected))
     )
@@ -93,7 +94,7 @@ def test_the_generator_gives_every_number_above_one(where, root):
 def test_a_generated_sorter_sorts(where, root, random, count):
     numbers = random.integers(45, size=count).tolist()
     run = ks.snp.System(runpy.run_path(root / "examples/snp_sorter.py")["sorter"](numbers)).run(device=where)
-    assert run.endings[0] == "halted" and [each[0] for each in run.totals.values()] == sorted(numbers)
+    assert run.endings[0] == Ending.HALTED and [each[0] for each in run.totals.values()] == sorted(numbers)
 
 
 @pytest.mark.filterwarnings("ignore:snp")
@@ -103,7 +104,7 @@ def test_a_large_system_runs_alike_in_a_block_and_in_a_thread(where, random):
     for limit in 10**6, 9:
         few, many = (system.run(runs, max_spikes=limit, device=where, **options) for runs in (2, 1200))
         assert np.array_equal(few.history, many.history[:2, : few.history.shape[1]])
-        assert np.array_equal(few.steps, many.steps[:2]) and (few.endings[0] == "max_spikes") == (limit == 9)
+        assert np.array_equal(few.steps, many.steps[:2]) and (few.endings[0] == Ending.MAX_SPIKES) == (limit == 9)
 
 
 def test_an_adder_of_spike_trains(device):
@@ -143,12 +144,12 @@ def test_limits_are_reported(device):
         }
         assert found.limits == [limit] and not found.complete and reached[limit] == value
     assert ks.snp.System.from_matrix(*CLASSIC).explore(max_states=8, max_spikes=2, device=device).complete
-    run = growing.run(max_steps=100, keep_history=True, device=device)
-    assert (run.endings[0], run.steps[0], run.history.shape) == ("max_steps", 100, (1, 101, 2))
-    assert one_neuron(3, "a+/a -> a").run(max_steps=3, device=device).endings[0] == "halted"
+    run = growing.run(max_steps=1e2, keep_history=True, device=device)
+    assert (run.endings[0], run.steps[0], run.history.shape) == (Ending.MAX_STEPS, 100, (1, 101, 2))
+    assert one_neuron(3, "a+/a -> a").run(max_steps=3, device=device).endings[0] == Ending.HALTED
     with pytest.warns(ks.KernsmithWarning, match="1 of 1 run ended at the limit"):
         run = one_neuron(1, "a -> a^65536", weight=65536).run(device=device)
-    assert run.endings[0] == "max_spikes" and run.spikes.tolist() == [[0, -1]]
+    assert run.endings[0] == Ending.MAX_SPIKES and run.spikes.tolist() == [[0, -1]]
 
 
 @pytest.mark.parametrize(

@@ -259,3 +259,15 @@ def test_ranks_in_python_share_a_sweep():
     assert np.array_equal(first.inputs["k"], np.linspace(1, 2, 100))
     with pytest.raises(ks.ArgumentError, match="rank 0"):
         _ = second.values
+
+
+def test_columns_go_by_name_or_by_position_and_never_against_a_header(tmp_path):
+    def inputs(text, columns):
+        (tmp_path / "t.csv").write_text(text + "\n2,3\n")
+        result = ks.ode.Model(DECAY).simulate(1, 1, table=tmp_path / "t.csv", columns=columns, device="cpu")
+        return {name: each.item() for name, each in result.inputs.items()}
+
+    assert inputs("b,a", "a,b") == inputs("b,a per s", "b,a") == {"a": 3, "b": 2}
+    assert inputs("first,second", "-,a") == {"a": 3}
+    with pytest.raises(ks.FileError, match="has b at another"):
+        inputs("b,a per s", "a,b")

@@ -189,3 +189,16 @@ def test_a_damaged_hdf5_file_is_an_error_and_no_crash(data_dir, load, random):
         except ks.FileError as error:
             messages.append(str(error))
     assert messages and all(each.startswith("cannot read") for each in messages)
+
+
+@pytest.mark.parametrize("rows", ["0.01\t1,234\t10\n0.02\t900\t10\n", "0,01;1.234;10\n0,02;900;10\n"])
+def test_thousands_marks_are_refused(tmp_path, rows):
+    (tmp_path / "a.txt").write_text(rows)
+    with pytest.raises(ks.FileError, match="thousands"):
+        ks.scattering.load(tmp_path / "a.txt")
+
+
+def test_columns_against_the_header_draw_a_warning(tmp_path):
+    (tmp_path / "a.txt").write_text("I q dI\n0.5 0.1 0.01\n0.6 0.2 0.01\n0.7 0.3 0.01\n")
+    with pytest.warns(ks.KernsmithWarning, match="has I at another"):
+        assert ks.scattering.load(tmp_path / "a.txt", columns="q,I,dI").q[0] == 0.5

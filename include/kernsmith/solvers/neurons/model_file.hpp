@@ -15,7 +15,7 @@ struct ModelFile {
   std::vector<Part> parts() const;
 };
 
-/// `constants` replace those of the file. Also throws FileError.
+/// `constants` replace those of the file. Throws FileError, also for a mistake in it.
 ModelFile load(const std::string& path, const Constants& constants = {});
 
 }  // namespace kernsmith::neurons

@@ -23,9 +23,9 @@ struct SynapseOptions {
 /// Which pairs of a source `i` and a target `j` get a synapse. Each member is a formula.
 struct ConnectionRule {
   std::string condition = {};
-  std::string probability = {};
+  std::string p = {};  ///< The probability of each.
   /// The one target of each source, in place of all.
-  std::string target = {};
+  std::string j = {};
 };
 
 /// Up to 2^31 - 1 synapses, in the order in which they were made.

@@ -40,7 +40,7 @@ class Model {
   std::shared_ptr<detail::ModelState> state_;
 };
 
-/// The model in a file. Throws as its constructor does, and FileError.
+/// The model in a file. Throws FileError, also for a mistake in it, and UnsupportedError.
 Model load(const std::string& path);
 
 }  // namespace kernsmith::ode

@@ -45,8 +45,8 @@ struct FitOptions {
   Bounds q_range = {};
   FitMethod method = FitMethod::Lm;
   std::uint64_t seed = 0;
-  int population = 0;       ///< 0: 64, or 12 for each free parameter if that is more.
-  int max_generations = 0;  ///< 0: 50, and 20 for each free parameter.
+  std::optional<int> population = {};       ///< By default 64, or 12 for each free parameter if that is more.
+  std::optional<int> max_generations = {};  ///< By default 50, and 20 for each free parameter.
   int max_iterations = 200;
   double cutoff = 1e-5;
   std::optional<DType> dtype = {};  ///< Unset: float64 where the device has it.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <kernsmith/math.hpp>
 #include <kernsmith/products.hpp>
 #include <kernsmith/reductions.hpp>

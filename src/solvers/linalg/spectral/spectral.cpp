@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <kernsmith/math.hpp>
 #include <kernsmith/shapes.hpp>

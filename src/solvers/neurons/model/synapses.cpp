@@ -56,8 +56,8 @@ class Connector {
   Connector(SynapsesState& all, const ConnectionRule& rule) : all_(all), scope_(leaves_, all) {
     const Term one = leaves_.graph.constant(1);
     condition_ = rule.condition.empty() ? one : scope_.read(rule.condition, true).as_truth("the choice of pairs");
-    chance_ = rule.probability.empty() ? one : scope_.read(rule.probability, true).as({}, "the probability");
-    if (!rule.target.empty()) target_ = scope_.read(rule.target, true).as({}, "the target");
+    chance_ = rule.p.empty() ? one : scope_.read(rule.p, true).as({}, "the probability");
+    if (!rule.j.empty()) target_ = scope_.read(rule.j, true).as({}, "the target");
     for (const Term variable : Leaves::in({condition_, chance_, target_})) {
       if (leaves_[variable].kind == Leaf::Column && leaves_[variable].role == Role::Synapse)
         fail<ArgumentError>("a rule for connecting cannot use the variables of synapses that are yet to be made");

@@ -132,6 +132,14 @@ std::vector<Column> name_columns(std::span<const std::string_view> header, std::
     if (columns.size() > count) fail<io::Refusal>("{} columns are named, and it has {}", columns.size(), count);
     if (!is_usable(columns)) fail<io::Refusal>("the columns must have q and I, and nothing twice");
     columns.resize(count);
+    const std::vector<std::string> names = header.empty() ? std::vector<std::string>() : names_in(header.back(), count);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const Column own = column_called(names[i]);
+      if (own == Column::Skipped || own == columns[i] || std::ranges::count(columns, own) == 0) continue;
+      doubts.push_back(fmt::format("the columns option goes by position, and its header has {:.40} at another",
+                                   printable(names[i])));
+      break;
+    }
     return columns;
   }
   bool is_guessed = false;

@@ -21,7 +21,8 @@ struct Line {
   std::string_view text;
   std::vector<double> values = {};  ///< Up to the first cell that is no number.
   std::size_t cells = 0;
-  std::size_t fractions = 0;  ///< The numbers that are not written as integers.
+  std::size_t fractions = 0;                  ///< The numbers that are not written as integers.
+  bool has_point = false, has_comma = false;  ///< As the decimal mark of a number.
 
   bool is_row() const { return values.size() >= 2; }
   bool is_like(const Line& row) const {
@@ -65,6 +66,8 @@ void read_cells(Line& line) {
     const std::optional<double> value = number_in(cell, has_decimal_commas ? ',' : '.');
     if (value && line.values.size() == line.cells) line.values.push_back(*value);
     ++line.cells;
+    line.has_point |= value && cell.find('.') != std::string_view::npos;
+    line.has_comma |= value && cell.find(',') != std::string_view::npos;
     line.fractions += value && cell.find_first_of(".,eE") != std::string_view::npos;
   };
   for (std::size_t start = 0; start < text.size();) {
@@ -139,6 +142,14 @@ std::vector<const Line*> rows_from(const std::vector<Line>& lines, std::size_t f
   return rows;
 }
 
+void check_decimal_marks(const std::vector<const Line*>& rows) {
+  const auto point = std::ranges::find_if(rows, &Line::has_point), comma = std::ranges::find_if(rows, &Line::has_comma);
+  if (point == rows.end() || comma == rows.end()) return;
+  fail<io::Refusal>(
+      "line {} has a point in a number and line {} a comma, so one seems to mark thousands; save it without those",
+      (*point)->number, (*comma)->number);
+}
+
 std::vector<double>* place_of(Column column, Data& data) {
   switch (column) {
     case Column::Q: return &data.points.q;
@@ -176,6 +187,7 @@ Data read_columns(std::string_view text, const DataOptions& options, std::vector
   const std::vector<Line> lines = lines_of(text);
   const std::size_t first = first_row(lines);
   std::vector<const Line*> rows = rows_from(lines, first);
+  check_decimal_marks(rows);
   std::vector<std::string_view> header;
   Data data;
   for (const Line& line : std::span(lines).first(first)) {

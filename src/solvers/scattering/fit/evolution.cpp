@@ -137,8 +137,8 @@ Bounds search_range(const Variables::Free& free) {
 
 std::vector<Trial> evolve(Problem& problem, const Point& start, const FitOptions& options) {
   const int count = static_cast<int>(start.size());
-  const int generations = options.max_generations > 0 ? options.max_generations : 50 + 20 * count;
-  Population population(problem, start, options.population > 0 ? options.population : std::max(64, 12 * count),
+  const int generations = options.max_generations.value_or(50 + 20 * count);
+  Population population(problem, start, options.population ? *options.population : std::max(64, 12 * count),
                         options.seed);
   // The basin that the population ends in need not be the deepest, so the leaders of earlier generations count too.
   std::vector<Trial> trials;

@@ -14,9 +14,9 @@ bool is_global(const FitOptions& options) { return options.method == FitMethod::
 using Matrix = std::vector<std::vector<double>>;
 
 void check_options(const FitOptions& options) {
-  if (options.population != 0 && (options.population < 4 || options.population > 100000))
-    fail<ArgumentError>("the population is {}; expected 4 to 100000", options.population);
-  if (options.max_generations < 0 || options.max_iterations < 0)
+  if (options.population && (*options.population < 4 || *options.population > 100000))
+    fail<ArgumentError>("the population is {}; expected 4 to 100000", *options.population);
+  if (options.max_generations.value_or(0) < 0 || options.max_iterations < 0)
     fail<ArgumentError>("max_generations and max_iterations cannot be negative");
   if (!(options.q_range.lower < options.q_range.upper))
     fail<ArgumentError>("the q range, {} to {}, is empty", options.q_range.lower, options.q_range.upper);
