@@ -1,5 +1,6 @@
 // Text as instruments write it: any header, a block of rows, and perhaps a footer.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <utility>
@@ -16,13 +17,15 @@ namespace {
 // A header may have a few lines of numbers too, but not this many that are alike.
 constexpr std::size_t least_block = 3;
 
+enum class Mark { Absent, PerhapsThousands, Decimal };
+
 struct Line {
   std::size_t number;
   std::string_view text;
   std::vector<double> values = {};  ///< Up to the first cell that is no number.
   std::size_t cells = 0;
-  std::size_t fractions = 0;                  ///< The numbers that are not written as integers.
-  bool has_point = false, has_comma = false;  ///< As the decimal mark of a number.
+  std::size_t fractions = 0;       ///< The numbers that are not written as integers.
+  std::array<Mark, 2> marks = {};  ///< The point and the comma.
 
   bool is_row() const { return values.size() >= 2; }
   bool is_like(const Line& row) const {
@@ -56,6 +59,15 @@ bool has_other_separator(std::string_view text) {
   return words.size() > 1 && io::is_digit(words[0].back()) && (io::is_digit(words[1][0]) || words[1][0] == '-');
 }
 
+Mark use_of(char mark, std::string_view number) {
+  number.remove_prefix(number.starts_with('-'));
+  const std::size_t at = number.find(mark);
+  if (at == std::string_view::npos) return Mark::Absent;
+  const bool fits = at >= 1 && at <= 3 && number[0] != '0' && number.size() == at + 4 &&
+                    std::ranges::all_of(number.substr(at + 1), io::is_digit);
+  return fits ? Mark::PerhapsThousands : Mark::Decimal;
+}
+
 void read_cells(Line& line) {
   std::string_view text = without_comment(line.text);
   const bool has_decimal_commas = has_other_separator(text);
@@ -66,8 +78,7 @@ void read_cells(Line& line) {
     const std::optional<double> value = number_in(cell, has_decimal_commas ? ',' : '.');
     if (value && line.values.size() == line.cells) line.values.push_back(*value);
     ++line.cells;
-    line.has_point |= value && cell.find('.') != std::string_view::npos;
-    line.has_comma |= value && cell.find(',') != std::string_view::npos;
+    for (int i = 0; i < 2 && value; ++i) line.marks[i] = std::max(line.marks[i], use_of(".,"[i], cell));
     line.fractions += value && cell.find_first_of(".,eE") != std::string_view::npos;
   };
   for (std::size_t start = 0; start < text.size();) {
@@ -142,12 +153,16 @@ std::vector<const Line*> rows_from(const std::vector<Line>& lines, std::size_t f
   return rows;
 }
 
+// Some instruments mix both decimal marks, so only one that always stands before three digits is refused.
 void check_decimal_marks(const std::vector<const Line*>& rows) {
-  const auto point = std::ranges::find_if(rows, &Line::has_point), comma = std::ranges::find_if(rows, &Line::has_comma);
-  if (point == rows.end() || comma == rows.end()) return;
-  fail<io::Refusal>(
-      "line {} has a point in a number and line {} a comma, so one seems to mark thousands; save it without those",
-      (*point)->number, (*comma)->number);
+  const auto clearest = [&](int i) {
+    return std::ranges::max(rows, {}, [&](const Line* row) { return row->marks[i]; });
+  };
+  for (int i = 0; i < 2; ++i) {
+    if (clearest(i)->marks[i] == Mark::PerhapsThousands && clearest(1 - i)->marks[1 - i] == Mark::Decimal)
+      fail<io::Refusal>("the '{}' in line {} seems to mark thousands; save the file without those", ".,"[i],
+                        clearest(i) -> number);
+  }
 }
 
 std::vector<double>* place_of(Column column, Data& data) {
