@@ -61,6 +61,34 @@ def bmp(width, height, coding):
     return b"BM" + struct.pack("<4I2i2H6I", 0, 0, 58, 40, width, height, 1, 8, coding, 0, 0, 0, 1, 0) + bytes(6)
 
 
+def jpeg(side, scans=1):
+    """Progressive and gray, with one Huffman code and nothing but scans of the mean."""
+
+    def segment(marker, content):
+        return bytes([255, marker]) + struct.pack(">H", len(content) + 2) + content
+
+    tables = segment(0xDB, b"\0" + b"\1" * 64) + segment(0xC4, b"\0\1" + bytes(16))
+    frame = segment(0xC2, struct.pack(">BHH4B", 8, side, side, 1, 1, 0x11, 0))
+    return b"\xff\xd8" + tables + frame + (segment(0xDA, b"\1\1\0\0\0\0") + b"\x7f") * scans + b"\xff\xd9"
+
+
+def tiff(side, compression):
+    tags = {256: side, 257: side, 258: 8, 259: compression, 262: 1, 273: 110, 278: side, 279: 100}
+    entries = b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in tags.items())
+    return b"II*\0" + struct.pack("<IH", 8, len(tags)) + entries + bytes(104)
+
+
+def nxcansas(count):
+    h5py, file = pytest.importorskip("h5py"), io.BytesIO()
+    with h5py.File(file, "w") as root:
+        entry = root.create_group("entry")
+        data = entry.create_group("data")
+        entry.attrs["canSAS_class"], data.attrs["canSAS_class"] = "SASentry", "SASdata"
+        for name in "QI":
+            data.create_dataset(name, (count,), "f8")
+    return file.getvalue()
+
+
 def p_system(rule):
     return json.dumps({"neurons": [{"id": 1, "content": 1, "rules": [rule]}], "synapses": []})
 
@@ -78,6 +106,7 @@ CASES = [
     ("64 MiB at most", "scatter models /dev/zero", None),
     ("256 MiB at most", "snp /dev/zero", None),
     ("at most 512 MiB", "scatter data a.txt", 513 << 20),
+    ("at most 2^26 numbers", "scatter data a.h5", lambda: nxcansas(1 << 40)),
     # Kernel source
     ("more than 8000000 tokens", SOURCE, lambda: ";" * 8_000_001),
     ("expand to more than 8000000 tokens", SOURCE, "#define F(x) " + "x " * 9000 + "\nF(" + ";" * 9000 + ")"),
@@ -125,6 +154,7 @@ CASES = [
     ("more than 1024 arithmetic", "snp a.json", p_system("(a^1031)*(a^1033)*/a->a")),
     ("more than 20000000 steps", "snp a.json", p_system("((a|aa)^300(a^1024)*)" + "^1" * 2000 + "/a->a")),
     ("above 2147483647", "snp a.json", p_system("a^3000000000->a")),
+    ("1 to 10000000", "histogram a.txt --bins 10000001", "1\n2\n"),
     # JSON
     ("more than 200 deep", "snp a.json", "[" * 1000),
     ("more than 200 deep", "compile a.json", "[" * 1000),
@@ -141,6 +171,10 @@ CASES = [
     ("cannot hold 99999 by 99999", "eval x x=a.png", png(99_999, 99_999)),
     ("cannot hold 99999 by 99999", "eval x x=a.bmp", bmp(99_999, 99_999, coding=0)),
     ("cannot hold 99999 by 99999", "eval x x=a.bmp", bmp(99_999, 99_999, coding=1)),
+    ("cannot hold 60000 by 60000", "eval x x=a.jpg", jpeg(60_000)),
+    ("more than 200 scans", "eval x x=a.jpg", jpeg(8, scans=201)),
+    ("cannot hold 99999 by 99999", "eval x x=a.tif", tiff(99_999, compression=1)),
+    ("cannot hold 9999 by 9999", "eval x x=a.tif", tiff(9999, compression=5)),
 ]  # fmt: skip
 
 
@@ -162,3 +196,43 @@ def test_beyond_a_limit(work, message, command, content):
         pytest.skip(result.stderr)
     assert result.returncode in (1, 2)
     assert message in result.stderr
+
+
+PRELUDE = """import kernsmith as ks
+
+def wide(*shape):
+    return ks.broadcast_to(ks.ones(1), shape)
+
+def record(count):
+    x, y = ks.zeros(1), ks.zeros(1)
+    ks.Plan().record(lambda: [x.device.queue.copy(x, y) for _ in range(count)])
+
+def nest(depth):
+    plan = ks.Plan()
+    inner = nest(depth - 1).run if depth > 1 else lambda: plan.host(print)
+    plan.record(inner)
+    return plan
+
+decay = ks.ode.Model("x' = -x; x = 1")
+"""
+WORK = {
+    "at most 1048576 commands": "record(2**20 + 1)",
+    "at most 32 deep": "nest(34)",
+    "a million combinations": "ks.tune(ks.Tunable('', threads=1), space=dict.fromkeys('ABC', range(101)))",
+    "1 to 9999999": "decay.simulate(1, 10**12)",
+    "2^40 runs": "decay.simulate(1, repeats=2**41)",
+    "at most 2000000000": "ks.neighbors.search(wide(2 * 10**9 + 1, 3), 1.0)",
+    "at most 2^28 numbers": "ks.imaging.gaussian_blur(wide(2, 2**28 + 1), 1)",
+    "8 to 2^20 pixels": "ks.imaging.Correlator(wide(8, 2**20 + 1))",
+    "at most 2^30 in all": "ks.imaging.Correlator(wide(2**16, 2**15))",
+    "up to 16384": "ks.linalg.eigh(wide(16385, 16385))",
+    "1 to 268435456": "ks.linalg.Tridiagonal(2**28 + 1, (1, 4, 1))",
+}
+
+
+@pytest.mark.parametrize("message", WORK)
+def test_work_beyond_a_limit(python, message):
+    python.write("script.py", PRELUDE + WORK[message])
+    python.env |= {"KERNSMITH_DEVICE": "cpu", "OPENBLAS_NUM_THREADS": "1"}
+    last = python.run("python3 script.py", status=1, preexec_fn=cap).stderr.splitlines()[-1]
+    assert "ArgumentError" in last and message in last

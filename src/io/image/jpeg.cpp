@@ -18,6 +18,10 @@
 namespace kernsmith::io {
 namespace {
 
+constexpr int most_scans = 200;
+// libjpeg itself has this error only for a script that its caller wrote.
+constexpr int too_many_scans = JERR_BAD_SCAN_SCRIPT;
+
 /// Owns libjpeg's state, and turns its long jumps into exceptions.
 template <class State>
 class JpegCodec {
@@ -45,6 +49,7 @@ class JpegCodec {
   void run(Calls calls) {
     if (setjmp(jump_) != 0) {
       if (errors_.msg_code == JWRN_JPEG_EOF) throw Refusal("the JPEG is truncated");
+      if (errors_.msg_code == too_many_scans) fail<Refusal>("the JPEG has more than {} scans", most_scans);
       fail<Refusal>("{}: {}", state.is_decompressor ? "the JPEG is damaged or of a rare kind" : "libjpeg failed",
                     message_);
     }
@@ -105,8 +110,8 @@ HostArray read_jpeg(std::string_view bytes) {
   // Each scan of a progressive file passes over the whole image.
   jpeg_progress_mgr monitor{};
   monitor.progress_monitor = [](j_common_ptr common) {
-    if (reinterpret_cast<j_decompress_ptr>(common)->input_scan_number > 200)
-      ERREXIT1(common, JERR_BAD_SCAN_SCRIPT, 201);
+    if (reinterpret_cast<j_decompress_ptr>(common)->input_scan_number > most_scans)
+      ERREXIT1(common, too_many_scans, most_scans);
   };
   state.progress = &monitor;
   HostArray image{DType::UInt8, image_shape(height, width, channels), {}};
