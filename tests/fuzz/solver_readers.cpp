@@ -3,6 +3,7 @@
 #include <kernsmith/solvers/ode/model.hpp>
 #include <kernsmith/solvers/scattering/data.hpp>
 #include <kernsmith/solvers/snp.hpp>
+#include <kernsmith/solvers/spiking.hpp>
 
 #include "base/files.hpp"
 #include "base/hash.hpp"
@@ -130,6 +131,29 @@ std::string small_spiking_seed() {
   return without_checksum(read_file(folder.path() + "/a"));
 }
 
+// Its checkpoint has variables, a filter's history and a random stream.
+const spiking::Simulation& small_simulation() {
+  static const spiking::Simulation simulation = [] {
+    spiking::Model model(0.001);
+    const spiking::Signal x = model.variable("x", 2), y = model.variable("y", 2);
+    model.add(spiking::Noise{.target = x, .seed = 1});
+    model.add(spiking::FirFilter{x, y, {0.5, 0.25}});
+    return spiking::Simulation(model, {.device = Device("cpu")});
+  }();
+  return simulation;
+}
+
+void try_spiking_checkpoint(const std::string& input) {
+  small_simulation().restore(with_checksum(input));
+  small_simulation().run(2);
+}
+
+std::string spiking_checkpoint_seed() {
+  small_simulation().reset();
+  small_simulation().run(1);
+  return without_checksum(small_simulation().checkpoint());
+}
+
 constexpr std::string_view rule_words = "a a^ ^{ } ( ) * + ^+ | / -> ; \\cup \\to \\lambda 0 7 64 1023 2147483647";
 
 }  // namespace
@@ -174,6 +198,7 @@ std::vector<Reader> solver_readers() {
         "Title\nQ;I\n0,1;5\n0,2;4\n0,3;3\nend\n"},
        "q Q Qx Qy I dI dq sigma error dQl dQw ( ) [ ] 1/A nm^-1 ; , | \t \" # nan - e308"},
       {"sweep_checkpoint", try_sweep_checkpoint, {sweep_checkpoint_seed()}},
+      {"spiking_checkpoint", try_spiking_checkpoint, {spiking_checkpoint_seed()}},
       {"spiking_model",
        try_spiking_model,
        {without_checksum(project_file("tests/compat/0.1/files/model-1.spiking")), small_spiking_seed()}}};

@@ -67,6 +67,10 @@ TEST_F(Fuzz, WhatItHasFoundIsRefusedByName) {
     expect("tunings", replace_all(reader("tunings").seeds[0], "[16]", "[" + number + "]"), "not a whole number");
     expect("tunings", replace_all(reader("tunings").seeds[0], ":16", ":" + number), "not a whole number");
   }
+  // A stream of nothing but zeros would never give a normal number.
+  std::string stuck = reader("spiking_checkpoint").seeds[0];
+  std::fill(stuck.end() - std::ptrdiff_t{8} * 627, stuck.end(), '\0');
+  expect("spiking_checkpoint", stuck, "an impossible random stream");
   expect("snp_tables", "1\f-1\fneuron,delay,guard\n1,0,1\n", "column 2 is the delay");
   EXPECT_EQ(refusal_of(reader("snp_tables"), "1\f-1\f1.0,1E+00,0.0\n"), "");
 }

@@ -65,9 +65,8 @@ void Simulation::restore(std::string_view checkpoint) const {
   Checkpoint saved;
   reader(saved);
   reader.finish();
-  if (saved.steps < 0 || saved.steps > std::int64_t{1} << 53 ||
-      std::ranges::any_of(saved.twisters, [](const Twister& twister) { return twister.next >= Twister::size; }))
-    reader.refuse("it has an impossible count");
+  if (saved.steps < 0 || saved.steps > std::int64_t{1} << 53) reader.refuse("it has an impossible count");
+  if (!std::ranges::all_of(saved.twisters, &Twister::is_possible)) reader.refuse("it has an impossible random stream");
 
   const std::lock_guard lock(engine_->mutex);
   engine_->require_rest("be restored");

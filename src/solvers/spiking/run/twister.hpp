@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -21,6 +22,9 @@ struct Twister {
       seed = 1812433253U * (seed ^ seed >> 30) + i + 1;
     }
   }
+
+  /// With all its words zero, but for the low bits of the next, it would give zeros for ever.
+  bool is_possible() const { return next < size && std::ranges::count(words, 0U) < std::ssize(words) - 1; }
 
   std::uint32_t word() {
     const std::size_t after = next + 1 < size ? next + 1 : 0, far = next + 397 < size ? next + 397 : next + 397 - size;
