@@ -1,12 +1,9 @@
-#include <chrono>
 #include <kernsmith/solvers/linalg/nmf.hpp>
-#include <numeric>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "data.hpp"
 #include "flags.hpp"
-#include "io/plot.hpp"
 #include "progress_bar.hpp"
 
 namespace kernsmith::cli {
@@ -17,13 +14,6 @@ std::optional<Array> load_factor(const std::string& path, const NmfFlags& flags,
   if (path.empty()) return {};
   const Array factor = load(path, Device("cpu"), parse_load_options(flags.data.tables));
   return factor.ndim() == 1 && flags.rank == 1 ? factor.reshape(shape) : factor;
-}
-
-void plot_residuals(const std::string& path, const std::string& title, const std::vector<double>& residuals) {
-  io::PlotSeries line{.x = std::vector<double>(residuals.size()), .y = residuals};
-  std::iota(line.x.begin(), line.x.end(), 0);
-  const bool is_logarithmic = residuals.back() > 0 && residuals.back() < residuals.front() / 10;
-  write_file(path, io::draw_svg(title, {{{"step"}, {"relative residual", is_logarithmic}, {line}}}, 1));
 }
 
 }  // namespace
@@ -44,8 +34,7 @@ void run_nmf(const NmfFlags& flags, bool is_semi, bool json) {
                                    bar.counter("steps")};
   const linalg::NmfResult result = (is_semi ? linalg::semi_nmf : linalg::nmf)(x, flags.rank, options);
   bar.erase();
-  if (!flags.plot.empty())
-    plot_residuals(flags.plot, fmt::format("{}, rank {}", flags.data.file, flags.rank), result.residuals);
+  if (!flags.plot.empty()) write_file(flags.plot, result.plot(fmt::format("{}, rank {}", flags.data.file, flags.rank)));
   Json report = describe_data(x);
   report.update({{"rank", flags.rank},
                  {"steps", result.steps()},

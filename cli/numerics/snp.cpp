@@ -44,10 +44,17 @@ std::string configuration_table(const snp::System& system, const char* title, co
   return format_table(lines, 0);
 }
 
+snp::Runs run_with_bar(const snp::System& system, snp::RunOptions options) {
+  ProgressBar bar;
+  const StopRequest request;
+  options.progress = bar.counter("steps");
+  return snp::run(system, options);
+}
+
 void follow_one(const SnpFlags& flags, const snp::System& system, snp::RunOptions options, bool json) {
   const std::vector<Save> saves = parse_snp_saves(flags, {"spikes", "history", "trains"});
   options.keep_history = system.names().size() <= 40 || is_saved(saves, "history"), options.keep_trains = true;
-  const snp::Runs runs = snp::run(system, options);
+  const snp::Runs runs = run_with_bar(system, options);
   const auto steps = runs.steps.item<std::int64_t>();
   const char* ending = ending_names.at(runs.endings.item<int>());
   std::map<std::string, Array> results{{"spikes", runs.spikes[0]}, {"trains", runs.trains.value()[0]}};
@@ -99,7 +106,7 @@ void follow_many(const SnpFlags& flags, const snp::System& system, snp::RunOptio
   const std::vector<Save> saves =
       parse_snp_saves(flags, {"endings", "steps", "spikes", "totals", "intervals", "trains"});
   options.keep_trains = is_saved(saves, "trains");
-  const snp::Runs runs = snp::run(system, options);
+  const snp::Runs runs = run_with_bar(system, options);
   Json report{{"device", runs.steps.device().id()}, {"neurons", system.names()}, {"runs", options.runs}};
   const std::vector<int> endings = runs.endings.to_vector<int>();
   for (int ending = 0; ending < 3; ++ending) report[ending_names.at(ending)] = std::ranges::count(endings, ending);

@@ -109,8 +109,8 @@ struct Tuning {
 
   /// Throws ArgumentError if none worked.
   const Trial& best() const;
-  /// An SVG picture of all times, and of the times by each value.
-  std::string plot() const;
+  /// An SVG picture of all times, and of the times by each value. The default title names the best.
+  std::string plot(const std::string& title = {}) const;
 };
 
 /// Tries candidates on copies of the arguments, in processes of their own. Throws ArgumentError for a bad formula or

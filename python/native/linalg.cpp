@@ -53,6 +53,10 @@ void bind_tridiagonal(nb::module_& module) {
 void bind_linalg(nb::module_& module) {
   bind_tridiagonal(module);
   module.def("nmf", factor_matrix);
+  module.def("nmf_plot",
+             [](const Array& w, const Array& h, const std::vector<double>& residuals, const std::string& title) {
+               return without_lock([&] { return linalg::NmfResult{w, h, residuals}.plot(title); });
+             });
   module.def("eigh", [](const Array& matrices, const nb::dict& given) -> Anything {
     const auto result =
         without_lock([&, options = jacobi_options_of(given)] { return linalg::eigh(matrices, options); });

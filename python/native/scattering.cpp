@@ -200,7 +200,7 @@ void bind_scattering(nb::module_& module) {
       });
   module.def("fit_table", [](const FitResult& result) { return result.table(); });
   module.def("fit_json", [](const FitResult& result) { return result.json(); });
-  module.def("fit_plot", [](const FitResult& result) { return result.plot(); });
+  module.def("fit_plot", [](const FitResult& result, const std::string& title) { return result.plot(title); });
   module.def("save_fit", released([](const FitResult& result, const std::string& path) { result.save(path); }));
   module.def("fit_scattering", fit, "models"_a, "data"_a, "options"_a, "chained"_a.none(), "progress"_a.none());
   module.def("load_scattering", released([](const std::string& path, const std::string& q_unit,

@@ -9,7 +9,7 @@ namespace {
 #define KS_TAKE(name) read_into(options.name, given, #name)
 
 Anything run_system(const snp::System& system, const Where& device, const nb::dict& given) {
-  snp::RunOptions options{.device = device.device};
+  snp::RunOptions options{.device = device.device, .progress = progress_to(given["progress"])};
   KS_TAKE(runs), KS_TAKE(max_steps), KS_TAKE(seed), KS_TAKE(max_spikes), KS_TAKE(keep_history), KS_TAKE(keep_trains);
   const snp::Runs runs = without_lock([&] { return snp::run(system, options); });
   return nb::make_tuple(wrap(runs.endings), wrap(runs.steps), wrap(runs.spikes), wrap(runs.totals),

@@ -85,11 +85,11 @@ void bind_tuner(nb::module_& module) {
       .def_prop_ro("best", &Tuning::best, "The fastest trial. Raises ArgumentError if none worked.")
       .def(
           "plot",
-          [](const Tuning& self, const std::optional<std::string>& path) {
+          [](const Tuning& self, const std::optional<std::string>& path, const std::string& title) {
             return nb::cast<std::string>(
-                from_package("_plots", "write_plot")(without_lock([&] { return self.plot(); }), path));
+                from_package("_plots", "write_plot")(without_lock([&] { return self.plot(title); }), path));
           },
-          "path"_a = nb::none(),
+          "path"_a = nb::none(), "title"_a = "",
           "An SVG picture of all times, and of the times by each value. With a path, it is also written there.");
   module.def("tune", search, "tunable"_a, "options"_a, "arguments"_a, "progress"_a.none());
   nb::class_<TunedKernel>(module, "TunedKernel")

@@ -44,7 +44,7 @@ io::PlotPanel by_value(const std::string& name, const std::vector<Trial>& trials
 
 }  // namespace
 
-std::string Tuning::plot() const {
+std::string Tuning::plot(const std::string& title) const {
   std::vector<Trial> worked = trials;
   std::erase_if(worked, [](const Trial& trial) { return trial.outcome != Trial::Outcome::Ok; });
   const bool in_microseconds = !worked.empty() && worked[0].seconds < 1e-3;
@@ -59,7 +59,8 @@ std::string Tuning::plot() const {
   std::vector<io::PlotPanel> panels{{{"rank"}, times, {all}}};
   for (const std::string& name : names) panels.push_back(by_value(name, worked, all, times));
   const std::string winner = worked.empty() ? "no candidate worked" : "the best is " + all.notes[0];
-  return io::draw_svg(fmt::format("{} on {}; {}", kernel, device, winner), panels, panels.size() == 4 ? 2 : 3);
+  return io::draw_svg(title.empty() ? fmt::format("{} on {}; {}", kernel, device, winner) : title, panels,
+                      panels.size() == 4 ? 2 : 3);
 }
 
 }  // namespace kernsmith

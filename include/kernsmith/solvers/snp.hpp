@@ -78,6 +78,8 @@ struct RunOptions {
   bool keep_trains = false;
   /// By default the best.
   std::optional<Device> device = {};
+  /// In steps, of `max_steps`.
+  Progress progress = {};
 };
 
 enum class Ending : std::int32_t { Halted, MaxSteps, MaxSpikes };

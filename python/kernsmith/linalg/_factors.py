@@ -10,10 +10,11 @@ import numpy as np
 from .. import _core
 from .._arguments import device_of, on_device
 from .._core import Array
+from .._plots import write_plot
 from ._results import Unpacks
 
 if TYPE_CHECKING:
-    from .._hints import ArrayLike, DeviceLike, NDArray, Progress
+    from .._hints import ArrayLike, DeviceLike, NDArray, Progress, Text
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,10 @@ class NmfResult(Unpacks):
     @property
     def steps(self) -> int:
         return len(self.residuals) - 1
+
+    def plot(self, path: Text | None = None, title: str = "") -> str:
+        """An SVG picture of the residuals. With a path, it is also written there."""
+        return write_plot(_core.nmf_plot(self.W, self.H, self.residuals.tolist(), title), path)
 
 
 def _factor(x: ArrayLike, is_semi: bool, device: DeviceLike | None, **options: Any) -> NmfResult:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from .. import _core
+from .._errors import ArgumentError
 from .._plots import write_plot
 
 if TYPE_CHECKING:
@@ -94,7 +95,10 @@ class FitResult:
     error: str | None
 
     def __getitem__(self, name: str) -> FittedParameter:
-        return (self.free | self.tied)[name]
+        fitted = self.free | self.tied
+        if name not in fitted:
+            raise ArgumentError(f"{name!r} was not fitted; the result has {', '.join(fitted) or 'no parameter'}")
+        return fitted[name]
 
     def __repr__(self) -> str:
         return _core.fit_table(self)
@@ -103,9 +107,9 @@ class FitResult:
         """All figures, as the command's `--json` prints them."""
         return _core.fit_json(self)
 
-    def plot(self, path: Text | None = None) -> str:
+    def plot(self, path: Text | None = None, title: str = "") -> str:
         """An SVG picture of data, model and residuals. With a path, it is also written there."""
-        return write_plot(_core.fit_plot(self), path)
+        return write_plot(_core.fit_plot(self, title), path)
 
     def save(self, path: Text) -> None:
         """By its suffix: .json, .svg, or the curves as .txt, .dat, .csv or .tsv."""

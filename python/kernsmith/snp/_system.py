@@ -79,6 +79,7 @@ class System:
         max_spikes: int = _MOST,
         keep_history: bool = False,
         keep_trains: bool = False,
+        progress: Progress | None = None,
         device: DeviceLike | None = None,
     ) -> Runs:
         """Follows runs until each halts or reaches a limit. Where several rules apply, each is as likely."""
@@ -89,6 +90,7 @@ class System:
             "max_spikes": max_spikes,
             "keep_history": keep_history,
             "keep_trains": keep_trains,
+            "progress": progress,
         }
         endings, lengths, spikes, totals, intervals, history, trains = self._native.run(device, options)
 

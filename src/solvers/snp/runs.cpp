@@ -52,7 +52,7 @@ Runs run(const System& system, const RunOptions& options) {
   const double step_cost = 20.0 * double(tables.rules.size() + tables.synapses.size() + tables.neurons.size());
   const auto longest = static_cast<std::int64_t>(std::clamp(2e7 * team / step_cost, 1.0, 65536.0));
   std::int64_t done = 0;
-  do {
+  for (;;) {
     const std::int64_t count = std::min({std::max<std::int64_t>(done, 32), longest, options.max_steps - done});
     const Array seen = empty({options.keep_history ? runs : 0, count, size}, DType::Int32, device);
     const Array sent = zeros({options.keep_trains ? runs : 0, count, outputs}, DType::Int32, device);
@@ -66,9 +66,12 @@ Runs run(const System& system, const RunOptions& options) {
     if (options.keep_history) history.push_back(seen);
     if (options.keep_trains) trains.push_back(sent);
     done += count;
-  } while (done < options.max_steps && count_endings(result.endings, Ending::MaxSteps) > 0);
+    if (done == options.max_steps || count_endings(result.endings, Ending::MaxSteps) == 0) break;
+    if (options.progress) options.progress(done, options.max_steps);
+  }
 
   const auto most_steps = max(result.steps).item<std::int64_t>();
+  if (options.progress) options.progress(most_steps, options.max_steps);
   result.spikes = spikes(), result.history = joined(history, most_steps + 1),
   result.trains = joined(trains, most_steps);
   if (const std::int64_t cut = count_endings(result.endings, Ending::MaxSpikes); cut > 0)

@@ -1,5 +1,7 @@
 """NMF against scikit-learn, and semi-NMF against its formulas in float64."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 
@@ -86,6 +88,12 @@ def test_seeds_scales_and_degenerate_data(random):
         for data, rank in (0 * x, 4), (0 * x + 1, 4), (x[:1], 1), (x[:, :2], 5), (x * (np.arange(20) == 3), 3):
             w, h = map(np.asarray, run(data.astype("f"), rank, **options))
             assert h.min() >= 0 and abs(w @ h - data).max() < 0.1, (options, data.shape)
+
+
+def test_the_plot_has_the_title_and_is_written(random, tmp_path):
+    svg = ks.linalg.nmf(random.random((9, 7)), 2).plot(tmp_path / "r.svg", title="<a> & b")
+    assert {"<a> & b", "relative residual"} <= set(ElementTree.fromstring(svg).itertext())
+    assert (tmp_path / "r.svg").read_text() == svg
 
 
 def test_bad_input_says_where():

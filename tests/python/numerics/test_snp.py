@@ -131,6 +131,14 @@ def test_many_batches_of_transitions(device):
     assert found.transition_count == 5**6 + (1 + 1 + 2 + 3 + 4) ** 6 - 1
 
 
+def test_progress_counts_steps_and_can_end_the_runs():
+    system, seen = one_neuron(100, "a+/a -> a"), []
+    system.run(3, max_steps=500, progress=lambda *counts: seen.append(counts))
+    assert len(seen) > 1 and seen == sorted(seen) and seen[-1] == (100, 500)
+    with pytest.raises(ZeroDivisionError):
+        system.run(progress=lambda done, total: 1 / 0)
+
+
 def test_limits_are_reported(device):
     growing = ks.snp.System.from_matrix([1, 1], [[-1, 2], [2, -1], [1, -1]], [(1, "a+"), (2, "a+"), (2, "a+")])
     for limit, value in ("max_states", 10), ("max_spikes", 9), ("max_steps", 4), ("max_transitions", 7):

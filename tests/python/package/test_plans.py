@@ -121,6 +121,7 @@ def test_tuning(device, tmp_path):
     tuning = ks.tune(tunable, x, 64, results=file, **options)
     assert {each.values["B"]: each.outcome for each in tuning.trials} == {4: "wrong", 8: "ok"}
     assert tuning.best.values == {"B": 8} and not x.any()
+    assert "Mine" in tuning.plot(title="Mine") and "the best is B=8" in tuning.plot()
     tuned = ks.TunedKernel(tunable, file, device)
     tuned(x, 64)
     assert x.tolist() == list(range(64)) and tuned.choose(x, 64) == ks.Choice({"B": 8}, "")

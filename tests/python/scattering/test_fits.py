@@ -161,6 +161,9 @@ def test_an_image(device, random, tmp_path):
         == result.curves[0].intensity.tolist()
     )
     assert {"data", "model", "residuals"} <= set(ElementTree.fromstring(result.plot()).itertext())
+    assert "<run> 7" in ElementTree.fromstring(result.plot(title="<run> 7")).itertext()
+    with pytest.raises(ks.ArgumentError, match="'y' was not fitted; the result has " + ", ".join(result.free)):
+        result["y"]
 
 
 def test_a_series_goes_on_after_a_failure(random):

@@ -41,6 +41,8 @@ struct NmfResult {
   bool converged = false;
 
   std::int64_t steps() const { return std::ssize(residuals) - 1; }
+  /// An SVG picture of the residuals.
+  std::string plot(const std::string& title = {}) const;
 };
 
 /// X, W and H have no negative entry. The rank is from 1 to 512.

@@ -93,8 +93,8 @@ struct FitResult {
 
   std::string table() const;
   std::string json() const;
-  /// An SVG file of data, model and residuals.
-  std::string plot() const;
+  /// An SVG picture of data, model and residuals. The default title has the model and its reduced chi squared.
+  std::string plot(const std::string& title = {}) const;
   /// By its suffix: .json, .svg, or the curves as .txt, .dat, .csv or .tsv. Throws FileError.
   void save(const std::string& path) const;
 };

@@ -51,7 +51,7 @@ std::vector<PlotPanel> image_panels(const FittedCurve& curve, const std::string&
 
 }  // namespace
 
-std::string FitResult::plot() const {
+std::string FitResult::plot(const std::string& title) const {
   const bool has_image = std::ranges::any_of(curves, [](const FittedCurve& each) { return each.data.points.is_2d(); });
   const std::size_t columns = has_image ? 3 : 2;
   std::vector<PlotPanel> panels;
@@ -62,6 +62,7 @@ std::string FitResult::plot() const {
       panels.push_back(std::move(panel));
     panels.resize((panels.size() + columns - 1) / columns * columns);
   }
+  if (!title.empty()) return io::draw_svg(title, panels, columns);
   return io::draw_svg(
       curves.empty() ? error : fmt::format("{}: reduced chi squared {:.4g}", curves[0].model, reduced_chi_squared),
       panels, columns);
