@@ -91,3 +91,7 @@ endforeach()
 add_suite(gpu_forms device_tests Snippets.Reduction*:Snippets.Scan*:Stencils.*:Ragged.*:SpikingNetworks.*)
 set_property(TEST gpu_forms APPEND PROPERTY ENVIRONMENT KERNSMITH_TEST_GPU_FORMS=1
   POCL_WORK_GROUP_SPECIALIZATION=0 POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
+set(solver_suites Equations Imaging Neighbors Numerics Scattering Spiking)
+list(JOIN solver_suites ".*/cpu:" solver_filter)
+add_suite(checked_solvers device_tests ${solver_filter}.*/cpu)
+set_property(TEST checked_solvers APPEND PROPERTY ENVIRONMENT KERNSMITH_TEST_GPU_FORMS=1 KERNSMITH_TEST_CHECK=1)

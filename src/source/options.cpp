@@ -72,7 +72,7 @@ CompilerOptions parse_options(const ProgramOptions& program) {
       "gpu-code diag-suppress diag-warn diag-error dopt");
   CompilerOptions options{.include_dirs = program.include_dirs,
                           .fast_math = program.fast_math,
-                          .check = program.check,
+                          .check = program.check || environment("KERNSMITH_TEST_CHECK") == "1",
                           .debug = program.debug,
                           .warns_of_unused_values = program.warns_of_unused_values};
   const std::vector<std::string> words = separate(program.options);
