@@ -113,11 +113,13 @@ void compare(const ks::Device& cpu, const Workload& work, int width, int height)
   std::vector<float> x = random_floats(count, 1), z = random_floats(count, 2);
   // The loop works on the same kind of memory as the kernel: aligned, and on large pages.
   const ks::Array xs = ks::asarray(x, cpu), zs = ks::asarray(z, cpu), ours = ks::zeros_like(xs),
-                  theirs = ks::zeros_like(xs), from_opencl_c = ks::zeros_like(xs);
+                  theirs = ks::zeros_like(xs), from_opencl_c = ks::zeros_like(xs), in_blocks = ks::zeros_like(xs);
   const auto host = [](const ks::Array& array) { return reinterpret_cast<float*>(array.view().address()); };
   const ks::Kernel kernel = ks::Program(source_of(work, false)).kernel("k", cpu);
   const ks::Kernel in_opencl_c = ks::Program(source_of(work, true)).kernel("k", cpu);
   const ks::Geometry geometry{.threads = work.two_dimensional ? ks::Dim3(width, height) : ks::Dim3(count)};
+  const ks::Geometry as_for_a_gpu{.threads = geometry.threads,
+                                  .block = work.two_dimensional ? ks::Dim3(16, 16) : ks::Dim3(256)};
   std::optional<BareOpencl> driver;
   if (cl_device_id device = opencl_cpu()) driver.emplace(device, work, x, z, width, height);
   // Each runtime's idle threads spin for a while, and must not take cores from the next.
@@ -138,11 +140,15 @@ void compare(const ks::Device& cpu, const Workload& work, int width, int height)
                               [&] {
                                 for (int i = 0; i < repeats; ++i)
                                   in_opencl_c(geometry, from_opencl_c, xs, zs, width, height);
+                              },
+                              [&] {
+                                for (int i = 0; i < repeats; ++i)
+                                  kernel(as_for_a_gpu, in_blocks, xs, zs, width, height);
                               }},
                              [] { std::this_thread::sleep_for(std::chrono::milliseconds(30)); });
   const std::vector<float> from_driver = driver ? driver->result() : theirs.to_vector<float>();
   for (int i = 0; i < count; ++i) {
-    for (const float got : {host(ours)[i], host(from_opencl_c)[i], from_driver[i]})
+    for (const float got : {host(ours)[i], host(from_opencl_c)[i], host(in_blocks)[i], from_driver[i]})
       require(std::fabs(got - host(theirs)[i]) < 1e-5F, work.name);
   }
   const auto ms = [&](int i) { return 1e3 * times[i] / repeats; };
@@ -168,6 +174,7 @@ void compare(const ks::Device& cpu, const Workload& work, int width, int height)
           .headline = headline,
           .note = driver ? "" : "no OpenCL driver for the CPU is installed"});
   against_loop(name + ", from OpenCL C", ms(4), false);
+  against_loop(name + (work.two_dimensional ? ", in blocks of 16 x 16" : ", in blocks of 256"), ms(5), false);
 }
 
 }  // namespace

@@ -50,6 +50,13 @@ enum class BlockRule {
   Given,    ///< Its result depends on the block, which the caller must choose.
 };
 
+/// Which neighboring blocks along x a CPU may run as one, with long rows.
+enum class Joining {
+  None,  ///< The kernel can tell the blocks apart.
+  Rows,  ///< Those of one row each. The kernel strides through memory, where tiles keep to the cache.
+  All,
+};
+
 /// A texture or surface that a kernel reaches, through a parameter or a reference.
 struct Sampled {
   std::size_t parameter = nowhere;  ///< Among the compiled kernel's; `nowhere` for a reference that is a variable.
@@ -74,6 +81,7 @@ struct KernelInfo {
   bool lock_step = false;        ///< It seems to rely on warps running in lock step.
   bool dynamic_shared = false;   ///< It has an `extern __shared__` array.
   bool writes_variables = false;
+  Joining joining = Joining::None;                ///< For HostCxx only, and only until it is compiled.
   std::array<std::uint32_t, 3> required_block{};  ///< Zeros if there is none.
   std::vector<Sampled> sampled;
 

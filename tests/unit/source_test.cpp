@@ -48,6 +48,21 @@ std::string error_of(const std::string& text, const Target& target = {}, const P
   }
 }
 
+TEST(HostLoops, JoinOnlyBlocksThatAKernelCannotTellApart) {
+  const auto joining = [](const std::string& body, const std::string& before = "") {
+    const std::string head = "__global__ void k(int* a, int n) { const int x = blockIdx.x * blockDim.x + threadIdx.x; ";
+    return translated(before + head + body + " }").kernels.back().joining;
+  };
+  EXPECT_EQ(joining("if (x < n) a[3 * x] = blockIdx.y + threadIdx.z + blockDim.x * gridDim.x;"), Joining::All);
+  EXPECT_EQ(joining("a[x * n] = 1;"), Joining::Rows);
+  for (const char* body : {"a[x] = threadIdx.x;", "a[x] = blockIdx.x;", "const uint3 t = threadIdx; a[x] = t.x;",
+                           "const int b = 2 * blockIdx.x * blockDim.x + threadIdx.x; a[b] = 1;", "printf(\"%d\", x);",
+                           "__shared__ int s; s = x; a[x] = s;"})
+    EXPECT_EQ(joining(body), Joining::None) << body;
+  EXPECT_EQ(joining("a[x] = -A();", "struct A {}; __device__ int operator-(A) { return threadIdx.x; }"), Joining::None);
+  EXPECT_EQ(joining("a[x] = 1;", "__global__ void l(int* a) { a[threadIdx.x] = 1; }"), Joining::All);
+}
+
 TEST(Preprocessor, ExpandsAsGccDoes) {
   const std::string text = R"text(
     #define self self + 1

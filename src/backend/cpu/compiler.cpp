@@ -113,6 +113,17 @@ std::string standard_includes(const source::Translation& translation) {
   return text;
 }
 
+const char* runner_of(const source::KernelInfo& kernel, const source::Translation& translation) {
+  // A checker or a debugger must see each thread run once, as it is written.
+  if (kernel.cooperative || translation.is_checked || translation.is_for_debugger) return "ks_run_fibers";
+  if (kernel.block_rule == source::BlockRule::Single) return "ks_run_alike";
+  switch (kernel.joining) {
+    case source::Joining::All: return "ks_run_joined";
+    case source::Joining::Rows: return "ks_run_joined_rows";
+    default: return "ks_run_loops";
+  }
+}
+
 std::string entry_points(const source::Translation& translation) {
   std::string text = "#line 1 \"<kernsmith>\"\n";
   std::uint64_t index = 0;
@@ -122,12 +133,7 @@ std::string entry_points(const source::Translation& translation) {
   };
   for (const source::KernelInfo& kernel : translation.kernels) {
     if (!kernel.refusal.empty()) continue;
-    // A checker or a debugger must see each thread run once, as it is written.
-    const bool as_fibers = kernel.cooperative || translation.is_checked || translation.is_for_debugger;
-    const char* runner = as_fibers                                        ? "ks_run_fibers"
-                         : kernel.block_rule == source::BlockRule::Single ? "ks_run_alike"
-                                                                          : "ks_run_loops";
-    text += fmt::format("KS_ENTRY(ks_symbol_{}, {}, {})\n", index, runner, kernel.symbol);
+    text += fmt::format("KS_ENTRY(ks_symbol_{}, {}, {})\n", index, runner_of(kernel, translation), kernel.symbol);
     describe("ks_describe_kernel", kernel.symbol);
   }
   for (const source::VariableInfo& variable : translation.variables) {

@@ -102,8 +102,11 @@ class HostStream final : public Stream {
     const unsigned limit = run.function.on_one_thread ? 1
                            : run.function.cooperative ? max_fibers / (shape.block[0] * shape.block[1] * shape.block[2])
                                                       : UINT_MAX;
-    workers_.run(std::uint64_t{shape.grid[0]} * shape.grid[1] * shape.grid[2], limit,
-                 [&run](std::uint64_t first, std::uint64_t end) { return run.blocks(first, end); });
+    // Whole rows of blocks give the longest loops.
+    const std::uint64_t rows = std::uint64_t{shape.grid[1]} * shape.grid[2];
+    const std::uint64_t unit = workers_.are_many(rows) ? shape.grid[0] : 1;
+    workers_.run(unit == 1 ? rows * shape.grid[0] : rows, limit,
+                 [&run, unit](std::uint64_t first, std::uint64_t end) { return run.blocks(first * unit, end * unit); });
     run.throw_if_interrupted();
     if (run.fault) throw KernelFaultError(*run.fault);
   }

@@ -34,7 +34,7 @@ void Workers::run(std::uint64_t count, unsigned limit, const Task& task) {
   if (!started_) start_threads();
   task_ = &task;
   threads_ = threads;
-  step_ = std::max<std::uint64_t>(1, count / threads / 16);
+  step_ = std::max<std::uint64_t>(1, count / threads / steps_per_share);
   stopped_ = false;
   for (unsigned i = 0; i < threads; ++i) {
     shares_[i].next = i == 0 ? 0 : shares_[i - 1].end;

@@ -21,7 +21,12 @@ class Workers {
   /// share every time, which keeps its data in its cache, and then helps the others.
   void run(std::uint64_t count, unsigned limit, const Task& task);
 
+  /// Whether that many items are enough to keep all threads evenly busy.
+  bool are_many(std::uint64_t count) const { return count >= steps_per_share * shares_.size(); }
+
  private:
+  static constexpr std::uint64_t steps_per_share = 16;
+
   struct alignas(128) Share {
     std::atomic<std::uint64_t> next;
     std::uint64_t end = 0;

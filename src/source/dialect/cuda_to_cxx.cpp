@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "base/errors.hpp"
 #include "source/builtins.hpp"
@@ -11,15 +12,26 @@
 namespace kernsmith::source {
 namespace {
 
-void adapt_to_host(Declaration& declaration, const Translation& translation) {
-  const std::vector<KernelInfo>& kernels = translation.kernels;
-  if (declaration.is_kernel() && !declaration.body.empty() && !translation.is_checked && !translation.is_for_debugger) {
-    const bool cooperative = std::any_of(kernels.begin(), kernels.end(), [&](const KernelInfo& kernel) {
-      return kernel.cooperative &&
-             kernel.name.substr(0, kernel.name.find('<')) == declaration.scope + declaration.names[0];
-    });
-    if (!cooperative) mark_guards(declaration);
+void prepare_thread_loops(Declarations& declarations, std::vector<KernelInfo>& kernels) {
+  // Any function may be called, if only as an operator or a constructor.
+  const bool helpers_are_blind = std::ranges::all_of(
+      declarations, [](const Declaration& each) { return each.is_kernel() || is_blind_to_blocks(each); });
+  std::map<std::string, KernelInfo*> by_name;
+  for (KernelInfo& kernel : kernels) {
+    by_name[kernel.symbol.substr(0, kernel.symbol.find('<'))] = &kernel;
+    if (helpers_are_blind && kernel.block_rule != BlockRule::Given) kernel.joining = Joining::All;
   }
+  for (Declaration& declaration : declarations) {
+    if (!declaration.is_kernel() || declaration.body.empty()) continue;
+    KernelInfo& kernel = *by_name.at(declaration.scope + declaration.names[0]);
+    if (kernel.cooperative) continue;
+    // A template may have several definitions.
+    if (mark_guards(declaration)) kernel.joining = std::min(kernel.joining, Joining::Rows);
+    if (!is_blind_to_blocks(declaration)) kernel.joining = Joining::None;
+  }
+}
+
+void adapt_to_host(Declaration& declaration, const Translation& translation) {
   const bool kernel = declaration.is_kernel();
   localize_shared_memory(declaration, translation.is_checked);
   for (std::size_t i = 0; i < declaration.tokens.size(); ++i) {
@@ -78,6 +90,8 @@ std::string define_half_functions(const NameSet& names, const Names& declared) {
 }  // namespace
 
 void finish_cxx(const Unit& unit) {
+  if (unit.target.dialect == Dialect::HostCxx && !unit.translation.is_checked && !unit.translation.is_for_debugger)
+    prepare_thread_loops(unit.declarations, unit.translation.kernels);
   for (Declaration& declaration : unit.declarations) {
     if (unit.target.dialect == Dialect::CudaCxx) respell_compound_literals(declaration.tokens);
     if (unit.target.dialect == Dialect::HostCxx) adapt_to_host(declaration, unit.translation);

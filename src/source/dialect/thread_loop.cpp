@@ -93,6 +93,17 @@ class RowDependence {
            std::none_of(&tokens_[bound.begin], &tokens_[bound.end], looser);
   }
 
+  bool multiplies_index(Range range) const {
+    for (std::size_t i = range.begin; i < range.end; ++i) {
+      if (tokens_[i] != "*") continue;
+      const Token &left = at(tokens_, i - 1), &right = at(tokens_, i + 1);
+      if (left.kind != Token::Number && right.kind != Token::Number &&
+          ((indices_.contains(left.text) && at(tokens_, i - 2) != ".") || indices_.contains(right.text)))
+        return true;
+    }
+    return false;
+  }
+
  private:
   bool varies(Range range) const {
     for (std::size_t i = range.begin; i < range.end; ++i) {
@@ -127,7 +138,7 @@ void mark_columns(Tokens& tokens, const Statement& statement) {
 
 }  // namespace
 
-void mark_guards(Declaration& kernel) {
+bool mark_guards(Declaration& kernel) {
   Tokens& tokens = kernel.tokens;
   const Statement body = parse_statement(tokens, kernel.body.begin);
   std::size_t last = kernel.body.begin;
@@ -137,7 +148,7 @@ void mark_guards(Declaration& kernel) {
     if (tokens[statement.range.begin].text.starts_with("KS_BEGIN")) continue;
     if (statement.kind == Statement::Simple && declares_plain_numbers(tokens, statement)) {
       row.declare(statement);
-      mark_columns(tokens, statement);
+      if (!contains(tokens, kernel.parameters, "blockDim")) mark_columns(tokens, statement);
       continue;
     }
     const Range test = statement.header;
@@ -161,7 +172,24 @@ void mark_guards(Declaration& kernel) {
     break;
   }
   tokens[last].text += on_interval ? " KS_STAYS(true);" : " KS_STAYS(false);";
+  const bool strides = row.multiplies_index(kernel.body);
   kernel.refresh();
+  return strides;
+}
+
+bool is_blind_to_blocks(const Declaration& declaration) {
+  // What is printed would come in another order.
+  static const Words telling("get_local_id get_group_id cooperative_groups printf");
+  const Tokens& tokens = declaration.tokens;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const Token& token = tokens[i];
+    if (matches(tokens, i, "KS_COLUMN (")) i = closing(tokens, i + 1);
+    if (telling(token)) return false;
+    if ((token == "threadIdx" || token == "blockIdx") && !matches(tokens, i + 1, ". y") &&
+        !matches(tokens, i + 1, ". z"))
+      return false;
+  }
+  return true;
 }
 
 void localize_shared_memory(Declaration& declaration, bool fenced) {

@@ -10,7 +10,12 @@ namespace kernsmith::source {
 /// Each test becomes KS_LEAVES(condition), and KS_STAYS(on_interval) follows the last, with only plain arithmetic
 /// before it. Its argument says that the busy threads of a row are sure to be adjacent. The thread's index along
 /// x in the whole grid becomes KS_COLUMN(index).
-void mark_guards(Declaration& kernel);
+///
+/// Returns whether the kernel multiplies that index by a variable, as a transpose does.
+bool mark_guards(Declaration& kernel);
+
+/// Whether nothing but KS_COLUMN and get_global_id tells it where it is along x.
+bool is_blind_to_blocks(const Declaration& declaration);
 
 /// Makes `__shared__` variables thread-local, as each block runs on one thread of the host. If they are to be
 /// `fenced`, each becomes a reference to memory that the checker keeps far from all other.
