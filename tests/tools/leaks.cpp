@@ -8,6 +8,7 @@
 #include <iostream>
 #include <kernsmith/kernsmith.hpp>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 namespace ks = kernsmith;
 
@@ -17,6 +18,8 @@ constexpr const char* source = "__global__ void add(int* x, int n) { *x += n + {
 
 std::map<std::string, std::int64_t> holdings(const ks::Device& device) {
   device.release_memory();
+  // A driver's own threads free things a little later.
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
   const struct mallinfo2 heap = mallinfo2();
   std::ifstream maps("/proc/self/maps");
   const ks::MemoryUse use = device.memory_use();
