@@ -39,15 +39,15 @@ def test_a_library_that_used_kernsmith_can_be_closed(work, device):
 @pytest.mark.unsanitized
 def test_launches_and_programs_leave_nothing_behind(work, device):
     is_large = os.environ.get("KERNSMITH_TEST_LARGE") == "1"
-    launches, programs, sources = (1_000_000, 10_000, 1200) if is_large else (20_000, 300, 2)
+    launches, programs, sources = (1_000_000, 10_000, 1200) if is_large else (20_000, 1000, 2)
     # What malloc keeps ready for each thread would count as used.
     work.env["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=0"
     growth = json.loads(work.run(f"test_leaks {device} {launches} {programs} {sources}").stdout)
     print(growth)
     # The least that malloc hands out is 32 bytes.
     assert growth["launches"]["heap"] < 8 * launches
-    # PoCL's LLVM keeps up to 110 bytes for each program, and what else it holds moves by some 40,000.
-    assert growth["programs"]["heap"] < (16 * programs if device == "cpu" else 200 * programs + 2**17)
+    # PoCL's LLVM keeps up to 110 bytes for each program, and what else it holds moves by some 40,000 in all.
+    assert growth["programs"]["heap"] < (16 * programs if device == "cpu" else 200 * programs)
     for part in growth.values():
         assert part["buffers"] == part["files"] == 0 and part["mappings"] < 20
         # A GPU's free memory also moves with other processes.
