@@ -134,6 +134,8 @@ class Workspace:
     def run(self, line, status=0, **options):
         process = self.start(line, **options)
         out, err = process.communicate(timeout=900)
+        if "this build lacks libtiff" in str(err):
+            pytest.skip("this build lacks libtiff")
         assert status is None or process.returncode == status, err + out
         return subprocess.CompletedProcess(line, process.returncode, out, err)
 
@@ -188,6 +190,14 @@ def nvrtc(work):
     work.write("empty.cu", "")
     if work.run("kernsmith compile empty.cu --arch sm_80 --show-source", status=None).returncode != 0:
         pytest.skip("NVRTC is not installed")
+
+
+@pytest.fixture
+def libtiff(work):
+    """Skips in a build without it, as `work.run` does."""
+    work.write("empty.tif", "II*\0")
+    work.run("kernsmith eval x x=empty.tif --device cpu", status=1)
+    (work.path / "empty.tif").unlink()
 
 
 @pytest.fixture(scope="session")

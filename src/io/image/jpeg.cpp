@@ -7,9 +7,10 @@
 #include <csetjmp>
 #include <cstdio>
 #include <cstdlib>
-// These need the declarations above.
-#include <jerror.h>
+// This needs the declarations above.
 #include <jpeglib.h>
+// This numbers the messages by the version that jpeglib.h defines. Without it, they are those of libjpeg 6.
+#include <jerror.h>
 
 #include "base/files.hpp"
 #include "io/elements.hpp"

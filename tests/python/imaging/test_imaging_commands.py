@@ -127,6 +127,7 @@ def test_a_thousand_frames_take_the_memory_of_ten(shell):
     assert peaks[2] < peaks[1] + 4000
 
 
+@pytest.mark.usefixtures("libtiff")
 def test_ctrl_c_keeps_the_frames_that_are_done(shell):
     process = shell.start(f"kernsmith correlate {'all.tif ' * 5000} --save a.csv")
     process.stdout.readline()
@@ -137,6 +138,7 @@ def test_ctrl_c_keeps_the_frames_that_are_done(shell):
     assert 0 < len(rows_of(shell.path / "a.csv")) < 19999
 
 
+@pytest.mark.usefixtures("libtiff")
 def test_a_terminal_gets_a_progress_bar(shell):
     screen, terminal = os.openpty()
     process = shell.start("kernsmith correlate all.tif --json", stderr=terminal)

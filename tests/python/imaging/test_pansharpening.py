@@ -105,6 +105,7 @@ def write_geotiff(path, image, corner, size, nodata=None, system=32632, is_point
     return path
 
 
+@pytest.mark.usefixtures("libtiff")
 def test_a_scene_is_streamed_without_seams(tmp_path, random):
     bands, pan = (each.astype("u2") for each in scene(random, 3, (70, 50), 2)[:2])
     bands[:, :9, :7], pan = 0, np.roll(pan, (-6, -2), (0, 1))
@@ -156,6 +157,7 @@ def test_a_longer_scene_takes_no_more_memory(python, random):
     assert peaks[2] < peaks[1] + 16_000
 
 
+@pytest.mark.usefixtures("libtiff")
 def test_alpha_and_gdals_mask_mark_missing_pixels(tmp_path, random):
     bands, pan = (each.astype("u2") for each in scene(random, 3, (30, 40), 2)[:2])
     bands[:, :11, 5:20] = 0
@@ -174,6 +176,7 @@ def test_alpha_and_gdals_mask_mark_missing_pixels(tmp_path, random):
 
 
 @pytest.mark.filterwarnings("ignore:the pan band")
+@pytest.mark.usefixtures("libtiff")
 def test_files_that_do_not_fit_are_refused(tmp_path, random):
     bands, pan = (each.astype("u2") for each in scene(random, 2, (20, 20), 2)[:2])
     first, result = write_geotiff(tmp_path / "a.tif", bands[0], (0, 0), 30), tmp_path / "out.tif"
@@ -199,6 +202,7 @@ def test_files_that_do_not_fit_are_refused(tmp_path, random):
     assert {path.name for path in tmp_path.iterdir()} == {"a.tif", "b.tif", "far.tif", "pan.tif"}
 
 
+@pytest.mark.usefixtures("libtiff")
 def test_the_landsat_scene(device, data_dir, tmp_path):
     blue, green, red, infrared, pan = (data_dir / f"images/LC08_195025_20130707_B{k}.TIF" for k in (2, 3, 4, 5, 8))
     bands, sharp = np.array([ks.load(path) for path in (blue, green, red)]), np.asarray(ks.load(pan))
