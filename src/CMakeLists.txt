@@ -1,4 +1,5 @@
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_path(LIBMD_INCLUDE_DIR sha2.h REQUIRED)
 find_library(LIBMD_LIBRARY md REQUIRED)
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
@@ -27,7 +28,7 @@ target_compile_definitions(kernsmith_core PRIVATE KERNSMITH_VERSION="${PROJECT_V
 # The library's threads and signal handlers outlive a dlclose of whatever loaded it.
 target_link_options(kernsmith_core PRIVATE LINKER:-z,nodelete)
 target_link_libraries(kernsmith_core PRIVATE
-  PNG::PNG Threads::Threads ${LIBMD_LIBRARY} ${BOOST_CONTEXT_LIBRARY} ${CMAKE_DL_LIBS})
+  PNG::PNG ZLIB::ZLIB Threads::Threads ${LIBMD_LIBRARY} ${BOOST_CONTEXT_LIBRARY} ${CMAKE_DL_LIBS})
 
 # The tuner looks for its worker beside the library.
 add_executable(kernsmith_worker tune/worker/main.cpp)

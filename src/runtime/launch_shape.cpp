@@ -57,8 +57,7 @@ Extents choose_block(const KernelState& kernel, const Extents& threads) {
   if (!kernel.info->one_dimensional && (threads[1] > 1 || threads[2] > 1)) {
     // On a GPU a tile shares more of its neighbours' data than a row does.
     take(0, device.is_gpu ? 32 : room);
-    take(1, room);
-    take(2, room);
+    for (const int axis : {1, 2}) take(axis, kernel.info->is_flat.at(axis) ? 1 : room);
   }
   take(0, UINT64_MAX);
   return block;

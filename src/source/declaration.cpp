@@ -247,7 +247,7 @@ bool Declaration::has_specifier(std::string_view word) const {
 
 void Declaration::refresh() {
   if (kind == Frame) return;
-  *this = {.tokens = retokenize(tokens), .scope = scope};
+  *this = {.tokens = retokenize(tokens), .scope = scope, .also_uses = also_uses};
   if (tokens.empty()) return;
   const Outline outline = read_outline(tokens, all());
   is_template = outline.head > 0;

@@ -19,6 +19,8 @@ struct Declaration {
   std::string scope;               ///< The enclosing namespaces, as "a::b::".
   std::vector<std::string> names;  ///< What it declares, enumerators included.
   bool is_template = false;
+  /// Of a kernel template: the names in the arguments of the instance that is wanted.
+  std::vector<std::string> also_uses;
   std::size_t name_at = nowhere;  ///< Of a function.
   Range parameters;               ///< Of a function, between its brackets.
   Range body;                     ///< Of a function or class, braces included.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "source/block_use.hpp"
 #include "source/builtins.hpp"
 #include "source/preprocess/constant.hpp"
 #include "source/statement.hpp"
@@ -63,15 +64,6 @@ bool is_looped_warp_sum(const Tokens& tokens, std::size_t i) {
   });
 }
 
-// Whether the block's size at `size` is added to an index or scaled by a number, and not only a factor of an index.
-bool is_offset(const Tokens& tokens, Range size) {
-  const Token& before = at(tokens, size.begin - 1);
-  const Token& after = at(tokens, size.end);
-  if (before == "*" && at(tokens, size.begin - 2).kind == Token::Number) return true;
-  if (after == "*") return at(tokens, size.end + 1).kind == Token::Number;
-  return before == "+" || before == "+=" || (before != "*" && before != ")" && after == "+");
-}
-
 struct Uses {
   std::string needs_block;
   bool shared = false;
@@ -79,12 +71,6 @@ struct Uses {
   bool warp = false;
   bool is_volatile = false;
   bool explains_volatile = false;
-  bool thread_index = false;
-  bool block_index = false;
-  bool block_size = false;
-  bool grid_size = false;
-  bool global_index = false;
-  bool other_axes = false;
 
   void note(const Tokens& tokens, std::size_t i, Language language) {
     const Token& token = tokens[i];
@@ -97,10 +83,6 @@ struct Uses {
     const bool shares = token == (cuda ? "__shared__" : "__local");
     const bool opaque = token == "asm" || token == "cub" || token == "wmma";
     if (needs_block.empty() && (waits || in_warp || shares || opaque)) needs_block = token.text;
-    if (needs_block.empty() && token == (cuda ? "blockDim" : "get_local_size") &&
-        is_offset(tokens, {i, i + (cuda ? 3 : 4)})) {
-      needs_block = token.text + " as a stride or an offset";
-    }
     barrier |= waits;
     warp |= in_warp;
     shared |= shares;
@@ -109,34 +91,8 @@ struct Uses {
                    at(tokens, i - 1) != "__global" && at(tokens, i + 1) != "__global" && at(tokens, i - 1) != "asm";
     // OpenCL's atomics want volatile pointers.
     explains_volatile |= token == "__syncwarp" || (!cuda && token.text.starts_with("atom"));
-    thread_index |= token == (cuda ? "threadIdx" : "get_local_id");
-    block_index |= token == (cuda ? "blockIdx" : "get_group_id");
-    block_size |= token == (cuda ? "blockDim" : "get_local_size");
-    grid_size |= cuda ? token == "gridDim" : token == "get_num_groups" || token == "get_global_size";
-    other_axes |= !cuda || ((token == "threadIdx" || token == "blockIdx") && !matches(tokens, i + 1, ". x"));
-    global_index |= !cuda && token == "get_global_id";
   }
 };
-
-void choose_rule(const Uses& uses, Language language, KernelInfo& kernel) {
-  const bool cuda = language == Language::Cuda;
-  kernel.block_reason = uses.needs_block;
-  if (kernel.block_reason.empty() && uses.thread_index && !(uses.block_index && uses.block_size)) {
-    const char* missing =
-        uses.block_index ? (cuda ? "blockDim" : "get_local_size") : (cuda ? "blockIdx" : "get_group_id");
-    kernel.block_reason = fmt::format("{} without {}", cuda ? "threadIdx" : "get_local_id", missing);
-  }
-  if (kernel.block_reason.empty() && uses.global_index && uses.block_index && !uses.thread_index) {
-    kernel.block_reason = "get_group_id";
-  }
-  if (!kernel.block_reason.empty()) {
-    kernel.block_rule = BlockRule::Given;
-  } else if (uses.block_index && !uses.thread_index) {
-    kernel.block_rule = BlockRule::Single;
-  } else {
-    kernel.block_rule = uses.grid_size ? BlockRule::Divisor : BlockRule::Any;
-  }
-}
 
 // Calls `visit(range, axis)` for each place in the body that asks for the number of threads; the axis of
 // get_global_size is its argument, and is given as -1.
@@ -203,6 +159,7 @@ void read_kernel_traits(Declarations& declarations, const References& references
                         const std::vector<std::size_t>& definitions, Language language, KernelInfo& kernel) {
   read_signature(declarations[definitions[0]], kernel);
   Uses uses;
+  BlockUse block_use(language);
   for (const std::size_t index : references.reach(definitions)) {
     const Declaration& declaration = declarations[index];
     const Tokens& tokens = declaration.tokens;
@@ -212,9 +169,10 @@ void read_kernel_traits(Declarations& declarations, const References& references
         std::fill(in_total.begin() + range.begin, in_total.begin() + range.end, true);
       });
     }
+    block_use.read(tokens, in_total);
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       kernel.lock_step |= is_unrolled_warp_sum(tokens, i) || is_looped_warp_sum(tokens, i);
-      if (!tokens[i].is_identifier() || in_total[i]) continue;
+      if (!tokens[i].is_identifier()) continue;
       uses.note(tokens, i, language);
       kernel.dynamic_shared |=
           tokens[i] == "__shared__" && contains(tokens, {i - std::min<std::size_t>(i, 6), i + 2}, "extern");
@@ -223,9 +181,8 @@ void read_kernel_traits(Declarations& declarations, const References& references
   }
   kernel.cooperative = uses.barrier || uses.warp;
   kernel.lock_step = uses.shared && (kernel.lock_step || (uses.is_volatile && !uses.explains_volatile));
-  choose_rule(uses, language, kernel);
+  block_use.choose_rule(uses.needs_block, kernel);
   if (kernel.block_rule != BlockRule::Any) return;
-  kernel.one_dimensional = !uses.other_axes;
   for (const std::size_t index : definitions) stop_extra_threads(declarations[index], language, kernel.one_dimensional);
 }
 

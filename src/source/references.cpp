@@ -83,6 +83,10 @@ References::References(const Declarations& declarations) : edges_(declarations.s
         }
       }
     }
+    for (const std::string& name : declarations[i].also_uses) {
+      edges.insert(edges.end(), declaring(name).begin(), declaring(name).end());
+      edges.insert(edges.end(), by_owner[name].begin(), by_owner[name].end());
+    }
     count += edges.size();
     std::sort(edges.begin(), edges.end());
     edges.erase(std::unique(edges.begin(), edges.end()), edges.end());

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "source/dialect/barriers.hpp"
 #include "source/dialect/dialects.hpp"
+#include "source/dialect/thread_loop.hpp"
 #include "source/host_code.hpp"
 #include "source/kernel_traits.hpp"
 #include "source/program_tokens.hpp"
@@ -55,6 +56,7 @@ class Translator {
   }
 
   Translation run() {
+    note_template_arguments();
     if (input_.language == Language::Cuda) {
       warn_of_sampler_settings(declarations_, translation_.warnings);
       remove_host_code(declarations_);
@@ -85,6 +87,15 @@ class Translator {
   }
 
  private:
+  void note_template_arguments() {
+    for (Declaration& declaration : declarations_) {
+      if (!declaration.is_kernel() || at(instance_, arguments_at() - 1) != declaration.names[0]) continue;
+      for (std::size_t i = arguments_at(); i < instance_.size(); ++i) {
+        if (instance_[i].is_identifier()) declaration.also_uses.push_back(instance_[i].text);
+      }
+    }
+  }
+
   std::vector<std::string> find_refusals(const References& references) {
     const bool whole_barriers =
         target_.dialect == Dialect::OpenclC && (input_.language == Language::Cuda || target_.needs_whole_barriers);
@@ -113,6 +124,7 @@ class Translator {
     for (std::size_t i = 0; i < refused.size(); ++i) refused[i] = !refusals[i].empty();
     references.flag_users(refused);
     for (std::size_t i = 0; i < kept.size(); ++i) kept[i] = !declarations_[i].is_kernel() && !refused[i];
+    const bool may_join = runs_as_loops(target_, translation_) && unnamed_calls_are_blind(declarations_, references);
     const std::vector<Candidate> candidates = find_kernels(declarations_);
     const Candidate* wanted = instance_.empty() ? nullptr : &find_template(candidates);
     for (const Candidate& candidate : candidates) {
@@ -128,6 +140,10 @@ class Translator {
       }
       if (kernel.refusal.empty()) {
         read_kernel_traits(declarations_, references, candidate.definitions, input_.language, kernel);
+        if (may_join && kernel.block_rule != BlockRule::Given &&
+            calls_are_blind(declarations_, references, candidate.definitions)) {
+          kernel.joining = Joining::All;
+        }
         kernel.sampled = sampled_[candidate.name];
         for (std::string& name : kernel.parameter_names) name = as_the_user_wrote(name);
         for (const std::size_t index : candidate.definitions) kept[index] = true;

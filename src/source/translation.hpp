@@ -75,11 +75,12 @@ struct KernelInfo {
   std::vector<std::string> parameter_names;
   std::vector<bool> is_local;
   BlockRule block_rule = BlockRule::Any;
-  std::string block_reason;      ///< The word in the source that makes the rule Given.
-  bool one_dimensional = false;  ///< It reads no index but x, and starts with KS_BEGIN_ROW, so its blocks are rows.
-  bool cooperative = false;      ///< Its threads wait for each other.
-  bool lock_step = false;        ///< It seems to rely on warps running in lock step.
-  bool dynamic_shared = false;   ///< It has an `extern __shared__` array.
+  std::string block_reason;       ///< The word in the source that makes the rule Given.
+  bool one_dimensional = false;   ///< It reads no index but x, and starts with KS_BEGIN_ROW, so its blocks are rows.
+  std::array<bool, 3> is_flat{};  ///< Along that axis it numbers its work by block alone, so a block is one thread.
+  bool cooperative = false;       ///< Its threads wait for each other.
+  bool lock_step = false;         ///< It seems to rely on warps running in lock step.
+  bool dynamic_shared = false;    ///< It has an `extern __shared__` array.
   bool writes_variables = false;
   Joining joining = Joining::None;                ///< For HostCxx only, and only until it is compiled.
   std::array<std::uint32_t, 3> required_block{};  ///< Zeros if there is none.

@@ -7,6 +7,32 @@ namespace {
 
 ON_CUDA_AND_CPU(CudaCxx);
 
+TEST_P(CudaCxx, TemplateArgumentsMayBeTheSourcesOwn) {
+  const ks::Program program(R"(
+    typedef int number;
+    constexpr int factor = 3;
+    struct Times { __device__ int operator()(int x, int by) const; };
+    __device__ int Times::operator()(int x, int by) const { return x * by; }
+    struct Mirror {
+      __device__ int operator()(int x, int) const {
+        __shared__ int all[4];
+        all[threadIdx.x] = x;
+        __syncthreads();
+        return all[3 - threadIdx.x];
+      }
+    };
+    template <class T, class Op, int N> __global__ void map(T* x) {
+      const int i = blockIdx.x * blockDim.x + threadIdx.x;
+      x[i] = Op()(x[i], N);
+    })");
+  const ks::Array x = array(counting<int>(8));
+  kernel(program, "map<number, Times, factor>")({.threads = 8}, x);
+  const ks::Kernel mirror = kernel(program, "map<int, Mirror, 0>");
+  mirror({.grid = 2, .block = 4}, x);
+  EXPECT_THAT(x.to_vector<int>(), ElementsAre(9, 6, 3, 0, 21, 18, 15, 12));
+  EXPECT_THAT(message_of([&] { mirror({.threads = 8}, x); }), HasSubstr("__shared__"));
+}
+
 TEST_P(CudaCxx, TemplateKernelsByName) {
   const ks::Program program(R"(
     #define WIDTH 128

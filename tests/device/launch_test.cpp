@@ -194,18 +194,52 @@ TEST_P(Launch, AKernelThatDependsOnItsBlockMustBeGivenOne) {
   const std::pair<const char*, const char*> cases[] = {
       {"__shared__ int s[4]; s[0] = 1; *out = s[0];", "__shared__"},
       {"__syncthreads();", "__syncthreads"},
-      {"out[threadIdx.x] = 1;", "threadIdx without blockIdx"},
+      {"out[threadIdx.x] = 1;", "threadIdx.x without blockIdx.x"},
       {"out[blockIdx.x * blockDim.x * 2 + threadIdx.x] = 1;", "offset"},
       {"for (int i = threadIdx.x; i < 1; i += blockDim.x) out[blockIdx.x] = 1;", "stride"},
-      {"out[blockIdx.x * 4 + threadIdx.x] = 1;", "threadIdx without blockDim"}};
+      {"out[blockIdx.x * 4 + threadIdx.x] = 1;", "threadIdx.x without blockDim.x"},
+      {"out[INDEX] = threadIdx.y;", "threadIdx.y without blockIdx.y"},
+      {"out[blockIdx.x] = blockIdx.y * blockDim.y + threadIdx.y;", "blockIdx.x without threadIdx.x"},
+      {"int i = INDEX, t = threadIdx.x; if (t == 0) out[i] = 1;", "threadIdx.x outside"},
+      {"atomicAdd(&out[blockIdx.x], INDEX);", "blockIdx.x outside"},
+      {"int i = INDEX; out[i / blockDim.x] = 1;", "blockDim.x outside"},
+      {"for (int i = INDEX; i < 4; i += gridDim.x) out[i] = 1;", "gridDim.x outside"}};
   for (const auto& [body, reason] : cases) {
     const std::string source =
-        std::string("__device__ void f(int* out) {") + body + "} __global__ void k(int* out) { f(out); }";
+        std::string("#define INDEX (blockIdx.x * blockDim.x + threadIdx.x)\n__device__ void f(int* out) {") + body +
+        "} __global__ void k(int* out) { f(out); }";
     EXPECT_THAT(message_of([&] { output<int>(source, 4, {.threads = 4}); }), HasSubstr(reason));
   }
   EXPECT_THAT(
       message_of([&] { output<int>("__global__ void k(int* out) { extern __shared__ int s[]; *out = s[0]; }", 1); }),
       HasSubstr("no shared memory was given"));
+}
+
+TEST_P(Launch, AnAxisWithOnlyBlocksGetsABlockForEachThread) {
+  const char* const sources[] = {
+      R"(__global__ void k(int* out) {
+        const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y, z = blockIdx.z * blockDim.z + threadIdx.z;
+        atomicAdd(&out[(z * 6 + y) * 5 + x], 1);
+      })",
+      R"(__global__ void k(int* out) {
+        const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+        atomicAdd(&out[(blockIdx.z * 6 + y) * gridDim.x * blockDim.x + x], 1);
+      })",
+      R"(__kernel void k(__global int* out) {
+        const int x = get_group_id(0) * get_local_size(0) + get_local_id(0);
+        atomic_inc(&out[(get_group_id(2) * get_num_groups(1) + get_group_id(1)) * 5 + x]);
+      })"};
+  for (const char* source : sources)
+    EXPECT_EQ(output<int>(source, 90, {.threads = {5, 6, 3}}), std::vector<int>(90, 1)) << source;
+}
+
+TEST_P(Launch, WhatHoldsForAnyBlockNeedsNone) {
+  const char* const source = R"(__global__ void k(int* out) {
+    if (blockIdx.x == 0 && threadIdx.x == 0) atomicAdd(&out[7], 1);
+    if (threadIdx.x == blockDim.x - 1 && blockIdx.x == gridDim.x - 1) atomicAdd(&out[7], 10);
+    for (int i = __mul24(blockDim.x, blockIdx.x) + threadIdx.x; i < 7; i += 2 * blockDim.x * gridDim.x) out[i] += 1;
+  })";
+  EXPECT_THAT(output<int>(source, 8, {.threads = 3}), ElementsAre(1, 1, 1, 0, 0, 0, 1, 11));
 }
 
 TEST_P(Launch, MoreThanFourBillionThreads) {

@@ -181,3 +181,34 @@ def test_damaged_pixels_are_refused(ks):
     Image.fromarray(PHOTO).save("a.jpg")
     patch_bytes("a.jpg", 700, b"\xff\xd9")
     assert "damaged" in ks.refusal("a.jpg")
+
+
+@pytest.mark.parametrize("options", [{}, {"tile": (64, 64)}, {"predictor": True}, {"byteorder": ">"}])
+def test_deflated_pixels_meet_their_checksum(ks, random, options):
+    image = random.integers(64, size=(128, 128), dtype="u2")
+    for at in random.integers(100, 2000, 8):
+        tifffile.imwrite("a.tif", image, compression="zlib", **options)
+        with tifffile.TiffFile("a.tif") as file:
+            start = file.pages[0].dataoffsets[0]
+        np.testing.assert_array_equal(ks.load("a.tif"), image)
+        patch_bytes("a.tif", start + at, bytes(300))
+        assert "damaged" in ks.refusal("a.tif")
+
+
+def test_a_last_strip_may_be_padded(ks):
+    tifffile.imwrite("a.tif", PHOTO[:16], compression="zlib", rowsperstrip=8)
+    patch_tag("a.tif", "ImageLength", 11)
+    np.testing.assert_array_equal(ks.load("a.tif"), PHOTO[:11])
+
+
+def test_missing_scans_draw_a_warning(ks):
+    Image.fromarray(PHOTO).save("a.jpg", progressive=True)
+    assert ks.run("a.jpg", "a.npy") == ""
+    whole = Path("a.jpg").read_bytes()
+    Path("a.jpg").write_bytes(whole[: whole.rindex(b"\xff\xda")] + b"\xff\xd9")
+    assert "lacks its last scans" in ks.run("a.jpg", "a.npy")
+
+
+def test_saving_a_stack_as_channels_draws_a_warning(ks):
+    assert "one page of 20 by 4 pixels with 30 channels" in ks.save("a.tif", np.zeros((4, 20, 30), "u1"))
+    assert ks.save("a.tif", np.zeros((20, 30, 7), "u1")) == ""

@@ -53,7 +53,9 @@ TEST(HostLoops, JoinOnlyBlocksThatAKernelCannotTellApart) {
     const std::string head = "__global__ void k(int* a, int n) { const int x = blockIdx.x * blockDim.x + threadIdx.x; ";
     return translated(before + head + body + " }").kernels.back().joining;
   };
-  EXPECT_EQ(joining("if (x < n) a[3 * x] = blockIdx.y + threadIdx.z + blockDim.x * gridDim.x;"), Joining::All);
+  EXPECT_EQ(
+      joining("if (x < n) a[3 * x] = blockIdx.y + threadIdx.z + blockIdx.z * blockDim.z + gridDim.x * blockDim.x;"),
+      Joining::All);
   EXPECT_EQ(joining("a[x * n] = 1;"), Joining::Rows);
   for (const char* body : {"a[x] = threadIdx.x;", "a[x] = blockIdx.x;", "const uint3 t = threadIdx; a[x] = t.x;",
                            "const int b = 2 * blockIdx.x * blockDim.x + threadIdx.x; a[b] = 1;", "printf(\"%d\", x);",
@@ -61,6 +63,11 @@ TEST(HostLoops, JoinOnlyBlocksThatAKernelCannotTellApart) {
     EXPECT_EQ(joining(body), Joining::None) << body;
   EXPECT_EQ(joining("a[x] = -A();", "struct A {}; __device__ int operator-(A) { return threadIdx.x; }"), Joining::None);
   EXPECT_EQ(joining("a[x] = 1;", "__global__ void l(int* a) { a[threadIdx.x] = 1; }"), Joining::All);
+  const std::string lane = "__device__ int lane() { return blockIdx.x * blockDim.x + threadIdx.x; }";
+  EXPECT_EQ(joining("a[x] = 1;", lane), Joining::All);
+  EXPECT_EQ(joining("a[x] = f();", lane + "__device__ int f() { return lane(); }"), Joining::None);
+  EXPECT_EQ(joining("a[x] = -make_int2(0, 0);", lane + "__device__ int operator-(int2) { return lane(); }"),
+            Joining::None);
 }
 
 TEST(Preprocessor, ExpandsAsGccDoes) {

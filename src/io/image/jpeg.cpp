@@ -4,6 +4,7 @@
 
 #ifdef KERNSMITH_HAS_LIBJPEG
 
+#include <algorithm>
 #include <csetjmp>
 #include <cstdio>
 #include <cstdlib>
@@ -124,8 +125,12 @@ HostArray read_jpeg(std::string_view bytes) {
       auto* row = reinterpret_cast<JSAMPROW>(&image.data[y * width * channels]);
       jpeg_read_scanlines(&state, &row, 1);
     }
-    jpeg_finish_decompress(&state);
   });
+  // The bits of each coefficient that no scan has brought, or -1 for all. Only a progressive file has the table.
+  const auto lacks_bits = [](const auto& of_channel) { return std::ranges::count(of_channel, 0) != DCTSIZE2; };
+  if (state.coef_bits != nullptr && std::any_of(state.coef_bits, state.coef_bits + channels, lacks_bits))
+    warn("a progressive JPEG lacks its last scans, and so some detail; it may have been cut short");
+  codec.run([&] { jpeg_finish_decompress(&state); });
   return image;
 }
 

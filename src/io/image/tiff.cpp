@@ -52,6 +52,10 @@ void write_tiff(const std::string& path, const HostArray& array) {
   const DType dtype = array.dtype == DType::Bool ? DType::UInt8 : array.dtype;
   const bool is_rgb = array.shape.size() == 3 && (array.shape[2] == 3 || array.shape[2] == 4);
   const auto writer = TiffWriter::create(path, dtype, array.shape, {.is_rgb = is_rgb}, false);
+  if (const Shape& shape = array.shape; shape.size() == 3 && shape[2] > std::max<std::int64_t>(shape[0], 4)) {
+    warn(fmt::format("the shape {} is saved as one page of {} by {} pixels with {} channels; save a stack as .npy",
+                     format_shape(shape), shape[1], shape[0], shape[2]));
+  }
   std::vector<std::byte> row(array.data.size() / array.shape[0]);
   for (std::size_t at = 0; at < array.data.size(); at += row.size()) {
     std::memcpy(row.data(), &array.data[at], row.size());

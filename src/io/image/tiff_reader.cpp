@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "io/elements.hpp"
+#include "io/image/tiff_checksum.hpp"
 #include "io/image/tiff_page.hpp"
 #include "io/refusal.hpp"
 
@@ -90,6 +91,7 @@ class BlockReader final : public TiffReader {
         blocks_[i] = std::make_unique_for_overwrite<std::byte[]>(bytes);
         const auto decode = page_.is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
         handle_.check(decode(handle_.get(), index, blocks_[i].get(), bytes) == bytes);
+        verify_checksum(handle_, page_, index, {blocks_[i].get(), static_cast<std::size_t>(bytes)});
       }
       if (std::count(blocks_.begin(), blocks_.end(), nullptr) > 0)
         absent_ = element_bytes(handle_.tags().nodata.value_or(0));

@@ -13,14 +13,8 @@ namespace kernsmith::source {
 namespace {
 
 void prepare_thread_loops(Declarations& declarations, std::vector<KernelInfo>& kernels) {
-  // Any function may be called, if only as an operator or a constructor.
-  const bool helpers_are_blind = std::ranges::all_of(
-      declarations, [](const Declaration& each) { return each.is_kernel() || is_blind_to_blocks(each); });
   std::map<std::string, KernelInfo*> by_name;
-  for (KernelInfo& kernel : kernels) {
-    by_name[kernel.symbol.substr(0, kernel.symbol.find('<'))] = &kernel;
-    if (helpers_are_blind && kernel.block_rule != BlockRule::Given) kernel.joining = Joining::All;
-  }
+  for (KernelInfo& kernel : kernels) by_name[kernel.symbol.substr(0, kernel.symbol.find('<'))] = &kernel;
   for (Declaration& declaration : declarations) {
     if (!declaration.is_kernel() || declaration.body.empty()) continue;
     KernelInfo& kernel = *by_name.at(declaration.scope + declaration.names[0]);
@@ -90,8 +84,7 @@ std::string define_half_functions(const NameSet& names, const Names& declared) {
 }  // namespace
 
 void finish_cxx(const Unit& unit) {
-  if (unit.target.dialect == Dialect::HostCxx && !unit.translation.is_checked && !unit.translation.is_for_debugger)
-    prepare_thread_loops(unit.declarations, unit.translation.kernels);
+  if (runs_as_loops(unit.target, unit.translation)) prepare_thread_loops(unit.declarations, unit.translation.kernels);
   for (Declaration& declaration : unit.declarations) {
     if (unit.target.dialect == Dialect::CudaCxx) respell_compound_literals(declaration.tokens);
     if (unit.target.dialect == Dialect::HostCxx) adapt_to_host(declaration, unit.translation);

@@ -192,6 +192,28 @@ bool is_blind_to_blocks(const Declaration& declaration) {
   return true;
 }
 
+bool calls_are_blind(const Declarations& declarations, const References& references,
+                     const std::vector<std::size_t>& definitions) {
+  return std::ranges::all_of(references.reach(definitions), [&](std::size_t index) {
+    return std::ranges::count(definitions, index) > 0 || is_blind_to_blocks(declarations[index]);
+  });
+}
+
+bool unnamed_calls_are_blind(const Declarations& declarations, const References& references) {
+  static const Words called_by_the_language("operator begin end get");
+  std::vector<std::size_t> unnamed;
+  for (std::size_t i = 0; i < declarations.size(); ++i) {
+    const Declaration& each = declarations[i];
+    if (each.is_kernel()) continue;
+    if (each.kind != Declaration::Function || called_by_the_language(each.names[0]) ||
+        contains(each.tokens, {0, each.name_at}, "::")) {
+      unnamed.push_back(i);
+    }
+  }
+  return std::ranges::all_of(references.reach(unnamed),
+                             [&](std::size_t index) { return is_blind_to_blocks(declarations[index]); });
+}
+
 void localize_shared_memory(Declaration& declaration, bool fenced) {
   Tokens& tokens = declaration.tokens;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
