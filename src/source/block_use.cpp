@@ -24,6 +24,13 @@ bool is_offset(const Tokens& tokens, Range size) {
   return before == "+" || before == "+=" || (before != "*" && before != ")" && after == "+");
 }
 
+// Whether `value` is all that a declared variable starts with.
+bool initializes(const Tokens& tokens, Range value) {
+  const Token &type = at(tokens, value.begin - 3), &after = at(tokens, value.end);
+  return at(tokens, value.begin - 1) == "=" && at(tokens, value.begin - 2).is_identifier() &&
+         ((type.is_identifier() && type != "else" && type != "do") || type == ",") && (after == ";" || after == ",");
+}
+
 }  // namespace
 
 std::optional<BlockUse::Word> BlockUse::word_of(const Token& token) const {
@@ -39,6 +46,7 @@ std::string BlockUse::spelled(Word word, int axis) const {
 }
 
 void BlockUse::read(const Tokens& tokens, const std::vector<bool>& is_skipped) {
+  copies_.clear();
   int depth = 0;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const Token& token = tokens[i];
@@ -49,17 +57,26 @@ void BlockUse::read(const Tokens& tokens, const std::vector<bool>& is_skipped) {
       close_part();
     } else if (const auto word = is_skipped[i] ? std::nullopt : word_of(token)) {
       note(tokens, i, *word);
+    } else if (const auto copy = copies_.find(token.text);
+               copy != copies_.end() && at(tokens, i - 1) != "." && at(tokens, i - 1) != "->") {
+      ++axes_.at(copy->second.second).part.at(copy->second.first);
     }
   }
   close_part();
 }
 
 void BlockUse::note(const Tokens& tokens, std::size_t i, Word word) {
-  has_offset_ |= word == BlockSize && is_offset(tokens, {i, i + (is_cuda_ ? 3 : 4)});
+  const Range place{i, i + (is_cuda_ ? 3 : 4)};
+  has_offset_ |= word == BlockSize && is_offset(tokens, place);
   static constexpr std::array endings{". x", ". y", ". z", "( 0 )", "( 1 )", "( 2 )"};
   for (int axis = 0; axis < 3; ++axis) {
     if (!matches(tokens, i + 1, endings.at(axis + (is_cuda_ ? 0 : 3)))) continue;
-    ++axes_.at(axis).all.at(word), ++axes_.at(axis).part.at(word);
+    ++axes_.at(axis).all.at(word);
+    if (word < Global && initializes(tokens, place)) {
+      copies_[tokens[i - 2].text] = {word, axis};
+    } else {
+      ++axes_.at(axis).part.at(word);
+    }
     return;
   }
   for (Axis& axis : axes_) ++axis.all.at(word);

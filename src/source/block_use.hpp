@@ -1,11 +1,14 @@
 #pragma once
 
+#include <map>
+#include <optional>
+
 #include "source/translation.hpp"
 
 namespace kernsmith::source {
 
-/// Follows how a kernel reads its place in the grid, to tell which blocks may run it. It goes by spelling, and does not
-/// follow variables.
+/// Follows how a kernel reads its place in the grid, to tell which blocks may run it. It goes by spelling, and follows
+/// only plain copies, such as "int t = threadIdx.x;".
 class BlockUse {
  public:
   explicit BlockUse(Language language) : is_cuda_(language == Language::Cuda) {}
@@ -38,6 +41,8 @@ class BlockUse {
 
   bool is_cuda_;
   std::array<Axis, 3> axes_;
+  /// The word and axis of each copy in the declaration that is being read.
+  std::map<std::string, std::pair<Word, int>, std::less<>> copies_;
   bool part_compares_ = false;
   bool has_offset_ = false;
 };

@@ -201,6 +201,7 @@ TEST_P(Launch, AKernelThatDependsOnItsBlockMustBeGivenOne) {
       {"out[INDEX] = threadIdx.y;", "threadIdx.y without blockIdx.y"},
       {"out[blockIdx.x] = blockIdx.y * blockDim.y + threadIdx.y;", "blockIdx.x without threadIdx.x"},
       {"int i = INDEX, t = threadIdx.x; if (t == 0) out[i] = 1;", "threadIdx.x outside"},
+      {"int t = threadIdx.x, b = blockIdx.x; out[b * blockDim.x + t] = b;", "blockIdx.x outside"},
       {"atomicAdd(&out[blockIdx.x], INDEX);", "blockIdx.x outside"},
       {"int i = INDEX; out[i / blockDim.x] = 1;", "blockDim.x outside"},
       {"for (int i = INDEX; i < 4; i += gridDim.x) out[i] = 1;", "gridDim.x outside"}};
@@ -237,7 +238,8 @@ TEST_P(Launch, WhatHoldsForAnyBlockNeedsNone) {
   const char* const source = R"(__global__ void k(int* out) {
     if (blockIdx.x == 0 && threadIdx.x == 0) atomicAdd(&out[7], 1);
     if (threadIdx.x == blockDim.x - 1 && blockIdx.x == gridDim.x - 1) atomicAdd(&out[7], 10);
-    for (int i = __mul24(blockDim.x, blockIdx.x) + threadIdx.x; i < 7; i += 2 * blockDim.x * gridDim.x) out[i] += 1;
+    const int t = threadIdx.x, unused = blockIdx.x;
+    for (int i = __mul24(blockDim.x, blockIdx.x) + t; i < 7; i += 2 * blockDim.x * gridDim.x) out[i] += 1;
   })";
   EXPECT_THAT(output<int>(source, 8, {.threads = 3}), ElementsAre(1, 1, 1, 0, 0, 0, 1, 11));
 }
