@@ -163,6 +163,11 @@ TEST(Translation, ADeviceWithoutDoubleSaysSo) {
   EXPECT_EQ(error_of(text, modest, {.precision = Precision::Single}), "");
 }
 
+TEST(Translation, AMalformedHeadIsNamed) {
+  EXPECT_THAT(error_of("\n__kernel.a void k() {}", {}, {.language = Language::OpenCL}),
+              HasSubstr("a.cu:2: error: this is no valid head of a kernel"));
+}
+
 TEST(Translation, DamagedSourceNeverCrashes) {
   const char* sources[] = {
       "struct S { float* p; int n[2]; }; enum E { A, B }; __constant__ float w[] = {1, 2}; extern __shared__ int d[];"

@@ -17,7 +17,10 @@ void prepare_thread_loops(Declarations& declarations, std::vector<KernelInfo>& k
   for (KernelInfo& kernel : kernels) by_name[kernel.symbol.substr(0, kernel.symbol.find('<'))] = &kernel;
   for (Declaration& declaration : declarations) {
     if (!declaration.is_kernel() || declaration.body.empty()) continue;
-    KernelInfo& kernel = *by_name.at(declaration.scope + declaration.names[0]);
+    const auto found = by_name.find(declaration.scope + declaration.names[0]);
+    // Only a malformed head reads differently once it is rewritten.
+    if (found == by_name.end()) reject(declaration.tokens[0], "this is no valid head of a kernel");
+    KernelInfo& kernel = *found->second;
     if (kernel.cooperative) continue;
     // A template may have several definitions.
     if (mark_guards(declaration)) kernel.joining = std::min(kernel.joining, Joining::Rows);
