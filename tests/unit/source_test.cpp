@@ -166,6 +166,9 @@ TEST(Translation, ADeviceWithoutDoubleSaysSo) {
 TEST(Translation, AMalformedHeadIsNamed) {
   EXPECT_THAT(error_of("\n__kernel.a void k() {}", {}, {.language = Language::OpenCL}),
               HasSubstr("a.cu:2: error: this is no valid head of a kernel"));
+  const Target opencl{.dialect = Dialect::OpenclC};
+  EXPECT_THAT(error_of("{ __launch_bounds__ ( } __global__ k ( ) { { ) } }", opencl), HasSubstr("has no valid head"));
+  EXPECT_THAT(error_of("__device__ tex<f n", opencl), HasSubstr("no valid declaration"));
 }
 
 TEST(Translation, DamagedSourceNeverCrashes) {

@@ -112,6 +112,7 @@ class StorageLowering {
       }
       text += add(tokens, variables, declarator, kind, name, index);
       if (shared) continue;
+      if (!name.starts_with(renaming_prefix)) reject(tokens[0], "this is no valid declaration of a variable");
       interfaces_.add_variable(types_.resolve(tokens, variables.specifiers, declarator), element, storage_.back().type,
                                initial);
       unit_.translation.variables.push_back({name.substr(renaming_prefix.size()), name});
@@ -214,6 +215,14 @@ void add_prelude(const Unit& unit) {
   translation.prelude += functions;
 }
 
+// Only a malformed head reads differently once it is rewritten.
+std::size_t definition_of(const KernelInfo& kernel, const Unit& unit, const References& references) {
+  for (const std::size_t index : references.declaring(kernel.symbol)) {
+    if (unit.declarations[index].is_kernel() && !unit.declarations[index].body.empty()) return index;
+  }
+  fail<CompileError>("{}: error: the kernel '{}' has no valid head", unit.input.rendered.files[0], kernel.name);
+}
+
 }  // namespace
 
 void cuda_to_opencl(const Unit& unit) {
@@ -252,7 +261,7 @@ void cuda_to_opencl(const Unit& unit) {
   for (KernelInfo& kernel : translation.kernels) {
     if (!kernel.refusal.empty()) continue;
     kernel.symbol.insert(0, renaming_prefix);
-    const std::size_t index = references.declaring(kernel.symbol).back();
+    const std::size_t index = definition_of(kernel, unit, references);
     Declaration definition = spaces.rewrite_kernel(declarations[index]);
     std::string setup;
     const Hidden needs = hidden_needs(lowering.storage(), references.reach({index}), &kernel, setup);

@@ -37,6 +37,7 @@ void opencl_to_opencl(const Unit& unit) {
     if (!declaration.is_kernel()) continue;
     const auto kernel = std::find_if(translation.kernels.begin(), translation.kernels.end(),
                                      [&](const KernelInfo& info) { return info.symbol == declaration.names[0]; });
+    if (kernel == translation.kernels.end()) reject(declaration.tokens[0], "this is no valid head of a kernel");
     interfaces.rewrite(declaration, *kernel, {});
     rewritten.push_back(&*kernel);
   }
