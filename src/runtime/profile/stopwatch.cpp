@@ -48,15 +48,28 @@ void Stopwatch::time_on_device(Lane& lane, ProfileEvent event, Profiles profiles
   // Held throughout, so that no other thread's command comes between the two events.
   const std::lock_guard lock(mutex_);
   if (in_flight_.size() == most_in_flight) collect(most_in_flight / 2);
-  if (anchor_ == nullptr || host_seconds() - anchor_->seconds > 1) {
-    std::unique_ptr<backend::Event> moment = own_stream().record(true);
-    moment->wait();
-    anchor_ = std::make_shared<Anchor>(Anchor{std::move(moment), host_seconds()});
-  }
+  if (anchor_ == nullptr || host_seconds() - anchor_->seconds > 1) anchor_ = std::make_shared<Anchor>(take_anchor());
   event.called = host_seconds();
   std::unique_ptr<backend::Event> start = lane.stream->record(true);
   execute();
   in_flight_.push_back({std::move(event), std::move(profiles), anchor_, std::move(start), lane.stream->record(true)});
+}
+
+// The host reads its clock after the device, and on a busy host milliseconds after. All that is timed would seem to
+// start that much later, so a slow reading is repeated, and the least late one kept.
+Stopwatch::Anchor Stopwatch::take_anchor() {
+  constexpr double prompt_seconds = 200e-6;
+  backend::Stream& stream = own_stream();
+  Anchor best{};
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    const double asked = host_seconds();
+    std::unique_ptr<backend::Event> moment = stream.record(true);
+    moment->wait();
+    const double now = host_seconds();
+    if (!best.event || now - best.seconds < moment->seconds_since(*best.event)) best = {std::move(moment), now};
+    if (now - asked < prompt_seconds) break;
+  }
+  return best;
 }
 
 backend::Stream& Stopwatch::own_stream() {
@@ -65,6 +78,12 @@ backend::Stream& Stopwatch::own_stream() {
 }
 
 void Stopwatch::collect(std::size_t left) {
+  if (in_flight_.size() <= left) return;
+  // Seeing a command's end is one more reading of both clocks.
+  const InFlight& last = in_flight_[in_flight_.size() - left - 1];
+  last.end->wait();
+  const double now = host_seconds();
+  last.anchor->seconds = std::min(last.anchor->seconds, now - last.end->seconds_since(*last.anchor->event));
   for (; in_flight_.size() > left; in_flight_.pop_front()) {
     auto& [event, profiles, anchor, start, end] = in_flight_.front();
     end->wait();

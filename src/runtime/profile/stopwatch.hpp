@@ -36,6 +36,7 @@ class Stopwatch {
   };
 
   void time_on_device(Lane& lane, ProfileEvent event, Profiles profiles, const std::function<void()>& execute);
+  Anchor take_anchor();
   backend::Stream& own_stream();
   /// Waits until at most `left` are in flight.
   void collect(std::size_t left);
