@@ -51,10 +51,14 @@ def main() -> None:
     part = 1 if bench.is_gpu else 4
     batches = [(10000, 16, "d"), (10**5, 3, "f"), (1000, 32, "f"), (1000, 33, "f"), (500, 100, "f"), (264, 128, "d")]
     shapes = [(10000 // part, 16, 16), (200, 33, 33), (40, 128, 128), (10**6 // part, 32), (10**5 // part, 128)]
+    shapes.append((1000 // part,) * 2)
     jobs: list[Job] = [
         (decompose, "eigh", (10000 // part, 16, 16), "f", bench.target(cuda="at least 3x")),
         *((decompose, "eigh", (count // part, k, k), dtype) for count, k, dtype in batches),
-        (decompose, "eigh", (1000 // part,) * 2, "f", "", bench.is_cuda),
+        (decompose, "eigh", (64 // part, 256, 256), "f"),
+        (decompose, "eigh", (1000, 1000), "f", "", bench.is_cuda),
+        (decompose, "eigh", (1000, 1000), "d"),
+        (decompose, "eigh", (4000 if bench.is_gpu else 2000,) * 2, "f"),
         *((decompose, "svd", shape, "f") for shape in shapes),
     ]
     bench.run(jobs)

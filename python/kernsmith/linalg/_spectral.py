@@ -1,4 +1,4 @@
-"""Eigenvalues, singular values and principal components, by Jacobi rotations."""
+"""Eigenvalues, singular values and principal components."""
 
 from __future__ import annotations
 

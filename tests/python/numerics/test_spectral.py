@@ -76,6 +76,59 @@ def test_eigh_of_hard_matrices(where, form, random, n, dtype):
     assert_eigh(a, ks.linalg.eigh(a, device=where))
 
 
+def close_spectra(random, n, dtype):
+    """Those that try divide and conquer: clusters, pairs that agree to many digits, and entries of all sizes."""
+    i, plain = np.arange(n), random.standard_normal((n, n))
+    basis, grades = np.linalg.qr(plain)[0], np.logspace(0, -12, n)
+    spectra = [grades, 1 + 1e-7 * random.random(n), 1 + 1e-14 * i]
+    bands = [
+        (abs(i - n // 2), np.ones(n - 1)),
+        (abs(i % 21 - 10), np.where(i[1:] % 21, 1, -1e-6)),
+        (np.ones(n), 10 ** random.uniform(-18, 0, n - 1)),
+    ]
+    others = [plain * grades * grades[:, None], 1 / (1 + i + i[:, None]), np.diag(i) + (i == 0)]
+    matrices = [*(basis * each @ basis.T for each in spectra), *(np.diag(d) + np.diag(e, -1) for d, e in bands)]
+    return np.array(matrices + others).astype(dtype)
+
+
+@pytest.mark.sampled(n=[129], dtype=["f"])
+@pytest.mark.parametrize(("n", "dtype"), [(129, "f"), (256, "d"), (301, "f")])
+def test_eigh_of_large_hard_matrices(device, random, n, dtype):
+    a = np.concatenate([hard_matrices(random, n, n, dtype), close_spectra(random, n, dtype)])
+    result = ks.linalg.eigh(a, device=device)
+    assert_eigh(a, result)
+    alone = np.asarray(ks.linalg.eigvalsh(a, device=device)) / units(a)[..., 0]
+    together = np.asarray(result.eigenvalues) / units(a)[..., 0]
+    assert np.all(abs(alone - together) <= n * np.finfo(dtype).eps * abs(together).max(-1, keepdims=True))
+
+
+@pytest.mark.sampled(dtype=[])
+@pytest.mark.parametrize("dtype", ["d"])
+def test_eigh_of_a_hidden_laplacian(where, form, random, dtype):
+    n = 131 if form[1] == "1" else 603
+    basis = np.linalg.qr(random.standard_normal((n, n)))[0]
+    a = (basis @ (2 * np.eye(n) - np.eye(n, k=1) - np.eye(n, k=-1)) @ basis.T).astype(dtype)
+    result = ks.linalg.eigh(a, device=where)
+    assert_eigh(a, result)
+    np.testing.assert_allclose(result.eigenvalues, 2 - 2 * np.cos(np.arange(1, n + 1) * np.pi / (n + 1)), atol=1e-13)
+
+
+@pytest.mark.sampled(n=[])
+@pytest.mark.parametrize("n", [140])
+def test_failures_among_large_matrices(device, random, n):
+    a = random.standard_normal((4, n, n)).astype("f")
+    a[1, 77, 3], a[2], a[3, 0, 9] = np.inf, np.diag(random.random(n)), np.nan
+    with pytest.raises(ks.ConvergenceError, match=r"eigh: matrix \[1\] has an entry that is not finite$"):
+        ks.linalg.eigh(a, device=device)
+    for sweeps, good in (60, [0, 2, 3]), (2, [2]):
+        result = ks.linalg.eigh(a, max_sweeps=sweeps, check=False, device=device)
+        w, v, converged = (np.asarray(each) for each in (*result, result.converged))
+        assert (
+            list(np.flatnonzero(converged)) == good and np.isnan(w[~converged]).all() and np.isnan(v[~converged]).all()
+        )
+        assert_eigh(np.tril(a[good]), type(result)(w[good], v[good], converged[good]))
+
+
 @pytest.mark.sampled(m=[700], dtype=["f"])
 @pytest.mark.parametrize(
     ("m", "n", "dtype"),
@@ -93,7 +146,6 @@ def test_svd_of_hard_matrices(where, form, random, m, n, dtype):
 @pytest.mark.parametrize("dtype", ["f"])
 def test_one_large_and_one_tall_matrix(device, random, dtype):
     a = random.standard_normal((260, 195)).astype(dtype)
-    assert_eigh(a[:195], ks.linalg.eigh(a[:195], device=device))
     assert_svd(a, ks.linalg.svd(a, False, device=device), False)
     tall = (random.standard_normal((100_003, 12)) + 3).astype(dtype)
     assert_svd(tall, ks.linalg.svd(tall, False, device=device), False)

@@ -2,8 +2,8 @@
 
 #include <kernsmith/array.hpp>
 
-/// Eigenvalues and singular values by Jacobi rotations. The last two axes are matrices, and any others a batch. These
-/// wait for the device.
+/// Eigenvalues and singular values by Jacobi rotations, which above order 128 `eigh` applies only to small pieces. The
+/// last two axes are matrices, and any others a batch. These wait for the device.
 namespace kernsmith::linalg {
 
 struct JacobiOptions {

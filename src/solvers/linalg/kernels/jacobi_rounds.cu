@@ -1,4 +1,4 @@
-// For large matrices, each phase of a round is a launch. `counter` has the number of rounds so far.
+// For the SVD of large matrices, each phase of a round is a launch. `counter` has the number of rounds so far.
 #define KS_LOCATE(threads_of_pair)                                                                       \
   const long long matrix = KS_THREAD_INDEX / (pairs * (threads_of_pair));                                \
   const int within = (int)(KS_THREAD_INDEX - matrix * pairs * (threads_of_pair)), pair = within % pairs; \

@@ -95,7 +95,7 @@ void run_rounds(const Job& job, const Array& work, const Array& last_sweeps) {
         {.threads = threads}, work, turns, products, plan.counter(), job.m, job.vector_rows, pitch, job.pairs, more...);
   };
   plan.record([&] {
-    if (job.problem == Problem::Singular) launch("ks_round_products", all_pairs * parts, parts);
+    launch("ks_round_products", all_pairs * parts, parts);
     launch("ks_round_choice", all_pairs, parts, last_sweeps);
     launch("ks_round_rotation", all_pairs * sharers, sharers);
   });

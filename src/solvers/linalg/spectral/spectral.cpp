@@ -8,6 +8,7 @@
 #include "solvers/common/reals.hpp"
 #include "solvers/linalg/spectral/householder.hpp"
 #include "solvers/linalg/spectral/jacobi.hpp"
+#include "solvers/linalg/spectral/symmetric.hpp"
 
 namespace kernsmith::linalg {
 namespace {

@@ -1,3 +1,5 @@
+#include "solvers/linalg/spectral/symmetric.hpp"
+
 #include <kernsmith/shapes.hpp>
 
 #include "base/kernel_forms.hpp"
@@ -32,6 +34,11 @@ Diagonalization in_registers(const Array& stack, const JacobiOptions& options) {
 }  // namespace
 
 Diagonalization diagonalize(const Array& stack, const JacobiOptions& options) {
+  // The same on every device, since rotations keep more digits of small eigenvalues.
+  return stack.shape()[1] > 128 ? diagonalize_by_division(stack, options) : diagonalize_by_rotations(stack, options);
+}
+
+Diagonalization diagonalize_by_rotations(const Array& stack, const JacobiOptions& options) {
   const bool has_warps = takes_gpu_form(stack.device()) && stack.device().info().has_warps;
   if (has_warps && stack.shape()[1] <= (stack.dtype() == DType::Float32 ? 24 : 16)) return in_registers(stack, options);
   const Array peaks = peaks_of(stack, Problem::Symmetric);
