@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "source/statement.hpp"
@@ -24,11 +25,21 @@ bool is_offset(const Tokens& tokens, Range size) {
   return before == "+" || before == "+=" || (before != "*" && before != ")" && after == "+");
 }
 
-// Whether `value` is all that a declared variable starts with.
-bool initializes(const Tokens& tokens, Range value) {
-  const Token &type = at(tokens, value.begin - 3), &after = at(tokens, value.end);
-  return at(tokens, value.begin - 1) == "=" && at(tokens, value.begin - 2).is_identifier() &&
-         ((type.is_identifier() && type != "else" && type != "do") || type == ",") && (after == ";" || after == ",");
+// Whether only some digits of `value` are used, as in "threadIdx.x % 32".
+bool is_cut(const Tokens& tokens, Range value) {
+  const Token &before = at(tokens, value.begin - 1), &after = at(tokens, value.end);
+  return after == "%" || after == "/" ||
+         ((before == "(" || before == "=") && (after == "&" || after == "^" || after == ">>"));
+}
+
+bool is_member(const Tokens& tokens, std::size_t i) { return at(tokens, i - 1) == "." || at(tokens, i - 1) == "->"; }
+
+bool may_end_type(const Token& token) { return token.is_identifier() && token != "else" && token != "do"; }
+
+template <class Place>
+void add_place(Place& sum, const Place& more) {
+  for (std::size_t axis = 0; axis < sum.size(); ++axis)
+    std::ranges::transform(sum[axis], more[axis], sum[axis].begin(), std::plus<>());
 }
 
 }  // namespace
@@ -45,61 +56,124 @@ std::string BlockUse::spelled(Word word, int axis) const {
                   : fmt::format("{}({})", opencl_places.at(word), axis);
 }
 
-void BlockUse::read(const Tokens& tokens, const std::vector<bool>& is_skipped) {
-  copies_.clear();
-  int depth = 0;
+void BlockUse::read(const Declaration& declaration, const std::vector<bool>& is_skipped) {
+  const Tokens& tokens = declaration.tokens;
+  std::vector<Part> outer;
+  Place of_pointer{};
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const Token& token = tokens[i];
-    depth += static_cast<int>(token == "(") - static_cast<int>(token == ")");
-    part_compares_ |= token == "==" || token == "!=";
-    if (token == ";" || token == "{" || token == "}" || token == "[" || token == "]" || is_assignment(token) ||
-        (token == "," && depth == 0)) {
+    part_.depth += static_cast<int>(token == "(") - static_cast<int>(token == ")");
+    part_.compares |= token == "==" || token == "!=";
+    if (token == "[") {
+      outer.push_back(std::exchange(part_, {.place = std::exchange(of_pointer, {})}));
+    } else if (token == "]" && !outer.empty()) {
       close_part();
+      part_ = outer.back();
+      outer.pop_back();
+    } else if (token == ";" || token == "{" || token == "}" || (token == "," && part_.depth == 0) ||
+               (part_.target != nullptr && part_.depth < part_.target_depth)) {
+      close_part();
+    } else if (is_assignment(token)) {
+      assign(tokens, i);
+    } else if (token == "return" && declaration.kind == Declaration::Function && !declaration.is_kernel()) {
+      close_part();
+      part_.target = &functions_[at(tokens, declaration.name_at).text], part_.target_depth = part_.depth;
     } else if (const auto word = is_skipped[i] ? std::nullopt : word_of(token)) {
       note(tokens, i, *word);
-    } else if (const auto copy = copies_.find(token.text);
-               copy != copies_.end() && at(tokens, i - 1) != "." && at(tokens, i - 1) != "->") {
-      ++axes_.at(copy->second.second).part.at(copy->second.first);
+    } else if (token.is_identifier() && i != declaration.name_at) {
+      add_place(at(tokens, i + 1) == "[" ? of_pointer : part_.place, take(tokens, i));
     }
   }
   close_part();
+  forget(variables_);
 }
 
 void BlockUse::note(const Tokens& tokens, std::size_t i, Word word) {
   const Range place{i, i + (is_cuda_ ? 3 : 4)};
   has_offset_ |= word == BlockSize && is_offset(tokens, place);
   static constexpr std::array endings{". x", ". y", ". z", "( 0 )", "( 1 )", "( 2 )"};
+  const auto is_along = [&](int axis) { return matches(tokens, i + 1, endings.at(axis + (is_cuda_ ? 0 : 3))); };
+  const bool names_axis = is_along(0) || is_along(1) || is_along(2);
   for (int axis = 0; axis < 3; ++axis) {
-    if (!matches(tokens, i + 1, endings.at(axis + (is_cuda_ ? 0 : 3)))) continue;
+    if (names_axis && !is_along(axis)) continue;
     ++axes_.at(axis).all.at(word);
-    if (word < Global && initializes(tokens, place)) {
-      copies_[tokens[i - 2].text] = {word, axis};
-    } else {
-      ++axes_.at(axis).part.at(word);
-    }
-    return;
+    ++part_.place.at(axis).at(word);
+    if (word == Thread && is_cut(tokens, place)) axes_.at(axis).stray = Thread;
   }
-  for (Axis& axis : axes_) ++axis.all.at(word);
+}
+
+BlockUse::Place BlockUse::take(const Tokens& tokens, std::size_t i) {
+  Pieces& pieces = at(tokens, i + 1) == "(" ? functions_ : variables_;
+  const auto found = pieces.find(tokens[i].text);
+  const bool is_set = is_assignment(at(tokens, i + 1)) && at(tokens, i - 1) != "*";
+  if (found == pieces.end() || is_member(tokens, i) || is_set) return {};
+  found->second.is_lost = false;
+  part_.reads_target |= part_.target == &found->second;
+  return found->second.place;
+}
+
+void BlockUse::assign(const Tokens& tokens, std::size_t i) {
+  const Token& before = at(tokens, i - 2);
+  const bool declares = before == "," || may_end_type(before == "*" ? at(tokens, i - 3) : before);
+  close_part();
+  if (!at(tokens, i - 1).is_identifier() || is_member(tokens, i - 1) || (before == "*" && !declares)) return;
+  part_.target = &variables_[tokens[i - 1].text], part_.target_depth = part_.depth;
+  part_.declares_target = declares && tokens[i] == "=";
+  part_.reads_target = tokens[i] != "=";
+  if (part_.reads_target) part_.place = part_.target->place;
 }
 
 // However they are spelled, an index in the grid has one each of Thread, Block and BlockSize, and the number of threads
-// has one each of BlockSize and GridSize.
-void BlockUse::close_part() {
-  for (Axis& axis : axes_) {
-    const Counts part = std::exchange(axis.part, {});
+// has one each of BlockSize and GridSize. In "(blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x" they share a factor.
+BlockUse::Place BlockUse::leftovers() {
+  Place left = std::exchange(part_.place, {});
+  const bool spans_axes = std::ranges::count_if(left, [](const Counts& each) { return each[Block] > 0; }) > 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    Counts& part = left.at(axis);
     const bool is_paired = part[Thread] == part[Block];
-    const bool is_global = is_paired && part[BlockSize] == part[Block] + part[GridSize];
+    const int spare = part[Block] + part[GridSize] - part[BlockSize];
+    const bool shares_factor = spans_axes && part[Block] > 0 && spare > 0 && spare <= part[GridSize];
+    const bool is_global = is_paired && (spare == 0 || shares_factor);
     // Such as "blockIdx.x == 0 && threadIdx.x == 0".
-    const bool picks_an_end = is_paired && part_compares_ && part[BlockSize] == part[GridSize];
-    axis.has_global_index |= part[Global] > 0 || (is_global && part[Thread] > 0);
-    if (is_global || picks_an_end || axis.stray) continue;
-    if (is_paired) {
-      axis.stray = part[BlockSize] < part[GridSize] ? GridSize : part[BlockSize] > 0 ? BlockSize : Block;
+    const bool picks_an_end = is_paired && part_.compares && part[BlockSize] == part[GridSize];
+    axes_.at(axis).has_global_index |= part[Global] > 0 || (is_global && part[Thread] > 0);
+    if (is_global || picks_an_end) part = {};
+    part[Global] = part[GlobalSize] = 0;
+  }
+  return left;
+}
+
+void BlockUse::close_part() {
+  const Place left = leftovers();
+  const Part part = std::exchange(part_, {.depth = part_.depth});
+  // Counts can double with each statement.
+  const bool is_huge = std::ranges::any_of(left, [](const Counts& each) { return std::ranges::max(each) > 64; });
+  if (part.target == nullptr || is_huge) return note_strays(left);
+  // A plain assignment may be in a branch, so it takes nothing away.
+  if (!part.declares_target && !part.reads_target && part.target->place != Place{}) {
+    if (left != part.target->place) note_strays(left);
+    return;
+  }
+  *part.target = {left, !part.declares_target};
+}
+
+void BlockUse::note_strays(const Place& place) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const Counts& part = place.at(axis);
+    std::optional<Word>& stray = axes_.at(axis).stray;
+    if (stray || part == Counts{}) continue;
+    if (part[Thread] == part[Block]) {
+      stray = part[BlockSize] < part[GridSize] ? GridSize : part[BlockSize] > 0 ? BlockSize : Block;
     } else {
-      axis.stray = part[Thread] > part[Block] ? Thread : Block;
+      stray = part[Thread] > part[Block] ? Thread : Block;
     }
   }
-  part_compares_ = false;
+}
+
+void BlockUse::forget(Pieces& pieces) {
+  for (const auto& [name, piece] : std::exchange(pieces, {})) {
+    if (piece.is_lost) note_strays(piece.place);
+  }
 }
 
 bool BlockUse::uses(Word word) const {
@@ -111,7 +185,7 @@ std::string BlockUse::dependence_along(int axis) const {
   const Counts& all = along.all;
   if (all[Thread] > 0 && (all[Block] == 0 || all[BlockSize] == 0))
     return fmt::format("{} without {}", spelled(Thread, axis), spelled(all[Block] == 0 ? Block : BlockSize, axis));
-  if (along.has_global_index && along.stray)
+  if ((along.has_global_index || all[Thread] > 0) && along.stray)
     return fmt::format("{} outside an index in the grid", spelled(*along.stray, axis));
   const bool others_have_threads = uses(Global) || (axis == 0 && uses(Thread));
   if (all[Block] > 0 && all[Thread] == 0 && others_have_threads)
@@ -119,7 +193,8 @@ std::string BlockUse::dependence_along(int axis) const {
   return {};
 }
 
-void BlockUse::choose_rule(const std::string& cooperation, KernelInfo& kernel) const {
+void BlockUse::choose_rule(const std::string& cooperation, KernelInfo& kernel) {
+  forget(functions_);
   std::string& reason = kernel.block_reason = cooperation;
   if (reason.empty() && has_offset_)
     reason = fmt::format("{} as a stride or an offset", is_cuda_ ? cuda_places[BlockSize] : opencl_places[BlockSize]);

@@ -169,7 +169,7 @@ void read_kernel_traits(Declarations& declarations, const References& references
         std::fill(in_total.begin() + range.begin, in_total.begin() + range.end, true);
       });
     }
-    block_use.read(tokens, in_total);
+    block_use.read(declaration, in_total);
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       kernel.lock_step |= is_unrolled_warp_sum(tokens, i) || is_looped_warp_sum(tokens, i);
       if (!tokens[i].is_identifier()) continue;

@@ -202,13 +202,22 @@ TEST_P(Launch, AKernelThatDependsOnItsBlockMustBeGivenOne) {
       {"out[blockIdx.x] = blockIdx.y * blockDim.y + threadIdx.y;", "blockIdx.x without threadIdx.x"},
       {"int i = INDEX, t = threadIdx.x; if (t == 0) out[i] = 1;", "threadIdx.x outside"},
       {"int t = threadIdx.x, b = blockIdx.x; out[b * blockDim.x + t] = b;", "blockIdx.x outside"},
+      {"int b = blockIdx.x * blockDim.x; int i = b + threadIdx.x; out[i] = b;", "blockIdx.x outside"},
+      {"int i = blockIdx.x; i *= blockDim.x; out[i] = 0; i += threadIdx.x; out[i] = 1;", "blockIdx.x outside"},
+      {"int b = blockIdx.x; if (*out) b = 0; out[INDEX] = b;", "blockIdx.x outside"},
+      {"out[INDEX] = 1; last = blockIdx.x;", "blockIdx.x outside"},
+      {"out += blockIdx.x * blockDim.x; out[threadIdx.x] = 1; *out = 2;", "blockIdx.x outside"},
+      {"out[blockIdx.x * 4 + threadIdx.x] = blockDim.x;", "outside"},
+      {"int lane = threadIdx.x % 32; out[blockIdx.x * blockDim.x + lane] = 1;", "threadIdx.x outside"},
+      {"out[blockIdx.x * (blockDim.x >> 5) + (threadIdx.x >> 5)] = 1;", "threadIdx.x outside"},
       {"atomicAdd(&out[blockIdx.x], INDEX);", "blockIdx.x outside"},
       {"int i = INDEX; out[i / blockDim.x] = 1;", "blockDim.x outside"},
       {"for (int i = INDEX; i < 4; i += gridDim.x) out[i] = 1;", "gridDim.x outside"}};
   for (const auto& [body, reason] : cases) {
-    const std::string source =
-        std::string("#define INDEX (blockIdx.x * blockDim.x + threadIdx.x)\n__device__ void f(int* out) {") + body +
-        "} __global__ void k(int* out) { f(out); }";
+    const std::string source = std::string(
+                                   "#define INDEX (blockIdx.x * blockDim.x + threadIdx.x)\n__device__ int last; "
+                                   "__device__ void f(int* out) {") +
+                               body + "} __global__ void k(int* out) { f(out); }";
     EXPECT_THAT(message_of([&] { output<int>(source, 4, {.threads = 4}); }), HasSubstr(reason));
   }
   EXPECT_THAT(
@@ -242,6 +251,45 @@ TEST_P(Launch, WhatHoldsForAnyBlockNeedsNone) {
     for (int i = __mul24(blockDim.x, blockIdx.x) + t; i < 7; i += 2 * blockDim.x * gridDim.x) out[i] += 1;
   })";
   EXPECT_THAT(output<int>(source, 8, {.threads = 3}), ElementsAre(1, 1, 1, 0, 0, 0, 1, 11));
+}
+
+TEST_P(Launch, AnIndexMayBeBuiltInPieces) {
+  const ks::Program program(R"(
+    __device__ int first() { return blockIdx.x * blockDim.x; }
+    __global__ void by_variable(int* out) {
+      const int base = blockIdx.x * blockDim.x;
+      out[base + threadIdx.x] += 1;
+    }
+    __global__ void by_steps(int* out) {
+      int i;
+      i = blockIdx.x;
+      i *= blockDim.x;
+      i = i + threadIdx.x;
+      out[i] += 2;
+    }
+    __global__ void by_pointer(int* out) {
+      out += blockIdx.x * blockDim.x;
+      out[threadIdx.x] += 4;
+    }
+    __global__ void by_function(int* out) { out[first() + threadIdx.x] += 8; }
+    __global__ void by_rows(int* out) {
+      const int block = blockIdx.y * gridDim.x + blockIdx.x;
+      out[block * blockDim.x + threadIdx.x] += 16;
+    }
+    __global__ void by_tiles(int* out) {
+      const int block = blockIdx.x + blockIdx.y * gridDim.x;
+      out[block * (blockDim.x * blockDim.y) + threadIdx.y * blockDim.x + threadIdx.x] += 32;
+    }
+    __global__ void dependent(int* out) { out[first() + threadIdx.x] = first(); })");
+  const ks::Array out = array(std::vector<int>(701));
+  for (const char* name : {"by_variable", "by_steps", "by_pointer", "by_function"})
+    kernel(program, name)({.threads = 700}, out);
+  for (const char* name : {"by_rows", "by_tiles"}) kernel(program, name)({.threads = {100, 7}}, out);
+  std::vector<int> expected(700, 63);
+  expected.push_back(0);
+  EXPECT_EQ(out.to_vector<int>(), expected);
+  EXPECT_THAT(message_of([&] { kernel(program, "dependent")({.threads = 700}, out); }),
+              HasSubstr("blockIdx.x outside"));
 }
 
 TEST_P(Launch, MoreThanFourBillionThreads) {
