@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "array/types.hpp"
+#include "base/embedded.hpp"
 
 namespace kernsmith::detail {
 namespace {
@@ -68,7 +69,9 @@ std::string DeviceCode::definitions() const {
     text += describe(type) + shared + own + "#undef T\n#undef R\n#undef U\n#undef BITS\n#undef SIGNED\n#undef F\n";
     all.merge(names);
   }
-  return source::select_prelude("array/kernels/functions/common.h", all) + text;
+  text.insert(0, source::select_prelude("array/kernels/functions/common.h", all));
+  if (all.contains("ks_philox")) text.insert(0, embedded_file("base/philox.h"));
+  return text;
 }
 
 }  // namespace kernsmith::detail

@@ -11,8 +11,11 @@ namespace kernsmith::solvers {
 
 std::string source_files(const std::vector<std::string>& paths) {
   std::string source;
-  for (const std::string& path : paths)
-    source += fmt::format("#line 1 \"<kernsmith>/{}\"\n{}", path, embedded_file("solvers/" + path, solver_files()));
+  for (const std::string& path : paths) {
+    const std::string_view text =
+        path.starts_with("base/") ? embedded_file(path) : embedded_file("solvers/" + path, solver_files());
+    source += fmt::format("#line 1 \"<kernsmith>/{}\"\n{}", path, text);
+  }
   return source;
 }
 

@@ -1,20 +1,4 @@
-// Philox 4x32 with ten rounds: four random words from four of a counter and two of a key. It needs the type `real`.
-typedef struct {
-  unsigned a, b, c, d;
-} ks_words;
-
-inline ks_words ks_philox(unsigned a, unsigned b, unsigned c, unsigned d, unsigned key_low, unsigned key_high) {
-  ks_words w;
-  w.a = a, w.b = b, w.c = c, w.d = d;
-#pragma unroll
-  for (unsigned round = 0; round < 10; ++round) {
-    const unsigned long long first = 0xD2511F53ULL * w.a, second = 0xCD9E8D57ULL * w.c;
-    w.a = (unsigned)(second >> 32) ^ w.b ^ (key_low + round * 0x9E3779B9u);
-    w.c = (unsigned)(first >> 32) ^ w.d ^ (key_high + round * 0xBB67AE85u);
-    w.b = (unsigned)second, w.d = (unsigned)first;
-  }
-  return w;
-}
+// Random numbers of the type `real` from the words of base/philox.h.
 
 // Above 0 and below 1, and the same in both precisions.
 inline real ks_uniform(unsigned word) { return ((real)(int)(word >> 9) + (real)0.5) * (real)(1.0 / (1 << 23)); }

@@ -42,7 +42,7 @@ DeviceTables::DeviceTables(const Tables& tables, std::int64_t max_spikes, const 
 Kernel DeviceTables::kernel(const char* name, const char* file, int team) const {
   solvers::KernelSource source("snp", DType::Float32);
   source.number("KS_DELAYS", int{has_delays_}).number("KS_TEAM", team);
-  return source.kernel(name, {"common/philox.h", "step.h", file}, start_.device());
+  return source.kernel(name, {"base/philox.h", "common/random.h", "step.h", file}, start_.device());
 }
 
 }  // namespace kernsmith::snp::detail

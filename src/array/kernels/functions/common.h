@@ -17,20 +17,10 @@ typedef struct {
   unsigned long long low, high;
 } random_words;
 
-// Philox4x32-10 of Salmon, Moraes, Dror and Shaw. Each pair of 32-bit words has its first in the low half.
+// Each pair of 32-bit words has its first in the low half.
 __device__ inline random_words philox(unsigned long long position, unsigned long long draw, unsigned long long seed) {
-  unsigned a = (unsigned)position, b = (unsigned)(position >> 32), c = (unsigned)draw, d = (unsigned)(draw >> 32);
-  unsigned key0 = (unsigned)seed, key1 = (unsigned)(seed >> 32);
-#pragma unroll
-  for (int step = 0; step < 10; ++step) {
-    const unsigned long long first = 0xD2511F53ull * a, second = 0xCD9E8D57ull * c;
-    a = (unsigned)(second >> 32) ^ b ^ key0;
-    b = (unsigned)second;
-    c = (unsigned)(first >> 32) ^ d ^ key1;
-    d = (unsigned)first;
-    key0 += 0x9E3779B9u;
-    key1 += 0xBB67AE85u;
-  }
-  random_words words = {(unsigned long long)b << 32 | a, (unsigned long long)d << 32 | c};
+  const ks_words w = ks_philox((unsigned)position, (unsigned)(position >> 32), (unsigned)draw, (unsigned)(draw >> 32),
+                               (unsigned)seed, (unsigned)(seed >> 32));
+  random_words words = {(unsigned long long)w.b << 32 | w.a, (unsigned long long)w.d << 32 | w.c};
   return words;
 }

@@ -176,7 +176,8 @@ GroupCode::GroupCode(GroupState& group, const std::vector<SynapsesState*>& incom
   lanes = !is_gpu ? 128 : !is_short || cells <= 1 << 18 ? 1 : cells <= 1 << 19 || group.columns.count() > 8 ? 2 : 4;
   source = formula::emit_prelude(dtype == DType::Float64, true) +
            fmt::format("#define KS_LANES {}\n#define KS_IS_SHORT {:d}\n", lanes, is_short) +
-           solvers::source_files({"common/philox.h", "neurons/kernels/group.h"}) + "#line 1 \"<generated>\"\n" + kernel;
+           solvers::source_files({"base/philox.h", "common/random.h", "neurons/kernels/group.h"}) +
+           "#line 1 \"<generated>\"\n" + kernel;
 }
 
 }  // namespace kernsmith::neurons

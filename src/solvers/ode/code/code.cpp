@@ -67,12 +67,13 @@ class Generator {
     code.work = !is_large() ? 0
                             : 14 * states + std::ssize(constants_) + 3 * events + entries + channels +
                                   std::ssize(problem_.noises);
-    code.model = formula::emit_prelude(request_.dtype == DType::Float64, false) + sizes(code.work) +
-                 solvers::source_files({"common/philox.h", "ode/kernels/status.h", "ode/kernels/storage.h"}) +
-                 (system_.source.empty() ? "" : quoted_source(system_.source, name)) + "#line 1 \"<generated>\"\n" +
-                 starts() + rates() + reactions() + events_text() + abrupt() +
-                 at_point("ks_read", "KS_GLOBAL real* out", stores_of(problem_.readings, "out[{}]")) +
-                 at_point("ks_floors", "KS_REALS out", stores_of(problem_.floors, "KS_AT(out, {})"));
+    code.model =
+        formula::emit_prelude(request_.dtype == DType::Float64, false) + sizes(code.work) +
+        solvers::source_files({"base/philox.h", "common/random.h", "ode/kernels/status.h", "ode/kernels/storage.h"}) +
+        (system_.source.empty() ? "" : quoted_source(system_.source, name)) + "#line 1 \"<generated>\"\n" + starts() +
+        rates() + reactions() + events_text() + abrupt() +
+        at_point("ks_read", "KS_GLOBAL real* out", stores_of(problem_.readings, "out[{}]")) +
+        at_point("ks_floors", "KS_REALS out", stores_of(problem_.floors, "KS_AT(out, {})"));
     if (!has_differences_)
       code.jacobian = at_point("ks_minus_jacobian", "KS_REALS lu, KS_REALS drift, real* stiffness", jacobian_);
     if (!is_large()) code.jacobian += unrolled_elimination(sparsity_);

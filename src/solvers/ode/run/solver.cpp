@@ -26,7 +26,7 @@ Array Solver::upload(const std::vector<double>& numbers) const {
 Kernel Solver::helper(std::string_view name) const {
   return solvers::KernelSource("ode", job_.options.dtype)
       .type("wide", solvers::widest_real(device_))
-      .kernel(std::string(name), {"common/philox.h", "status.h", "batches.cu"}, device_);
+      .kernel(std::string(name), {"base/philox.h", "common/random.h", "status.h", "batches.cu"}, device_);
 }
 
 const Kernel& Solver::stepper(bool is_stiff) {

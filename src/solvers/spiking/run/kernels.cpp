@@ -37,7 +37,7 @@ Target target_of(const Device& device, DType dtype, bool optimizes) {
 
 Kernel kernel_for(const Worker& worker, const Target& target, const Device& device) {
   std::vector<std::string> files = files_of(worker.kind);
-  files.insert(files.begin(), {"common/philox.h", "layout.h", "team.h"});
+  files.insert(files.begin(), {"base/philox.h", "common/random.h", "layout.h", "team.h"});
   files.emplace_back("entry.cu");
   return solvers::KernelSource("spiking", target.dtype)
       .type("wide", solvers::widest_real(device))
