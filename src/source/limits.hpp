@@ -28,6 +28,9 @@ constexpr int max_template_depth = 200;
 /// Pairs of a name's use and a declaration of that name, which overloads multiply.
 constexpr std::size_t max_references = 50'000'000;
 
+/// Textures and surfaces that are declared at file scope. Each is followed through each function.
+constexpr std::size_t max_texture_references = 1024;
+
 /// Brackets and signs in the expression of an #if.
 constexpr int max_condition_depth = 200;
 

@@ -122,6 +122,7 @@ CASES = [
     ("nested more than 200 deep", SOURCE, "__global__ void k() { int i = threadIdx.x + blockIdx.x * blockDim.x;"
      "for (int j = 8; j; j >>= 1)" + nested("{", 300, "", "}") + "}"),
     ("more than 50000000", SOURCE, "typedef int a;" * 8000),
+    ("more than 1024 texture", SOURCE, numbered("texture<float, 1> t@;", 1025) + "__global__ void k() {}"),
     # Templates
     ("more than 50 deep", SOURCE, "{% set a = " + nested("(", 60, "1", ")") + " %}"),
     ("200", SOURCE, "{% set a = 1" + "+1" * 300 + " %}"),
@@ -221,6 +222,7 @@ WORK = {
     "a million combinations": "ks.tune(ks.Tunable('', threads=1), space=dict.fromkeys('ABC', range(101)))",
     "1 to 9999999": "decay.simulate(1, 10**12)",
     "2^40 runs": "decay.simulate(1, repeats=2**41)",
+    "more than 10000 names": "decay.simulate(1, values={f'k{i}': 1 for i in range(10_001)})",
     "at most 2000000000": "ks.neighbors.search(wide(2 * 10**9 + 1, 3), 1.0)",
     "at most 2^28 numbers": "ks.imaging.gaussian_blur(wide(2, 2**28 + 1), 1)",
     "8 to 2^20 pixels": "ks.imaging.Correlator(wide(8, 2**20 + 1))",

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "io/formats.hpp"
 #include "io/load.hpp"
+#include "solvers/ode/run/job.hpp"
 
 namespace kernsmith::ode {
 
@@ -19,6 +20,9 @@ Table Table::load(const std::string& path, std::vector<std::string> columns, con
     if (!columns.empty() && columns[0].empty()) columns.erase(columns.begin());
   }
   if (columns.empty()) fail<FileError>("'{}' has no header that names each of its columns", path);
+  if (columns.size() > max_inputs)
+    fail<FileError>("'{}' has {} columns, and a sweep can set {}; pick some with the columns option", path,
+                    columns.size(), max_inputs);
   const bool is_by_name =
       std::ranges::all_of(columns, [&](const auto& name) { return std::ranges::count(header, name) == 1; });
   const auto width = std::ssize(is_by_name ? header : columns);

@@ -5,6 +5,7 @@
 #include "base/embedded.hpp"
 #include "base/errors.hpp"
 #include "source/dialect/opencl_kernel.hpp"
+#include "source/limits.hpp"
 #include "source/references.hpp"
 #include "source/textures/calls.hpp"
 
@@ -110,6 +111,9 @@ class Rewriter {
           reject(tokens[i], "a " + tokens[i].text + " reference is a plain name, not an array or a pointer");
         reference.description.name = declaration.scope + tokens[name.begin].text;
         references_[tokens[name.begin].text] = reference;
+        if (references_.size() > max_texture_references)
+          reject(tokens[i],
+                 fmt::format("there are more than {} texture and surface references", max_texture_references));
       }
     }
   }

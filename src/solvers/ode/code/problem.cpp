@@ -25,11 +25,12 @@ Bindings definitions_at_start(const System& system) {
 Bindings overrides_of(System& system, const std::vector<std::string>& names, Terms& inputs) {
   Bindings overrides;
   const Bindings rules = resolved_rules(system);
+  const Terms changing = changing_variables(system);
   for (const std::string& name : names) {
     const Entry& entry = system.entry(name);
     if (!entry.variable) fail<ArgumentError>("{} is the rate of a reaction, and cannot be set", name);
     const Variable& variable = system.variables[*entry.variable];
-    if (variable.rule && formula::depends_on({rules.at(variable.self)}, changing_variables(system)))
+    if (variable.rule && formula::depends_on({rules.at(variable.self)}, changing))
       fail<ArgumentError>("{} follows a formula at all times, and cannot be set", name);
     inputs.push_back(system.graph.variable(name));
     if (!overrides.emplace(variable.self, inputs.back() * entry.factor).second)

@@ -38,6 +38,7 @@ InputPlan::InputPlan(const Sweep& sweep) {
   };
   const auto put_first = [&](const std::string& name, std::array<std::int64_t, 3> words,
                              const std::vector<double>& own) {
+    if (names.size() == max_inputs) fail<ArgumentError>("the sweep sets more than {} names", max_inputs);
     names.insert(names.begin(), name);
     columns.insert(columns.begin(), {words[0], words[1], words[2], std::ssize(numbers)});
     numbers.insert(numbers.end(), own.begin(), own.end());

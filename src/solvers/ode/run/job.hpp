@@ -6,6 +6,9 @@
 
 namespace kernsmith::ode {
 
+/// The most names that a sweep sets. Each is looked for among all of the model's.
+constexpr std::size_t max_inputs = 10'000;
+
 /// A sweep as ks_fill_inputs reads it.
 struct InputPlan {
   std::vector<std::string> names;  ///< Those that are swept come first.
