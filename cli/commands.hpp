@@ -92,6 +92,7 @@ struct ScatterFlags {
   std::optional<double> cutoff;
   std::string q_unit;
   std::string columns;
+  TableFlags tables;
   std::string dq;
   std::string slit;
   std::string dqxy;

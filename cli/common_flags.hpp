@@ -25,9 +25,13 @@ inline void add_device_flag(CLI::App& command, std::string& device) {
   command.add_option("--device", device, "cpu, cuda[:N] or opencl[:N]; by default the best")->type_name("D");
 }
 
+inline void add_decimal_flag(CLI::App& command, TableFlags& flags) {
+  command.add_option("--decimal", flags.decimal, "A table's decimal mark, . or ,")->type_name("C");
+}
+
 inline void add_table_flags(CLI::App& command, TableFlags& flags) {
   command.add_option("--separator", flags.separator, "The character between a table's columns, or tab")->type_name("C");
-  command.add_option("--decimal", flags.decimal, "A table's decimal mark, . or ,")->type_name("C");
+  add_decimal_flag(command, flags);
 }
 
 inline void add_seed_flag(CLI::App& command, std::uint64_t& seed, const std::string& help) {

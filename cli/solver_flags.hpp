@@ -8,6 +8,7 @@ namespace kernsmith::cli {
 inline void add_data_flags(CLI::App& command, ScatterFlags& flags) {
   command.add_option("--q-unit", flags.q_unit, "Of a file that names none, such as 1/nm")->type_name("UNIT");
   command.add_option("--columns", flags.columns, "Of a text file, such as q,I,dI,-,dq")->type_name("NAMES");
+  add_decimal_flag(command, flags.tables);
 }
 
 inline void add_model_flags(CLI::App& command, ScatterFlags& flags, const char* arguments) {

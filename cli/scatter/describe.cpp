@@ -76,7 +76,7 @@ void scatter_data(const ScatterFlags& flags, bool json) {
   std::vector<std::vector<std::string>> lines{
       {"Entry", "Points", "q (1/Ang)", "Unit", "Uncertainties", "Resolution", "Title"}};
   for (const std::string& file : flags.arguments) {
-    for (const scattering::Data& data : scattering::load_entries(file, {flags.q_unit, parse_names(flags.columns)})) {
+    for (const scattering::Data& data : scattering::load_entries(file, parse_data_options(flags))) {
       const scattering::Points& points = data.points;
       std::vector<double> q = points.q;
       for (std::size_t i = 0; i < points.qy.size(); ++i) q[i] = std::hypot(q[i], points.qy[i]);

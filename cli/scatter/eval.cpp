@@ -33,9 +33,9 @@ scattering::Points points_of(const ScatterFlags& flags) {
   const std::vector<std::string> files = data_files(flags);
   if (files.size() + !flags.q.empty() + !flags.detector.empty() > 1)
     fail<UsageError>("give only one of --q, --detector and a data file; a parameter is NAME=VALUE");
-  if (!files.empty()) return scattering::load(files[0], {flags.q_unit, parse_names(flags.columns)}).points;
-  if (!flags.q_unit.empty() || !flags.columns.empty())
-    fail<UsageError>("--q-unit and --columns are for a data file; --q and --detector are in 1/Ang");
+  if (!files.empty()) return scattering::load(files[0], parse_data_options(flags)).points;
+  if (!flags.q_unit.empty() || !flags.columns.empty() || !flags.tables.decimal.empty())
+    fail<UsageError>("--q-unit, --columns and --decimal are for a data file; --q and --detector are in 1/Ang");
   scattering::Points points;
   if (!flags.detector.empty()) {
     const std::vector<std::string_view> words = split(flags.detector, ":");

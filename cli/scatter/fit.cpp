@@ -106,8 +106,7 @@ void scatter_fit(const ScatterFlags& flags, bool json) {
   check_output("--plot", flags.plot, ".svg", flags);
   std::vector<Data> data;
   for (const std::string& file : data_files(flags))
-    std::ranges::move(scattering::load_entries(file, {flags.q_unit, parse_names(flags.columns)}),
-                      std::back_inserter(data));
+    std::ranges::move(scattering::load_entries(file, parse_data_options(flags)), std::back_inserter(data));
   if (data.empty()) fail<UsageError>("name a data file after the model");
   for (Data& each : data) apply_resolution(flags, each.points);
   const scattering::Model model = open_model(flags);

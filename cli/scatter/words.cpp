@@ -32,6 +32,10 @@ double parse_finite(std::string_view flag, std::string_view text) {
   return *value;
 }
 
+scattering::DataOptions parse_data_options(const ScatterFlags& flags) {
+  return {flags.q_unit, parse_names(flags.columns), parse_load_options(flags.tables).decimal};
+}
+
 scattering::Model open_model(const ScatterFlags& flags) {
   return scattering::Model(flags.model, {.device = open_device(flags.device)});
 }

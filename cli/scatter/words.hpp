@@ -10,6 +10,7 @@ namespace kernsmith::cli {
 /// A finite number. `flag` is for the message.
 double parse_finite(std::string_view flag, std::string_view text);
 
+scattering::DataOptions parse_data_options(const ScatterFlags& flags);
 scattering::Model open_model(const ScatterFlags& flags);
 scattering::IntensityOptions parse_intensity_options(const ScatterFlags& flags, const Device& device, double cutoff);
 

@@ -203,11 +203,13 @@ void bind_scattering(nb::module_& module) {
   module.def("fit_plot", [](const FitResult& result, const std::string& title) { return result.plot(title); });
   module.def("save_fit", released([](const FitResult& result, const std::string& path) { result.save(path); }));
   module.def("fit_scattering", fit, "models"_a, "data"_a, "options"_a, "chained"_a.none(), "progress"_a.none());
-  module.def("load_scattering", released([](const std::string& path, const std::string& q_unit,
-                                            const std::vector<std::string>& columns, bool is_one) {
-               return is_one ? std::vector{scattering::load(path, {q_unit, columns})}
-                             : scattering::load_entries(path, {q_unit, columns});
-             }));
+  module.def("load_scattering",
+             released([](const std::string& path, const std::string& q_unit, const std::vector<std::string>& columns,
+                         const std::optional<std::string>& decimal, bool is_one) {
+               const scattering::DataOptions options{q_unit, columns, load_options({}, {}, decimal).decimal};
+               return is_one ? std::vector{scattering::load(path, options)} : scattering::load_entries(path, options);
+             }),
+             "path"_a, "q_unit"_a, "columns"_a, "decimal"_a.none(), "is_one"_a);
 }
 
 }  // namespace kernsmith::python

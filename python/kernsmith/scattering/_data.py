@@ -56,14 +56,17 @@ def from_columns(*values: Any) -> Data:
     return data
 
 
-def load(path: Text, *, q_unit: str = "", columns: Sequence[str] | str = ()) -> Data:
+def load(path: Text, *, q_unit: str = "", columns: Sequence[str] | str = (), decimal: str | None = None) -> Data:
     """Reads column text, NIST's 1-D or 2-D text, canSAS XML or NXcanSAS. "FILE:N" picks one of several entries.
 
     `q_unit`, such as "1/nm", and `columns`, such as "q,I,dI,-,dq", are for text that does not name them.
+    `decimal`, "." or ",", settles its decimal mark, and allows thousands marks.
     """
-    return _core.load_scattering(path, q_unit, names(columns), True)[0]
+    return _core.load_scattering(path, q_unit, names(columns), decimal, True)[0]
 
 
-def load_entries(path: Text, *, q_unit: str = "", columns: Sequence[str] | str = ()) -> list[Data]:
+def load_entries(
+    path: Text, *, q_unit: str = "", columns: Sequence[str] | str = (), decimal: str | None = None
+) -> list[Data]:
     """Every entry of such a file."""
-    return _core.load_scattering(path, q_unit, names(columns), False)
+    return _core.load_scattering(path, q_unit, names(columns), decimal, False)

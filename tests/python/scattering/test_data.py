@@ -198,6 +198,27 @@ def test_thousands_marks_are_refused(tmp_path, rows):
         ks.scattering.load(tmp_path / "a.txt")
 
 
+@pytest.mark.parametrize(
+    ("rows", "decimal"),
+    [
+        ("0.01\t1,234.5\t10\n0.02\t1,000\t10\n0.03\t900\t10\n", "."),
+        ("0,01;1.234,5;10\n0,02;1.000;10\n0,03;900;10\n", ","),
+        ("q; I; dI\n0,01; 1 234,5; 10\n0,02; 1 000; 10\n0,03; 900; 10\n", ","),
+        ("0,01 1234,5 10\n0,02 1.000 10\n0,03 900 10\n", ","),
+        ("0.01,1234.5,10\n0.02,1000,10\n0.03,900,10\n", "."),
+    ],
+)
+def test_a_given_decimal_mark_allows_thousands_marks(load, rows, decimal):
+    data = load(rows, decimal=decimal)
+    assert np.array_equal(
+        [data.q, data.intensity, data.uncertainty], [[0.01, 0.02, 0.03], [1234.5, 1000, 900], [10] * 3]
+    )
+    with pytest.raises(ks.FileError):
+        load(rows, decimal="." if decimal == "," else ",")
+    with pytest.raises(ks.ArgumentError, match="the decimal mark is ';'"):
+        load(rows, decimal=";")
+
+
 def test_columns_against_the_header_draw_a_warning(tmp_path):
     (tmp_path / "a.txt").write_text("I q dI\n0.5 0.1 0.01\n0.6 0.2 0.01\n0.7 0.3 0.01\n")
     with pytest.warns(ks.KernsmithWarning, match="has I at another"):

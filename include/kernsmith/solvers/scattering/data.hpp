@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kernsmith/solvers/scattering/points.hpp>
+#include <optional>
 #include <string>
 
 namespace kernsmith::scattering {
@@ -22,6 +23,8 @@ struct DataOptions {
   std::string q_unit = {};
   /// The columns of a text file, from q, I, dI, dq, qx, qy, dqx, dqy, dql, dqw and mask; "-" skips one.
   std::vector<std::string> columns = {};
+  /// A text file's decimal mark, '.' or ','. Giving it also allows thousands marks. Unset: found from the file.
+  std::optional<char> decimal = {};
 };
 
 /// Every entry of a file of column text, NIST's 1-D or 2-D text, canSAS XML or NXcanSAS, told apart by content.

@@ -33,11 +33,12 @@ struct Line {
   }
 };
 
-std::optional<double> number_in(std::string_view cell, char decimal) {
-  if (const std::optional<double> plain = io::parse_plain<double>(cell)) return plain;
+std::optional<double> number_in(std::string_view cell, io::Notation notation) {
+  const std::optional<double> plain = io::parse_plain<double>(cell);
+  if (plain && (!notation.thousands || notation.decimal == '.')) return plain;
   if (cell.size() > 2 && cell.front() == '"' && cell.back() == '"') cell = cell.substr(1, cell.size() - 2);
-  const std::optional<io::Number> number =
-      io::parse_number(cell, {cell.find(decimal) != std::string_view::npos ? decimal : '.'});
+  if (!notation.thousands && cell.find(notation.decimal) == std::string_view::npos) notation.decimal = '.';
+  const std::optional<io::Number> number = io::parse_number(cell, notation);
   return number ? io::to_element<double>(*number) : std::nullopt;
 }
 
@@ -68,14 +69,17 @@ Mark use_of(char mark, std::string_view number) {
   return fits ? Mark::PerhapsThousands : Mark::Decimal;
 }
 
-void read_cells(Line& line) {
+void read_cells(Line& line, std::optional<char> decimal) {
   std::string_view text = without_comment(line.text);
-  const bool has_decimal_commas = has_other_separator(text);
-  const std::string_view marks = has_decimal_commas ? ";|" : ",;|";
+  const bool keeps_commas = decimal == ',' || has_other_separator(text);
+  const io::Notation notation{decimal.value_or(keeps_commas ? ',' : '.'), decimal.has_value()};
+  const std::string_view marks = keeps_commas ? ";|" : ",;|";
+  // Between stronger separators, a space may mark thousands.
+  const std::string_view blanks = decimal && text.find_first_of(";|\t") != std::string_view::npos ? "\t" : " \t";
   while (!text.empty() && marks.find(text.back()) != std::string_view::npos)
     text = trim(text.substr(0, text.size() - 1));
   const auto add = [&](std::string_view cell) {
-    const std::optional<double> value = number_in(cell, has_decimal_commas ? ',' : '.');
+    const std::optional<double> value = number_in(trim(cell), notation);
     if (value && line.values.size() == line.cells) line.values.push_back(*value);
     ++line.cells;
     for (int i = 0; i < 2 && value; ++i) line.marks[i] = std::max(line.marks[i], use_of(".,"[i], cell));
@@ -83,7 +87,7 @@ void read_cells(Line& line) {
   };
   for (std::size_t start = 0; start < text.size();) {
     const std::size_t end = std::min(text.find_first_of(marks, start), text.size());
-    const std::vector<std::string_view> words = split(text.substr(start, end - start), " \t");
+    const std::vector<std::string_view> words = split(text.substr(start, end - start), blanks);
     if (words.empty()) add("");
     std::ranges::for_each(words, add);
     start = end + 1;
@@ -91,12 +95,12 @@ void read_cells(Line& line) {
 }
 
 // Without those that are empty.
-std::vector<Line> lines_of(std::string_view text) {
+std::vector<Line> lines_of(std::string_view text, std::optional<char> decimal) {
   std::vector<Line> lines;
   for (std::size_t start = 0, number = 1; start < text.size(); ++number) {
     const std::size_t end = std::min(text.find('\n', start), text.size());
     if (const std::string_view own = trim(text.substr(start, end - start)); !own.empty())
-      read_cells(lines.emplace_back(Line{number, own}));
+      read_cells(lines.emplace_back(Line{number, own}), decimal);
     start = end + 1;
   }
   return lines;
@@ -160,8 +164,8 @@ void check_decimal_marks(const std::vector<const Line*>& rows) {
   };
   for (int i = 0; i < 2; ++i) {
     if (clearest(i)->marks[i] == Mark::PerhapsThousands && clearest(1 - i)->marks[1 - i] == Mark::Decimal)
-      fail<io::Refusal>("the '{}' in line {} seems to mark thousands; save the file without those", ".,"[i],
-                        clearest(i) -> number);
+      fail<io::Refusal>("the '{}' in line {} seems to mark thousands; name the decimal mark with the decimal option",
+                        ".,"[i], clearest(i) -> number);
   }
 }
 
@@ -199,10 +203,10 @@ void doubt_curve(const Points& points, const std::vector<const Line*>& rows, std
 }  // namespace
 
 Data read_columns(std::string_view text, const DataOptions& options, std::vector<std::string>& doubts) {
-  const std::vector<Line> lines = lines_of(text);
+  const std::vector<Line> lines = lines_of(text, options.decimal);
   const std::size_t first = first_row(lines);
   std::vector<const Line*> rows = rows_from(lines, first);
-  check_decimal_marks(rows);
+  if (!options.decimal) check_decimal_marks(rows);
   std::vector<std::string_view> header;
   Data data;
   for (const Line& line : std::span(lines).first(first)) {

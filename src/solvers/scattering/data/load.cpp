@@ -63,6 +63,8 @@ void check_entry(Data& data) {
 std::vector<Data> load_entries(const std::string& path, const DataOptions& options) {
   if (!options.q_unit.empty() && !q_factor(options.q_unit))
     fail<ArgumentError>("the q unit is '{:.40}'; expected one such as 1/A or 1/nm", printable(options.q_unit));
+  if (const char mark = options.decimal.value_or('.'); mark != '.' && mark != ',')
+    fail<ArgumentError>("the decimal mark is '{}'; expected '.' or ','", printable(std::string(1, mark)));
   const std::size_t colon = path.rfind(':');
   const bool may_choose = colon != std::string::npos && file_identity(path).empty();
   const int chosen = io::parse_plain<int>(may_choose ? path.substr(colon + 1) : "").value_or(-1);
