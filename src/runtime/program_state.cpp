@@ -62,6 +62,10 @@ std::size_t ProgramState::find_kernel(const source::Translation& translation, st
 }
 
 std::shared_ptr<KernelState> ProgramState::kernel(DeviceState& device, std::string_view name, bool mixes_samplers) {
+  device.check_process();
+  for (const Shortcut& each : std::span(shortcuts_).first(mixes_samplers ? 0 : shortcut_count_.load())) {
+    if (each.device == &device && each.entry->first == name) return each.entry->second;
+  }
   OnDevice& state = on(device);
   const std::lock_guard lock(state.mutex);
   auto& kernels = state.kernels[mixes_samplers];
@@ -76,7 +80,16 @@ std::shared_ptr<KernelState> ProgramState::kernel(DeviceState& device, std::stri
   // The structs of kernsmith's own kernels hold no pointers.
   if (file.name == "<kernsmith>") kernel->touches_everything = false;
   if (!kernel->info->sampled.empty()) kernel->program = this, kernel->asked_name = name;
-  return kernels.emplace(name, std::move(kernel)).first->second;
+  const auto& entry = *kernels.emplace(name, std::move(kernel)).first;
+  if (!mixes_samplers) add_shortcut({&device, &entry});
+  return entry.second;
+}
+
+void ProgramState::add_shortcut(const Shortcut& shortcut) {
+  const std::lock_guard lock(mutex_);
+  if (shortcut_count_ == shortcuts_.size()) return;
+  shortcuts_.at(shortcut_count_) = shortcut;
+  ++shortcut_count_;
 }
 
 void ProgramState::bind(DeviceState& device, const std::string& reference, const Texture& texture) {

@@ -40,11 +40,20 @@ class ProgramState {
     std::shared_ptr<void> holders = std::make_shared<char>();
   };
 
+  struct Shortcut {
+    const DeviceState* device = nullptr;
+    const std::pair<const std::string, std::shared_ptr<KernelState>>* entry = nullptr;
+  };
+
   OnDevice& on(DeviceState& device);
+  void add_shortcut(const Shortcut& shortcut);
   std::size_t find_kernel(const source::Translation& translation, std::string_view name) const;
 
   std::mutex mutex_;
   std::map<const DeviceState*, OnDevice> devices_;
+  /// To the first few kernels, which are then found without a lock. Those that are counted never change.
+  std::array<Shortcut, 8> shortcuts_;
+  std::atomic<std::size_t> shortcut_count_ = 0;
   std::atomic_flag warned_;
 };
 
