@@ -40,7 +40,7 @@ Extents choose_block(const KernelState& kernel, const Extents& threads) {
   const DeviceInfo& device = kernel.module->device.info;
   const BlockRule rule = kernel.info->block_rule;
   if (rule == BlockRule::Given)
-    refuse(kernel, "it uses {}, so its result depends on the block; give one", kernel.info->block_reason);
+    refuse(kernel, "it uses {}, so its result may depend on the block; give one", kernel.info->block_reason);
   Extents block{1, 1, 1};
   if (rule == BlockRule::Single) return block;
   std::uint64_t room = wanted_block_threads(kernel, threads);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
-#include "source/block_use.hpp"
+#include "source/blocks/block_use.hpp"
 #include "source/builtins.hpp"
 #include "source/preprocess/constant.hpp"
 #include "source/statement.hpp"

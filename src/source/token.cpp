@@ -39,6 +39,15 @@ bool matches(const Tokens& tokens, std::size_t index, std::string_view pattern) 
   return true;
 }
 
+int precedence(const Token& token) {
+  constexpr std::string_view levels[] = {" || ",    " && ",        " | ",     " ^ ",   " & ",
+                                         " == != ", " < > <= >= ", " << >> ", " + - ", " * / % "};
+  for (int level = 0; level < 10; ++level) {
+    if (levels[level].find(" " + token.text + " ") != std::string_view::npos) return level + 1;
+  }
+  return 0;
+}
+
 bool is_opening(const Token& token) { return token == "(" || token == "[" || token == "{"; }
 
 std::size_t closing(const Tokens& tokens, std::size_t open) {

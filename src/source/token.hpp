@@ -64,6 +64,9 @@ const Token& at(const Tokens& tokens, std::size_t index);
 /// Whether the tokens from `index` on are the blank-separated words of `pattern`.
 bool matches(const Tokens& tokens, std::size_t index, std::string_view pattern);
 
+/// Of a binary operator, from 1 for || to 10 for *; 0 for any other token.
+int precedence(const Token& token);
+
 bool is_opening(const Token& token);
 
 /// The bracket that closes the (, [ or { at `open`. Throws CompileError if there is none.

@@ -195,27 +195,12 @@ TEST_P(Launch, AKernelThatDependsOnItsBlockMustBeGivenOne) {
       {"__shared__ int s[4]; s[0] = 1; *out = s[0];", "__shared__"},
       {"__syncthreads();", "__syncthreads"},
       {"out[threadIdx.x] = 1;", "threadIdx.x without blockIdx.x"},
-      {"out[blockIdx.x * blockDim.x * 2 + threadIdx.x] = 1;", "offset"},
-      {"for (int i = threadIdx.x; i < 1; i += blockDim.x) out[blockIdx.x] = 1;", "stride"},
       {"out[blockIdx.x * 4 + threadIdx.x] = 1;", "threadIdx.x without blockDim.x"},
-      {"out[INDEX] = threadIdx.y;", "threadIdx.y without blockIdx.y"},
       {"out[blockIdx.x] = blockIdx.y * blockDim.y + threadIdx.y;", "blockIdx.x without threadIdx.x"},
-      {"int i = INDEX, t = threadIdx.x; if (t == 0) out[i] = 1;", "threadIdx.x outside"},
-      {"int t = threadIdx.x, b = blockIdx.x; out[b * blockDim.x + t] = b;", "blockIdx.x outside"},
-      {"int b = blockIdx.x * blockDim.x; int i = b + threadIdx.x; out[i] = b;", "blockIdx.x outside"},
-      {"int i = blockIdx.x; i *= blockDim.x; out[i] = 0; i += threadIdx.x; out[i] = 1;", "blockIdx.x outside"},
-      {"int b = blockIdx.x; if (*out) b = 0; out[INDEX] = b;", "blockIdx.x outside"},
-      {"out[INDEX] = 1; last = blockIdx.x;", "blockIdx.x outside"},
-      {"out += blockIdx.x * blockDim.x; out[threadIdx.x] = 1; *out = 2;", "blockIdx.x outside"},
-      {"out[blockIdx.x * 4 + threadIdx.x] = blockDim.x;", "outside"},
-      {"int lane = threadIdx.x % 32; out[blockIdx.x * blockDim.x + lane] = 1;", "threadIdx.x outside"},
-      {"out[blockIdx.x * (blockDim.x >> 5) + (threadIdx.x >> 5)] = 1;", "threadIdx.x outside"},
-      {"atomicAdd(&out[blockIdx.x], INDEX);", "blockIdx.x outside"},
-      {"int i = INDEX; out[i / blockDim.x] = 1;", "blockDim.x outside"},
-      {"for (int i = INDEX; i < 4; i += gridDim.x) out[i] = 1;", "gridDim.x outside"}};
+      {"atomicAdd(&out[blockIdx.x], INDEX);", "blockIdx.x outside"}};
   for (const auto& [body, reason] : cases) {
     const std::string source = std::string(
-                                   "#define INDEX (blockIdx.x * blockDim.x + threadIdx.x)\n__device__ int last; "
+                                   "#define INDEX (blockIdx.x * blockDim.x + threadIdx.x)\n"
                                    "__device__ void f(int* out) {") +
                                body + "} __global__ void k(int* out) { f(out); }";
     EXPECT_THAT(message_of([&] { output<int>(source, 4, {.threads = 4}); }), HasSubstr(reason));

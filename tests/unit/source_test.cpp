@@ -9,7 +9,7 @@
 #include "base/hash.hpp"
 #include "base/process.hpp"
 #include "source/preprocess/preprocessor.hpp"
-#include "source/translation.hpp"
+#include "translating.hpp"
 
 namespace kernsmith::source {
 namespace {
@@ -32,11 +32,6 @@ std::string by_gcc(const std::string& text) {
       run_process({find_program("g++"), "-E", "-P", "-w", "-std=gnu++20", folder.path() + "/a.cpp"}, folder.path());
   EXPECT_TRUE(result.succeeded) << result.output;
   return spelled(tokenize(result.output));
-}
-
-Translation translated(const std::string& text, const Target& target = {}, const ProgramOptions& options = {}) {
-  SourceFiles files;
-  return translate(prepare({"a.cu", text}, options, files), files, target, "");
 }
 
 std::string error_of(const std::string& text, const Target& target = {}, const ProgramOptions& options = {}) {

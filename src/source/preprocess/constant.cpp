@@ -16,15 +16,6 @@ struct Integer {
   std::int64_t value() const { return static_cast<std::int64_t>(bits); }
 };
 
-int precedence(const Token& token) {
-  constexpr std::string_view levels[] = {" || ",    " && ",        " | ",     " ^ ",   " & ",
-                                         " == != ", " < > <= >= ", " << >> ", " + - ", " * / % "};
-  for (int level = 0; level < 10; ++level) {
-    if (levels[level].find(" " + token.text + " ") != std::string_view::npos) return level + 1;
-  }
-  return 0;
-}
-
 class Evaluator {
  public:
   Evaluator(const Tokens& tokens, Range range, const Token& where) : tokens_(tokens), rest_(range), where_(where) {}
