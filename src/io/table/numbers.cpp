@@ -41,7 +41,8 @@ bool take_special(std::string_view& rest, std::string& respelled) {
 }
 
 void take_groups(std::string_view& rest, char decimal, std::string& respelled) {
-  for (const std::string_view mark : {decimal == '.' ? "," : ".", " ", "'", "\u2019", "\u00a0", "\u202f", "\u2009"}) {
+  for (const std::string_view mark :
+       {decimal == '.' ? "," : ".", " ", "'", "\u2019", "\u00a0", "\u202f", "\u2009", "\xa0"}) {
     if (!rest.starts_with(mark)) continue;
     for (std::string_view next = rest; take(next, mark); rest = next) {
       const std::string_view group = take_digits(next);

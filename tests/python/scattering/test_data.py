@@ -65,6 +65,9 @@ def test_the_measured_files(data_dir):
         "\ufeffq,I,dI,dq\r\n" + text_of(ROWS, ", ").replace("\n", ",\r\n"),
         ("Q;I;Error;dQ\n" + text_of(ROWS, ";").replace(".", ",")).encode("utf-16"),
         text_of(ROWS, ";").replace("0.0", "0,0"),
+        text_of(ROWS, "\xa0"),
+        "q\tI\tdI\tdq\n" + text_of(ROWS, "\t").replace("5.5\t", "5.5\t\t"),
+        "q\t\tI\tdI\tdq\n" + "".join(text_of([row], "\t").replace("\t", "\t\t", 1) for row in ROWS),
         "q,I,dI,dq,remark\n" + text_of(ROWS, ",").replace("\n", ",as before\n"),
         ",q,I,dI,dq\n" + text_of(np.insert(ROWS, 0, range(4), axis=1), ","),
         "# q exp_intensity model_intensity error dq\n" + text_of(np.insert(ROWS, 2, 7, axis=1)),
@@ -125,6 +128,7 @@ def test_options_and_conventions_of_text(load):
         (text_of(ROWS) + "NA NA NA NA\n" + text_of(ROWS), "line 5"),
         (text_of(ROWS[:2]) + "0.025 x 1 1\n" + text_of(ROWS[2:]) * 2, "line 3"),
         ("# 2th_deg I sigma\n" + text_of(ROWS[:, :3]), "is an angle"),
+        ("0.005x 6 1 1\n" + text_of(ROWS), "line 1"),
         ("n/a 6.5 0.5 0.001\n" + text_of(ROWS), "line 1"),
         ("0.005,,1,1\n" + text_of(ROWS, ","), "line 1"),
         (text_of(ROWS[:, [1, 0]]), "q of point 1 is -4.25"),
@@ -206,6 +210,12 @@ def test_thousands_marks_are_refused(tmp_path, rows):
         ("q; I; dI\n0,01; 1 234,5; 10\n0,02; 1 000; 10\n0,03; 900; 10\n", ","),
         ("0,01 1234,5 10\n0,02 1.000 10\n0,03 900 10\n", ","),
         ("0.01,1234.5,10\n0.02,1000,10\n0.03,900,10\n", "."),
+        ("q,I,dI\n0.01,1 234.5,10\n0.02,1 000,10\n0.03,900,10\n", "."),
+        ('0.01,"1,234.5",10\n0.02,"1,000",10\n0.03,900,10\n', "."),
+        ('"0,01","1234,5","10"\n"0,02","1.000","10"\n"0,03","900","10"\n', ","),
+        (";0,01;1234,5;10\n;0,02;1000;10\n;0,03;900;10\n", ","),
+        ("0,01 1\xa0234,5 10\n0,02 1\xa0000 10\n0,03 900 10\n", ","),
+        ("0,01;1\xa0234,5;10\n0,02;1\xa0000;10\n0,03;900;10\n".encode("cp1252"), ","),
     ],
 )
 def test_a_given_decimal_mark_allows_thousands_marks(load, rows, decimal):
@@ -217,6 +227,41 @@ def test_a_given_decimal_mark_allows_thousands_marks(load, rows, decimal):
         load(rows, decimal="." if decimal == "," else ",")
     with pytest.raises(ks.ArgumentError, match="the decimal mark is ';'"):
         load(rows, decimal=";")
+
+
+@pytest.mark.parametrize(
+    ("rows", "decimal"),
+    [
+        ("q\tI\tdI\n" + "0,01\t2 500,5\t50\n" * 3, None),
+        ("0,01 2\xa0500 50\n" * 3, None),
+        ("0,01;1.008,8;20\n" * 2 + "0,02;900,5;9\n" * 3, None),
+        ("q;I;dI\n" + "0.01;950.5;50\n" * 2 + "0,03;900,5;9\n" * 3, ","),
+    ],
+)
+def test_no_row_is_lost_or_split_for_its_marks(load, rows, decimal):
+    with pytest.raises(ks.FileError, match="decimal option"):
+        load(rows, decimal=decimal)
+
+
+@pytest.mark.parametrize("separator", "\t;,")
+@pytest.mark.filterwarnings("error")
+def test_an_empty_column_moves_no_other(load, separator):
+    def text(names, rows):
+        return text_of(
+            [names] * bool(names) + [[cell if cell is not None else "" for cell in row] for row in rows], separator
+        )
+
+    rows = [[q, intensity, None, dq] for q, intensity, _, dq in ROWS]
+    for data in load(text(["q", "I", "dI", "dq"], rows)), load(text([], rows), columns="q,I,-,dq"):
+        assert data.uncertainty is None and np.array_equal([data.intensity, data.dq], ROWS.T[[1, 3]])
+    spaced = load(text(["q", "", "I", "dI", "dq"], [[row[0], None, *row[1:]] for row in ROWS]))
+    assert np.array_equal(table_of(spaced), ROWS)
+    with pytest.warns(ks.KernsmithWarning, match="empty cells are passed over"):
+        load(text([], rows))
+    with pytest.raises(ks.FileError, match="empty cells in different columns"):
+        load(text([], [*ROWS, rows[0]]))
+    with pytest.raises(ks.FileError, match="empty cell for its q or its intensity"):
+        load(text(["q", "I", "dI", "dq"], [[row[0], None, *row[2:]] for row in ROWS]))
 
 
 def test_columns_against_the_header_draw_a_warning(tmp_path):

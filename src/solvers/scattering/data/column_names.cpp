@@ -119,6 +119,12 @@ std::string with_plain_units(std::string_view line) {
 
 }  // namespace
 
+bool has_names(std::span<const std::string_view> header, std::size_t count) {
+  return std::ranges::any_of(header, [&](std::string_view line) {
+    return std::ranges::count(names_in(line, count), Column::Q, column_called) > 0;
+  });
+}
+
 std::vector<Column> name_columns(std::span<const std::string_view> header, std::size_t count,
                                  const DataOptions& options, std::vector<std::string>& doubts) {
   std::vector<Column> columns;

@@ -27,4 +27,7 @@ std::vector<Column> name_columns(std::span<const std::string_view> header, std::
 /// What turns its q into 1/Ang: by the option, else by a unit in the lines around its rows, else 1.
 double q_factor_of_text(std::span<const std::string_view> lines, const DataOptions& options);
 
+/// Whether some line names `count` columns, with q among them.
+bool has_names(std::span<const std::string_view> header, std::size_t count);
+
 }  // namespace kernsmith::scattering

@@ -1,6 +1,5 @@
 // Text as instruments write it: any header, a block of rows, and perhaps a footer.
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numbers>
 #include <utility>
@@ -9,6 +8,7 @@
 #include "io/refusal.hpp"
 #include "io/table/numbers.hpp"
 #include "solvers/scattering/data/column_names.hpp"
+#include "solvers/scattering/data/lines.hpp"
 #include "solvers/scattering/data/readers.hpp"
 
 namespace kernsmith::scattering {
@@ -17,93 +17,13 @@ namespace {
 // A header may have a few lines of numbers too, but not this many that are alike.
 constexpr std::size_t least_block = 3;
 
-enum class Mark { Absent, PerhapsThousands, Decimal };
+std::string shown(const Line& line) { return printable(replace_all(std::string(line.text), "\t", " ")); }
 
-struct Line {
-  std::size_t number;
-  std::string_view text;
-  std::vector<double> values = {};  ///< Up to the first cell that is no number.
-  std::size_t cells = 0;
-  std::size_t fractions = 0;       ///< The numbers that are not written as integers.
-  std::array<Mark, 2> marks = {};  ///< The point and the comma.
-
-  bool is_row() const { return values.size() >= 2; }
-  bool is_like(const Line& row) const {
-    return values.size() == row.values.size() && (cells == values.size()) == (row.cells == values.size());
-  }
-};
-
-std::optional<double> number_in(std::string_view cell, io::Notation notation) {
-  const std::optional<double> plain = io::parse_plain<double>(cell);
-  if (plain && (!notation.thousands || notation.decimal == '.')) return plain;
-  if (cell.size() > 2 && cell.front() == '"' && cell.back() == '"') cell = cell.substr(1, cell.size() - 2);
-  if (!notation.thousands && cell.find(notation.decimal) == std::string_view::npos) notation.decimal = '.';
-  const std::optional<io::Number> number = io::parse_number(cell, notation);
-  return number ? io::to_element<double>(*number) : std::nullopt;
-}
-
-// A spreadsheet's #N/A or #DIV/0! is no comment.
-std::string_view without_comment(std::string_view text) {
-  for (std::size_t mark = text.find('#'); mark != std::string_view::npos; mark = text.find('#', mark + 1)) {
-    const auto is_next = [&](std::string_view word) { return text.substr(mark + 1).starts_with(word); };
-    if (std::ranges::none_of(split("N/A DIV/0! VALUE! REF! NUM! NAME?", " "), is_next))
-      return trim(text.substr(0, mark));
-  }
-  return text;
-}
-
-// Whether something else than a comma is between its numbers, so that a comma is a decimal mark.
-bool has_other_separator(std::string_view text) {
-  if (text.find_first_of(";|") != std::string_view::npos) return true;
-  if (text.find(',') == std::string_view::npos) return false;
-  const std::vector<std::string_view> words = split(text, " \t");
-  return words.size() > 1 && io::is_digit(words[0].back()) && (io::is_digit(words[1][0]) || words[1][0] == '-');
-}
-
-Mark use_of(char mark, std::string_view number) {
-  number.remove_prefix(number.starts_with('-'));
-  const std::size_t at = number.find(mark);
-  if (at == std::string_view::npos) return Mark::Absent;
-  const bool fits = at >= 1 && at <= 3 && number[0] != '0' && number.size() == at + 4 &&
-                    std::ranges::all_of(number.substr(at + 1), io::is_digit);
-  return fits ? Mark::PerhapsThousands : Mark::Decimal;
-}
-
-void read_cells(Line& line, std::optional<char> decimal) {
-  std::string_view text = without_comment(line.text);
-  const bool keeps_commas = decimal == ',' || has_other_separator(text);
-  const io::Notation notation{decimal.value_or(keeps_commas ? ',' : '.'), decimal.has_value()};
-  const std::string_view marks = keeps_commas ? ";|" : ",;|";
-  // Between stronger separators, a space may mark thousands.
-  const std::string_view blanks = decimal && text.find_first_of(";|\t") != std::string_view::npos ? "\t" : " \t";
-  while (!text.empty() && marks.find(text.back()) != std::string_view::npos)
-    text = trim(text.substr(0, text.size() - 1));
-  const auto add = [&](std::string_view cell) {
-    const std::optional<double> value = number_in(trim(cell), notation);
-    if (value && line.values.size() == line.cells) line.values.push_back(*value);
-    ++line.cells;
-    for (int i = 0; i < 2 && value; ++i) line.marks[i] = std::max(line.marks[i], use_of(".,"[i], cell));
-    line.fractions += value && cell.find_first_of(".,eE") != std::string_view::npos;
-  };
-  for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find_first_of(marks, start), text.size());
-    const std::vector<std::string_view> words = split(text.substr(start, end - start), blanks);
-    if (words.empty()) add("");
-    std::ranges::for_each(words, add);
-    start = end + 1;
-  }
-}
-
-// Without those that are empty.
-std::vector<Line> lines_of(std::string_view text, std::optional<char> decimal) {
-  std::vector<Line> lines;
-  for (std::size_t start = 0, number = 1; start < text.size(); ++number) {
-    const std::size_t end = std::min(text.find('\n', start), text.size());
-    if (const std::string_view own = trim(text.substr(start, end - start)); !own.empty())
-      read_cells(lines.emplace_back(Line{number, own}), decimal);
-    start = end + 1;
-  }
-  return lines;
+[[noreturn]] void refuse_marks(const Line& line) {
+  fail<io::Refusal>(
+      "line {} is '{:.60}', whose numbers have thousands marks or another decimal mark; name the right one with the "
+      "decimal option",
+      line.number, shown(line));
 }
 
 // The first row of the first block that is long enough; or else of the last one, however short.
@@ -118,13 +38,23 @@ std::size_t first_row(const std::vector<Line>& lines) {
       run = 0;
     }
   }
+  const auto misread = std::ranges::find_if(lines, &Line::is_row_otherwise);
+  if (misread != lines.end() && (first == lines.size() || run < least_block)) refuse_marks(*misread);
   if (first == lines.size()) fail<io::Refusal>("it has no rows of at least two numbers, and is neither XML nor HDF5");
   return first;
 }
 
 [[noreturn]] void refuse_line(const Line& line, const Line& row) {
+  if (line.is_row_otherwise) refuse_marks(line);
+  if (line.is_row() && line.gaps != row.gaps)
+    fail<io::Refusal>("line {} and line {} have empty cells in different columns", line.number, row.number);
   fail<io::Refusal>("line {} is '{:.60}'; expected {} numbers, as in line {}. Start it with # to have it skipped",
-                    line.number, printable(line.text), row.values.size(), row.number);
+                    line.number, shown(line), row.values.size(), row.number);
+}
+
+bool looks_like_data(std::string_view text) {
+  text.remove_prefix(text.starts_with('"'));
+  return text.starts_with("0.") || text.starts_with("0,");
 }
 
 // So that a faulty row cannot pass for a header or a footer, with the rows beyond it.
@@ -138,6 +68,9 @@ std::vector<const Line*> rows_from(const std::vector<Line>& lines, std::size_t f
         (lines[i].is_like(model) || (i + 1 == first && lines[i].values[0] < model.values[0])))
       refuse_line(lines[i].is_like(model) ? lines[i + 1] : lines[i], model);
   }
+  if (first > 0 && lines[first - 1].is_row_otherwise) refuse_marks(lines[first - 1]);
+  if (first > 0 && lines[first - 1].values.empty() && looks_like_data(lines[first - 1].text))
+    refuse_line(lines[first - 1], model);
   if (first > 0 && lines[first - 1].cells >= model.cells && lines[first - 1].cells <= model.cells + 1 &&
       lines[first - 1].fractions + 1 >= std::max<std::size_t>(model.cells, 2)) {
     refuse_line(lines[first - 1], model);
@@ -167,6 +100,35 @@ void check_decimal_marks(const std::vector<const Line*>& rows) {
       fail<io::Refusal>("the '{}' in line {} seems to mark thousands; name the decimal mark with the decimal option",
                         ".,"[i], clearest(i) -> number);
   }
+}
+
+bool is_essential(Column column) { return column == Column::Q || column == Column::Qy || column == Column::Intensity; }
+
+// An empty column is one that the file lacks, or only a second separator. The header or the options may tell which.
+std::vector<Column> name_filled_columns(std::span<const std::string_view> header, const std::vector<const Line*>& rows,
+                                        const DataOptions& options, std::vector<std::string>& doubts) {
+  const Line& row = *rows[0];
+  const bool are_columns = std::ranges::all_of(rows, [&](const Line* each) { return each->gaps == row.gaps; });
+  const std::size_t all = row.cells + row.gaps.size();
+  const bool has_option = !options.columns.empty();
+  if (!are_columns || row.gaps.empty() || !(has_option ? options.columns.size() > row.cells : has_names(header, all))) {
+    const bool header_has_gaps = !header.empty() && (header.back().find(";;") != std::string_view::npos ||
+                                                     header.back().find(",,") != std::string_view::npos);
+    const bool is_settled = has_option || ((row.has_tabs || header_has_gaps) && has_names(header, row.cells));
+    if ((!are_columns || !row.gaps.empty()) && row.cells > 2 && !is_settled)
+      doubts.emplace_back("its empty cells are passed over; the columns option can say what the others are");
+    return name_columns(header, row.cells, options, doubts);
+  }
+  const std::vector<Column> named = name_columns(header, all, options, doubts);
+  std::vector<Column> filled;
+  for (std::size_t i = 0; i < all; ++i) {
+    if (!std::ranges::binary_search(row.gaps, i)) {
+      filled.push_back(named[i]);
+    } else if (is_essential(named[i])) {
+      fail<io::Refusal>("line {} has an empty cell for its q or its intensity", row.number);
+    }
+  }
+  return filled;
 }
 
 std::vector<double>* place_of(Column column, Data& data) {
@@ -213,13 +175,13 @@ Data read_columns(std::string_view text, const DataOptions& options, std::vector
     header.push_back(line.text);
     if (line.text.starts_with("LABEL:")) data.title = printable(trim(line.text.substr(6)));
   }
-  std::vector<Column> columns = name_columns(header, lines[first].cells, options, doubts);
+  std::vector<Column> columns = name_filled_columns(header, rows, options, doubts);
   std::vector<std::string_view> around;
   for (const Line* line = rows.back() + 1; line != lines.data() + lines.size(); ++line) around.push_back(line->text);
   around.insert(around.end(), header.begin(), header.end());
   // Words may follow the numbers.
   for (; columns.size() > lines[first].values.size(); columns.pop_back()) {
-    if (columns.back() == Column::Q || columns.back() == Column::Qy || columns.back() == Column::Intensity)
+    if (is_essential(columns.back()))
       fail<io::Refusal>("line {} has text before its q or its intensity", lines[first].number);
   }
   if (const std::size_t mask = std::ranges::find(columns, Column::Mask) - columns.begin(); mask < columns.size())

@@ -5,6 +5,7 @@
 #include "io/input_file.hpp"
 #include "io/refusal.hpp"
 #include "io/table/numbers.hpp"
+#include "solvers/scattering/data/lines.hpp"
 #include "solvers/scattering/data/readers.hpp"
 
 namespace kernsmith::scattering {
@@ -18,7 +19,7 @@ std::vector<Data> read_any(const std::string& path, const DataOptions& options) 
   if (file.size() > max_text_bytes)
     fail<io::Refusal>("it has {}; text can have at most 512 MiB", format_bytes(file.size()));
   // Editors put in spaces that do not break, and longer dashes.
-  std::string text = replace_all(normalize_text(file.head(file.size())), "\u00a0", " ");
+  std::string text = with_plain_spaces(normalize_text(file.head(file.size())));
   text = replace_all(std::move(text), "\u2013", "-");
   if (text.find('\0') != std::string::npos) fail<io::Refusal>("it is neither text nor HDF5");
   const std::string_view start = trim(text).substr(0, 4096);
