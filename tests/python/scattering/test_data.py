@@ -129,6 +129,7 @@ def test_options_and_conventions_of_text(load):
         (text_of(ROWS[:2]) + "0.025 x 1 1\n" + text_of(ROWS[2:]) * 2, "line 3"),
         ("# 2th_deg I sigma\n" + text_of(ROWS[:, :3]), "is an angle"),
         ("0.005x 6 1 1\n" + text_of(ROWS), "line 1"),
+        *((text_of([["", 6.5, 0.5, 0.001], *ROWS], separator), "line 1") for separator in ",\t"),
         ("n/a 6.5 0.5 0.001\n" + text_of(ROWS), "line 1"),
         ("0.005,,1,1\n" + text_of(ROWS, ","), "line 1"),
         (text_of(ROWS[:, [1, 0]]), "q of point 1 is -4.25"),

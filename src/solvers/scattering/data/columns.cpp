@@ -52,8 +52,10 @@ std::size_t first_row(const std::vector<Line>& lines) {
                     line.number, shown(line), row.values.size(), row.number);
 }
 
-bool looks_like_data(std::string_view text) {
-  text.remove_prefix(text.starts_with('"'));
+// Whether a line would be like `row` but for a first cell that is empty, or starts like a q and is no number.
+bool is_damaged_row(const Line& line, const Line& row) {
+  if (!line.values.empty()) return line.indent == row.indent + 1 && line.values.size() + 1 == row.values.size();
+  const std::string_view text = line.text.substr(line.text.starts_with('"'));
   return text.starts_with("0.") || text.starts_with("0,");
 }
 
@@ -69,8 +71,7 @@ std::vector<const Line*> rows_from(const std::vector<Line>& lines, std::size_t f
       refuse_line(lines[i].is_like(model) ? lines[i + 1] : lines[i], model);
   }
   if (first > 0 && lines[first - 1].is_row_otherwise) refuse_marks(lines[first - 1]);
-  if (first > 0 && lines[first - 1].values.empty() && looks_like_data(lines[first - 1].text))
-    refuse_line(lines[first - 1], model);
+  if (first > 0 && is_damaged_row(lines[first - 1], model)) refuse_line(lines[first - 1], model);
   if (first > 0 && lines[first - 1].cells >= model.cells && lines[first - 1].cells <= model.cells + 1 &&
       lines[first - 1].fractions + 1 >= std::max<std::size_t>(model.cells, 2)) {
     refuse_line(lines[first - 1], model);

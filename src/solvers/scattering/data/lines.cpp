@@ -135,8 +135,9 @@ std::vector<Line> lines_of(std::string_view text, std::optional<char> decimal) {
   std::vector<Line> lines;
   for (std::size_t start = 0, number = 1; start < text.size(); ++number) {
     const std::size_t end = std::min(text.find('\n', start), text.size());
-    if (const std::string_view own = trim(text.substr(start, end - start)); !own.empty())
-      read_cells(lines.emplace_back(Line{number, own}), decimal);
+    const std::string_view line = text.substr(start, end - start);
+    if (const std::string_view own = trim(line); !own.empty())
+      read_cells(lines.emplace_back(Line{number, own, line.find_first_not_of("\t,;|")}), decimal);
     start = end + 1;
   }
   return lines;

@@ -14,6 +14,7 @@ enum class Mark { Absent, PerhapsThousands, Decimal };
 struct Line {
   std::size_t number;
   std::string_view text;
+  std::size_t indent = 0;              ///< The empty cells that it starts with, which count for nothing below.
   std::vector<double> values = {};     ///< Up to the first cell that is no number.
   std::size_t cells = 0;               ///< Without the empty ones.
   std::vector<std::size_t> gaps = {};  ///< The places of the empty cells among the values.
