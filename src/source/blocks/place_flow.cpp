@@ -241,7 +241,7 @@ class PlaceFlow {
       const SampledValue product = sampler_.apply("*", arguments[0], arguments[1]);
       return arguments.size() == 3 ? sampler_.apply("+", product, arguments[2]) : product;
     }
-    const SampledValue unknown = only(arguments, unknown_value(name.text, sampler_.lose(read(name.text))).number);
+    SampledValue unknown = only(arguments, unknown_value(name.text, sampler_.lose(read(name.text))).number);
     const auto found = functions_.find(name.text);
     if (found == functions_.end()) return unknown;
     found->second.is_unread = false;
