@@ -75,7 +75,7 @@ struct KernelInfo {
   std::vector<std::string> parameter_names;
   std::vector<bool> is_local;
   BlockRule block_rule = BlockRule::Any;
-  std::string block_reason;       ///< The word in the source that makes the rule Given.
+  std::string block_reason;       ///< What in the source makes the rule Given.
   bool one_dimensional = false;   ///< It reads no index but x, and starts with KS_BEGIN_ROW, so its blocks are rows.
   std::array<bool, 3> is_flat{};  ///< Along that axis it numbers its work by block alone, so a block is one thread.
   bool cooperative = false;       ///< Its threads wait for each other.

@@ -6,12 +6,14 @@ import resource
 import struct
 import zipfile
 import zlib
+from pathlib import Path
 
 import pytest
 
 # Sanitizers reserve more memory than the cap allows.
 pytestmark = pytest.mark.unsanitized
 
+ROBERTSON = Path(__file__).parents[2] / "examples/robertson.ode"
 SOURCE = "compile a.cu --show-source"
 TEMPLATE_LOOPS = "{% for i in range(9999) %}{% for j in range(9999) %}{% endfor %}{% endfor %}"
 SBML = '<sbml xmlns="http://www.sbml.org/sbml/level3/version1/core" level="3" version="1"><model>{}</model></sbml>'
@@ -137,6 +139,8 @@ CASES = [
     ("more than 2000 operations", "eval 1" + "+1" * 2001, None),
     ("more than 2000000 operations", "ode a.ode", numbered("x@' = " + "(" * 90 + "x@" + ")**31" * 90 + "\n", 3000)),
     ("at most 1000", "ode a.ode --until 1", numbered("x@' = 1; x@ = 0\n", 1001)),
+    ("a sweep can set 10000", f"ode {ROBERTSON} --until 1 --table a.csv --save -",
+     numbered("k@,", 10_000) + "k\n" + "1," * 10_000 + "1\n"),
     ("more than 1000 deep", "ode a.xml", sbml_math(nested("<apply><minus/>", 50_000, "<cn>1</cn>", "</apply>"))),
     ("more than 10000 operands", "ode a.xml", sbml_math("<apply><plus/>" + "<ci>x</ci>" * 200_000 + "</apply>")),
     ("more than 5000 deep", "ode a.xml", sbml_math("<apply><plus/>" + "<ci>x</ci>" * 6000 + "</apply>")),

@@ -37,6 +37,12 @@ def test_models_and_data(lab):
     assert (entry["points"], entry["resolution"], entry["q_range"]) == (50, "none", pytest.approx([0.0005, 0.008]))
 
 
+def test_a_decimal_mark_reaches_the_reader(lab):
+    lab.write("german.txt", "0,01;1.234,5;10\n0,02;1.000;10\n0,03;900;10\n")
+    assert "decimal option" in lab.run("kernsmith scatter data german.txt", status=1).stderr
+    assert "0.03" in lab.run("kernsmith scatter data german.txt --decimal ,").stdout
+
+
 def test_eval(lab, device):
     lab.write("own.cu", lab.run("kernsmith scatter models sphere --show-source").stdout)
     start = f"kernsmith scatter eval own.cu radius=30 background=0 --device {device}"

@@ -61,7 +61,10 @@ Cells fields_of(std::string_view text, std::string_view marks) {
 
 // A comma is no separator if something else stands between the first two numbers.
 std::string_view separators_of(std::string_view text, std::optional<char> decimal) {
-  if (fields_of(text, ";|").size() > 1) return ";|";
+  const auto has = [&](char mark) { return text.find(mark) != std::string_view::npos; };
+  if ((has(';') || has('|')) && fields_of(text, ";|").size() > 1) return ";|";
+  const std::string_view blank = has('\t') ? "\t" : " ";
+  if (!has(',') || (decimal == ',' && !has('"'))) return blank;
   Cells words = fields_of(text, " \t");
   std::erase(words, "");
   const auto is_edge = [](char c) { return io::is_digit(c) || c == '"'; };
@@ -70,9 +73,7 @@ std::string_view separators_of(std::string_view text, std::optional<char> decima
   const std::string_view first = words.empty() ? "" : words[0];
   const bool starts_with_two =
       fields_of(first, ",").size() > 1 && (first[0] == '"' || first.find('.') < first.find(','));
-  const bool is_bare_comma = decimal == ',' && text.find('"') == std::string_view::npos;
-  if (!is_bare_comma && (!has_blanks || starts_with_two) && fields_of(text, ",").size() > 1) return ",";
-  return text.find('\t') != std::string_view::npos ? "\t" : " ";
+  return (!has_blanks || starts_with_two) && fields_of(text, ",").size() > 1 ? "," : blank;
 }
 
 Cells cells_in(std::string_view text, std::string_view separators, io::Notation notation) {
